@@ -1,0 +1,1 @@
+//! Kubernetes list+watch for the browser.

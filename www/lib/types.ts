@@ -1,0 +1,190 @@
+import type { KubetideError } from "./error.js";
+
+/** The fields that every Kubernetes object has. `Watch<T>` takes a more exact type. */
+export interface KubeObject {
+  apiVersion: string;
+  kind: string;
+  metadata: {
+    name: string;
+    namespace?: string;
+    uid: string;
+    resourceVersion: string;
+    creationTimestamp?: string;
+    deletionTimestamp?: string;
+    labels?: Record<string, string>;
+    annotations?: Record<string, string>;
+    [field: string]: unknown;
+  };
+  // biome-ignore lint/suspicious/noExplicitAny: an untyped watch reads like parsed JSON, as in `pod.status.phase`
+  [field: string]: any;
+}
+
+/** What one types after `kubectl get`, or an exact resource, which needs no discovery. */
+export type Resource = string | { group?: string; version: string; plural: string };
+
+/** One kind that the cluster serves, at its preferred version. */
+export interface ResourceInfo {
+  readonly group: string;
+  readonly version: string;
+  readonly plural: string;
+  readonly kind: string;
+  readonly namespaced: boolean;
+  readonly shortNames: readonly string[];
+  readonly verbs: readonly string[];
+}
+
+export interface LogRecord {
+  level: "debug" | "info" | "warn" | "error";
+  message: string;
+  resource: string;
+}
+
+export interface ConnectOptions {
+  /** The API server's base URL, with any path prefix. Default: the page's origin. */
+  url?: string | URL | undefined;
+  /** Sent with every request. A function is asked each time, with `refresh: true` after a 401. */
+  headers?:
+    | HeadersInit
+    | ((context: { refresh: boolean }) => HeadersInit | undefined | Promise<HeadersInit | undefined>)
+    | undefined;
+  /** Replaces the global `fetch`. */
+  fetch?: ((url: string, init: RequestInit) => Promise<Response>) | undefined;
+  credentials?: RequestCredentials | undefined;
+  /** `"auto"` turns to WebSocket where the browser's connection limit would starve the page. */
+  transport?: "auto" | "fetch" | undefined;
+  /** Default: 100 ms doubling to 30 s, for ever. */
+  backoff?: { initialMs?: number; maxMs?: number; maxRetries?: number } | undefined;
+  /** How old the evidence behind `live` may be. Default: 30000. */
+  staleAfterMs?: number | undefined;
+  /** How long to wait for the first byte of a list. Default: 30000. */
+  connectTimeoutMs?: number | undefined;
+  /** Default: 16 MiB and 1000 levels. */
+  limits?: { maxObjectBytes?: number; maxDepth?: number } | undefined;
+  log?: ((record: LogRecord) => void) | undefined;
+}
+
+/** A workload's `spec.selector`. */
+export interface LabelSelector {
+  matchLabels?: Readonly<Record<string, string>> | undefined;
+  matchExpressions?:
+    | readonly { key: string; operator: string; values?: readonly string[] | undefined }[]
+    | undefined;
+}
+
+export interface WatchOptions<T = KubeObject> {
+  /** One name or several. Default: all. `[]` watches nothing. */
+  namespace?: string | readonly string[] | undefined;
+  /** Fail, leaving nothing open, if any namespace is refused at the start. */
+  requireAll?: boolean | undefined;
+  name?: string | undefined;
+  labelSelector?: string | Readonly<Record<string, string>> | LabelSelector | undefined;
+  fieldSelector?: string | undefined;
+  /** A pure test, run in the client on the selected fields. */
+  filter?: ((object: T) => boolean) | undefined;
+  /** The paths to keep, besides identity. A change outside them gives no event. */
+  select?: readonly (string | readonly string[])[] | undefined;
+  managedFields?: boolean | undefined;
+  /** With `"table"`, a `select` that stays within `metadata` keeps the rest of each object off the wire. */
+  as?: "object" | "metadata" | "table" | undefined;
+  /** `false`: no events for what existed at the start. */
+  initial?: boolean | undefined;
+  /** What `snapshot()` gave earlier. */
+  from?: Uint8Array | ArrayBuffer | null | undefined;
+  /** List again this often, and report any difference. Default: never. */
+  resyncMs?: number | undefined;
+  signal?: AbortSignal | undefined;
+}
+
+/** A column of `kubectl get`. Those with a `priority` above 0 belong to `-o wide`. */
+export interface Column {
+  readonly name: string;
+  readonly type: string;
+  readonly format: string;
+  readonly description: string;
+  readonly priority: number;
+}
+
+export interface Entry<T = KubeObject> {
+  readonly name: string;
+  /** `undefined` for a cluster-wide kind. */
+  readonly namespace: string | undefined;
+  readonly uid: string;
+  readonly resourceVersion: string;
+  /** Built on first read. */
+  readonly object: T;
+  /** Tables only: one value for each of `columns`, built on first read. */
+  readonly cells?: readonly unknown[];
+  /** Tables only: when `cells` arrived, in epoch milliseconds. Text such as `2m ago` counts from then. */
+  readonly printedAt?: number;
+}
+
+export interface WatchEvent<T = KubeObject> extends Entry<T> {
+  readonly type: "ADDED" | "MODIFIED" | "DELETED";
+  /** The object was there before this listener's first full state. */
+  readonly initial: boolean;
+  /** What the cache held before; `undefined` for `ADDED`. */
+  readonly previous: T | undefined;
+}
+
+export type WatchState = "connecting" | "syncing" | "live" | "stale" | "paused" | "failed" | "stopped";
+
+export interface WatchStatus {
+  readonly state: WatchState;
+  readonly error?: KubetideError;
+  /** Failures in a row. */
+  readonly attempt: number;
+  /** When the next try is due, in epoch milliseconds. */
+  readonly retryAt?: number;
+  /** When the cache was last known to be current, in epoch milliseconds. */
+  readonly lastContact?: number;
+  /** How many objects have been loaded. */
+  readonly loaded: number;
+  /** Present when `namespace` is a list. */
+  readonly namespaces?: Readonly<Record<string, WatchStatus>>;
+}
+
+/** What each listener is called with. */
+export interface WatchListeners<T = KubeObject> {
+  added: WatchEvent<T>;
+  modified: WatchEvent<T>;
+  deleted: WatchEvent<T>;
+  event: WatchEvent<T>;
+  batch: readonly WatchEvent<T>[];
+  status: WatchStatus;
+  error: KubetideError;
+}
+
+export interface Watch<T = KubeObject> extends AsyncIterable<WatchEvent<T>> {
+  /** Adds a listener and returns its remover. A late one first gets what is cached, or the status. */
+  on<K extends keyof WatchListeners<T>>(name: K, listener: (value: WatchListeners<T>[K]) => void): () => void;
+  /** Resolves once each namespace has delivered its first full state or been refused. */
+  readonly ready: Promise<void>;
+  readonly status: WatchStatus;
+  readonly size: number;
+  readonly resourceVersion: string | undefined;
+  /** Tables only, once known. Empty if the server prints no table for this kind. */
+  readonly columns: readonly Column[] | undefined;
+  /** Every object, sorted by namespace and name. */
+  list(): readonly T[];
+  /** The same, without building any object. */
+  entries(): readonly Entry<T>[];
+  get(name: string, namespace?: string): T | undefined;
+  setFilter(filter: ((object: T) => boolean) | undefined): void;
+  /** The cache, for the `from` option of a later watch. */
+  snapshot(): Uint8Array;
+  pause(): void;
+  resume(): void;
+  /** Skips the backoff. */
+  retry(): void;
+  stop(): void;
+  [Symbol.dispose](): void;
+}
+
+export interface Cluster {
+  watch<T = KubeObject>(resource: Resource, options?: WatchOptions<T>): Watch<T>;
+  resources(): Promise<readonly ResourceInfo[]>;
+  /** Skips the backoff of every watch. */
+  retry(): void;
+  /** Stops every watch. */
+  close(): void;
+}
