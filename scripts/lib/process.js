@@ -1,0 +1,114 @@
+// @ts-check
+import { spawn, spawnSync } from "node:child_process";
+import { accessSync, constants, statSync } from "node:fs";
+import { delimiter, join } from "node:path";
+import { fileURLToPath } from "node:url";
+
+/** The top of the checkout. */
+export const root = fileURLToPath(new URL("../..", import.meta.url));
+
+/** A failure that its message explains, so it is printed without a stack. */
+export class ScriptError extends Error {}
+
+/**
+ * The first program of that name in `folders`.
+ * @param {string} name
+ * @param {string[]} [folders] Default: PATH.
+ */
+export function which(name, folders = (process.env.PATH ?? "").split(delimiter)) {
+  const file = process.platform === "win32" ? `${name}.exe` : name;
+  return folders.map((folder) => join(folder, file)).find(isProgram);
+}
+
+/** @param {string} path */
+function isProgram(path) {
+  try {
+    accessSync(path, constants.X_OK);
+    return statSync(path).isFile();
+  } catch {
+    return false;
+  }
+}
+
+/**
+ * What a quick command prints, or "" if it fails.
+ * @param {string} command
+ * @param {string[]} args
+ */
+export function output(command, args) {
+  const result = spawnSync(command, args, { cwd: root, encoding: "utf8", timeout: 60_000 });
+  return result.status === 0 ? result.stdout.trim() : "";
+}
+
+/**
+ * Runs a command to its end. It prints to stderr, since `npm pack --json` builds and owns stdout.
+ * @param {string} command
+ * @param {string[]} args
+ * @param {import("node:child_process").SpawnOptions} [options]
+ * @returns {Promise<void>}
+ */
+export function run(command, args, options = {}) {
+  return new Promise((resolve, reject) => {
+    const fail = (/** @type {string} */ why) =>
+      reject(new ScriptError(`\`${[command, ...args].join(" ")}\` ${why}`));
+    spawn(command, args, { cwd: root, stdio: ["ignore", 2, 2], ...options })
+      .on("error", (error) => fail(`did not start: ${error.message}`))
+      .on("exit", (code, signal) =>
+        code === 0 ? resolve() : fail(`ended with ${signal ?? `code ${code}`}`),
+      );
+  });
+}
+
+/**
+ * Runs npm: the one that started this script if there is one, which needs no shell on Windows.
+ * @param {string[]} args
+ */
+export function npm(args) {
+  const script = process.env.npm_execpath;
+  return script?.endsWith("npm-cli.js") ? run(process.execPath, [script, ...args]) : run("npm", args);
+}
+
+/**
+ * Announces a piece of work and, if it took long, its time.
+ * @template T
+ * @param {string} title
+ * @param {() => T | Promise<T>} work
+ */
+export async function step(title, work) {
+  console.error(`==> ${title}`);
+  const start = Date.now();
+  const result = await work();
+  const seconds = Math.round((Date.now() - start) / 1000);
+  if (seconds >= 5) console.error(`    ${title}: ${seconds} s`);
+  return result;
+}
+
+/**
+ * Runs every step even if some fail, so that one run shows every failure.
+ * @param {[title: string, work: () => Promise<unknown>][]} steps
+ */
+export async function everyStep(steps) {
+  /** @type {string[]} */
+  const failed = [];
+  for (const [title, work] of steps) {
+    await step(title, work).catch((error) => {
+      console.error(error instanceof ScriptError ? error.message : error);
+      failed.push(title);
+    });
+  }
+  if (failed.length > 0) throw new ScriptError(`failed: ${failed.join(", ")}`);
+}
+
+/**
+ * The body of a script.
+ * @param {(args: string[]) => Promise<unknown>} body
+ */
+export async function main(body) {
+  try {
+    await body(process.argv.slice(2));
+  } catch (error) {
+    if (!(error instanceof ScriptError)) throw error;
+    console.error(`error: ${error.message}`);
+    process.exitCode = 1;
+  }
+}

@@ -1,0 +1,55 @@
+// @ts-check
+import { readFileSync, rmSync, writeFileSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { ensureRust, ensureWasmBindgen, ensureWasmOpt } from "../tools/rust.js";
+import { root, run } from "./process.js";
+import { filesUnder, unlessFresh } from "./stamp.js";
+
+const TARGET = "wasm32-unknown-unknown";
+const MODULES = [
+  { name: "core", crate: "kubetide", sources: ["src"] },
+  { name: "server", crate: "kubetide-server", sources: ["server"] },
+];
+/** What rustc emits for this target, and the SIMD that .cargo/config.toml turns on. */
+const FEATURES = [
+  "bulk-memory",
+  "multivalue",
+  "mutable-globals",
+  "nontrapping-float-to-int",
+  "reference-types",
+  "sign-ext",
+  "simd",
+];
+
+/** Compiles each crate to build/NAME: the wasm, its bindings, and inline.js with the wasm as base64. */
+export async function buildWasm() {
+  for (const { name, crate, sources } of MODULES) {
+    if (sources.flatMap(filesUnder).length === 0) continue;
+    const inputs = [...sources, "Cargo.toml", "Cargo.lock", ".cargo", "scripts/lib/wasm.js"];
+    const job = { name, title: `Compiling ${crate} to wasm`, inputs, outputs: [`build/${name}`] };
+    await unlessFresh(job, () => compile(crate, join(root, "build", name)));
+  }
+}
+
+/**
+ * @param {string} crate
+ * @param {string} folder
+ */
+async function compile(crate, folder) {
+  await ensureRust();
+  await ensureWasmBindgen();
+  await ensureWasmOpt();
+  const stem = crate.replaceAll("-", "_");
+  const compiled = resolve(root, process.env.CARGO_TARGET_DIR ?? "target", TARGET, "release", `${stem}.wasm`);
+  const wasm = join(folder, `${stem}_bg.wasm`);
+
+  await run("cargo", ["build", "--release", "--lib", "--package", crate, "--target", TARGET]);
+  rmSync(folder, { recursive: true, force: true });
+  // With no default path the bindings hold no `import.meta.url`, which bundlers mishandle.
+  await run("wasm-bindgen", ["--target", "web", "--omit-default-module-path", "--out-dir", folder, compiled]);
+  const features = FEATURES.map((feature) => `--enable-${feature}`);
+  await run("wasm-opt", ["-Os", "--strip-debug", "--strip-producers", ...features, wasm, "-o", wasm]);
+
+  writeFileSync(join(folder, "inline.js"), `export default "${readFileSync(wasm, "base64")}";\n`);
+  writeFileSync(join(folder, "inline.d.ts"), "declare const base64: string;\nexport default base64;\n");
+}

@@ -1,0 +1,45 @@
+// @ts-check
+// `npm run lint [-- js|rust] [--fix]`
+import { installDependencies, runDependency } from "./lib/dependencies.js";
+import { everyStep, main, run, ScriptError } from "./lib/process.js";
+import { buildWasm } from "./lib/wasm.js";
+import { ensureRust } from "./tools/rust.js";
+
+/** @param {string[]} args */
+async function cargo(args) {
+  await ensureRust();
+  await run("cargo", args);
+}
+
+/** @param {string[]} args */
+const clippy = (args) => cargo(["clippy", "--quiet", "--workspace", ...args, "--", "-D", "warnings"]);
+
+async function checkTypes() {
+  // The sources import the generated bindings.
+  await buildWasm();
+  await runDependency("typescript", "tsc", []);
+  await runDependency("typescript", "tsc", ["--project", "scripts"]);
+}
+
+await main(async (args) => {
+  const unknown = args.find((arg) => !["js", "rust", "--fix"].includes(arg));
+  if (unknown) throw new ScriptError(`unknown argument "${unknown}"; use js, rust or --fix`);
+  const fix = args.includes("--fix");
+  const both = args.includes("js") === args.includes("rust");
+  await installDependencies();
+
+  /** @type {Parameters<typeof everyStep>[0]} */
+  const steps = [];
+  if (both || args.includes("js")) {
+    const flags = ["check", "--error-on-warnings", ...(fix ? ["--write"] : [])];
+    steps.push(["Biome", () => runDependency("@biomejs/biome", "biome", flags)], ["tsc", checkTypes]);
+  }
+  if (both || args.includes("rust")) {
+    steps.push(
+      ["rustfmt", () => cargo(["fmt", "--all", ...(fix ? [] : ["--check"])])],
+      ["clippy, native", () => clippy(["--all-targets"])],
+      ["clippy, wasm32", () => clippy(["--target", "wasm32-unknown-unknown"])],
+    );
+  }
+  await everyStep(steps);
+});

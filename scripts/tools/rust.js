@@ -1,0 +1,91 @@
+// @ts-check
+// Each `ensure` function leaves its tool on PATH, or throws with what to install.
+import { existsSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { npm, output, root, run, ScriptError, which } from "../lib/process.js";
+import { addToPath, attempt, cached, installEnvironment, versionOf } from "./cache.js";
+
+const TARGET = "wasm32-unknown-unknown";
+/** The version in rust.environment.yml. */
+const RUST = "1.96.0";
+const OLDEST_RUST = "1.95.0";
+/** Older releases fail on the reference types that rustc emits. */
+const OLDEST_BINARYEN = 121;
+const environment = cached(`rust-${RUST}`);
+
+/**
+ * Whether `works` holds: as things are, else with the conda environment, which is installed if need be.
+ * @param {() => boolean} works
+ */
+async function installedOrConda(works) {
+  if (works()) return true;
+  addToPath(join(environment, "bin"));
+  return works() || ((await installEnvironment("rust.environment.yml", environment)) && works());
+}
+
+function rustWorks() {
+  if (versionOf(output("rustc", ["--version"])) < versionOf(OLDEST_RUST)) return false;
+  return existsSync(output("rustc", ["--print", "target-libdir", "--target", TARGET]));
+}
+
+/** cargo and rustc, with the wasm32 target. */
+export async function ensureRust() {
+  if (await installedOrConda(rustWorks)) return;
+  if (which("rustup")) {
+    const current = versionOf(output("rustc", ["--version"])) >= versionOf(OLDEST_RUST);
+    const args = current ? ["target", "add", TARGET] : ["toolchain", "install", RUST, "--target", TARGET];
+    // rustup waits for ever where it cannot reach its server.
+    await attempt(`Installing ${TARGET} with rustup`, () => run("rustup", args, { timeout: 240_000 }));
+    if (!current) process.env.RUSTUP_TOOLCHAIN = RUST;
+    if (rustWorks()) return;
+  }
+  throw new ScriptError(
+    `the build needs Rust ${OLDEST_RUST} or later with the ${TARGET} target. ` +
+      `Install micromamba or rustup and try again, or run \`rustup target add ${TARGET}\`.`,
+  );
+}
+
+/** wasm-bindgen and its test runner, at exactly the version of the crate. */
+export async function ensureWasmBindgen() {
+  const lock = readFileSync(join(root, "Cargo.lock"), "utf8");
+  const version = /name = "wasm-bindgen"\s+version = "(.*)"/.exec(lock)?.[1] ?? "";
+  const works = () => output("wasm-bindgen", ["--version"]).split(" ")[1] === version;
+  await installedOrCargo("wasm-bindgen-cli", version, cached(`wasm-bindgen-${version}`), works);
+}
+
+export async function ensureWasmPack() {
+  const works = () => which("wasm-pack") !== undefined;
+  if (!(await installedOrConda(works)))
+    await installedOrCargo("wasm-pack", "0.13.1", cached("wasm-pack"), works);
+}
+
+export async function ensureWasmOpt() {
+  const works = () => Number(/\d+/.exec(output("wasm-opt", ["--version"]))) >= OLDEST_BINARYEN;
+  if (await installedOrConda(works)) return;
+  const prefix = cached("binaryen");
+  addToPath(join(prefix, "node_modules/.bin"));
+  if (works()) return;
+  const args = ["install", "--no-save", "--prefix", prefix, `binaryen@${OLDEST_BINARYEN}`];
+  await attempt(`Installing wasm-opt in ${prefix}`, () => npm(args));
+  if (!works())
+    throw new ScriptError(`the build needs wasm-opt. Install binaryen ${OLDEST_BINARYEN} or later.`);
+}
+
+/**
+ * @param {string} crate
+ * @param {string} version
+ * @param {string} prefix
+ * @param {() => boolean} works
+ */
+async function installedOrCargo(crate, version, prefix, works) {
+  if (works()) return;
+  addToPath(join(prefix, "bin"));
+  if (works()) return;
+  // Unoptimised and without debug information, it compiles several times sooner and runs fast enough.
+  const args = ["install", crate, "--version", version, "--debug", "--root", prefix];
+  const env = { ...process.env, CARGO_PROFILE_DEV_DEBUG: "false", CARGO_INCREMENTAL: "0" };
+  await attempt(`Compiling ${crate} into ${prefix}, once; this takes minutes`, () =>
+    run("cargo", args, { env }),
+  );
+  if (!works()) throw new ScriptError(`${crate} ${version} is missing. Install it and put it on PATH.`);
+}
