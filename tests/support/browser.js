@@ -1,0 +1,35 @@
+import { chromium } from "playwright-core";
+import { CHROMIUM_FLAGS, findChromium } from "../../scripts/tools/browsers.js";
+
+/**
+ * Starts headless Chromium, from KUBETIDE_CHROMIUM or PATH, and resolves with Playwright's `Browser`.
+ * `options` are those of Playwright's `launch`. Call `close()` when done.
+ */
+export function launchBrowser({ args = [], ...options } = {}) {
+  return chromium.launch({ executablePath: findChromium(), args: [...CHROMIUM_FLAGS, ...args], ...options });
+}
+
+/**
+ * Opens `url` in a new tab and resolves with Playwright's `Page`. `page.errors` collects the messages of
+ * uncaught exceptions and CSP violations. Tabs opened on one `BrowserContext` share connections and locks,
+ * as a user's tabs do; those opened on a `Browser` share nothing.
+ */
+export async function openPage(browserOrContext, url) {
+  const page = await browserOrContext.newPage();
+  page.setDefaultTimeout(60_000);
+  page.errors = [];
+  page.on("pageerror", (error) => page.errors.push(error.message));
+  page.on("console", (message) => {
+    if (message.text().includes("Content Security Policy")) page.errors.push(message.text());
+  });
+  await page.goto(url);
+  return page;
+}
+
+/**
+ * Opens an empty page on a server that has the checkout under /static/, such as `plane.url`. In it,
+ * `await import("kubetide")` works, and so do the /slim, /element and /testing entries.
+ */
+export function openBlankPage(browserOrContext, origin) {
+  return openPage(browserOrContext, `${origin}/static/tests/support/blank.html`);
+}

@@ -1,0 +1,17 @@
+import { join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { build } from "esbuild";
+import { root } from "./processes.js";
+
+/**
+ * Imports a TypeScript module that the package does not export, by its path in the checkout. The bundle
+ * goes to build/tests/, which is not published.
+ *
+ *     const { compare } = await importSource("www/element/sort.ts");
+ */
+export async function importSource(path) {
+  const outfile = join(root, "build/tests", path.replace(/\.ts$/, ".js"));
+  const options = { bundle: true, format: "esm", platform: "node", target: "es2022", packages: "external" };
+  await build({ ...options, absWorkingDir: root, entryPoints: [path], outfile });
+  return import(pathToFileURL(outfile).href);
+}
