@@ -8,13 +8,13 @@ import { attempt, cached, installEnvironment, versionOf } from "./cache.js";
 const environment = cached("kube");
 
 /**
- * The path of a program of kube.environment.yml: on PATH, else in that environment, installed if need be.
+ * The path of a program of kube.environment.yml: in that environment, else on PATH, else installed now.
  * @param {string} name
  * @param {{ wanted?: string, fits?: (path: string) => boolean }} [demand]
  */
 export async function kubeTool(name, { wanted = name, fits = () => true } = {}) {
   const find = () =>
-    [which(name), which(name, [join(environment, "bin")])].find((path) => path && fits(path));
+    [which(name, [join(environment, "bin")]), which(name)].find((path) => path && fits(path));
   if (!find()) await installEnvironment("kube.environment.yml", environment);
   const path = find();
   if (path) return path;
@@ -28,6 +28,13 @@ const version = (path) => versionOf(output(path, ["--version"]));
 export function findApiServer() {
   const fits = (/** @type {string} */ path) => version(path) >= versionOf("1.34.0");
   return kubeTool("kube-apiserver", { wanted: "kube-apiserver 1.34 or later", fits });
+}
+
+/** A kubectl within the supported skew of that server. */
+export function findKubectl() {
+  const fits = (/** @type {string} */ path) =>
+    versionOf(output(path, ["version", "--client"])) >= versionOf("1.33.0");
+  return kubeTool("kubectl", { wanted: "kubectl 1.33 or later", fits });
 }
 
 /** An etcd on which the API server refuses streaming lists. */

@@ -7,7 +7,7 @@ import { Agent, request as httpsRequest } from "node:https";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { promisify } from "node:util";
-import { findApiServer, findNewEtcd, findOldEtcd, kubeTool } from "../../scripts/tools/kube.js";
+import { findApiServer, findKubectl, findNewEtcd, findOldEtcd, kubeTool } from "../../scripts/tools/kube.js";
 import { freePort, removeFolder, root, startProcess, temporaryFolder } from "./processes.js";
 
 const execute = promisify(execFile);
@@ -52,7 +52,7 @@ class ControlPlane {
 
   async start({ streamingLists = true, users = ["alice", "bob", "carol"], apiServerArgs = [] }) {
     this.#options = { streamingLists, apiServerArgs };
-    this.kubectlPath = await kubeTool("kubectl");
+    this.kubectlPath = await findKubectl();
     this.#ports = { etcd: await freePort(), peer: await freePort(), server: await freePort() };
     this.serverUrl = `https://127.0.0.1:${this.#ports.server}`;
     this.caFile = this.#path("certs/apiserver.crt");
