@@ -1,0 +1,46 @@
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { build } from "esbuild";
+import { root } from "../tests/support/processes.js";
+
+const TRIAL_TIMEOUT_MS = 300_000;
+
+/** Bundles the page, as a user's build would, and gives its path in the checkout. */
+export async function buildPage() {
+  const folder = "build/bench/";
+  const entryPoints = [fileURLToPath(new URL("page/trials.js", import.meta.url))];
+  await build({ entryPoints, outdir: join(root, folder), bundle: true, splitting: true, format: "esm" });
+  writeFileSync(
+    join(root, folder, "index.html"),
+    '<!doctype html><meta charset="utf-8"><title>bench</title>',
+  );
+  return folder;
+}
+
+/** Runs one of page/trials.js in a new renderer, so that no trial inherits a heap or compiled code. */
+export async function runInPage(browser, url, { trial, ...request }) {
+  const page = await browser.newPage({ viewport: { width: 1280, height: 800 } });
+  let timer;
+  try {
+    const devtools = await page.context().newCDPSession(page);
+    await page.exposeFunction("heapBytes", async () => {
+      // The second collection waits for the buffers that the first one freed in the background.
+      await devtools.send("HeapProfiler.collectGarbage");
+      await devtools.send("HeapProfiler.collectGarbage");
+      const { usedSize, backingStorageSize } = await devtools.send("Runtime.getHeapUsage");
+      return usedSize + backingStorageSize;
+    });
+    const broken = new Promise((_, reject) => {
+      page.on("pageerror", reject);
+      timer = setTimeout(reject, TRIAL_TIMEOUT_MS, new Error(`the ${trial} trial never ended`));
+    });
+    page.on("console", (message) => message.text().includes("kubetide") && console.error(message.text()));
+    await page.goto(url);
+    const run = async ([name, options]) => (await import(`${location.href}trials.js`))[name](options);
+    return await Promise.race([page.evaluate(run, [trial, request]), broken]);
+  } finally {
+    clearTimeout(timer);
+    await page.close();
+  }
+}

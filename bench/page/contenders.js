@@ -1,0 +1,126 @@
+// The clients under test, behind one face. They run in a page and in Node.
+
+export const SELECT = [
+  "metadata.creationTimestamp",
+  "spec.nodeName",
+  "spec.containers.image",
+  "status.phase",
+  "status.podIP",
+  "status.containerStatuses.restartCount",
+];
+
+/** `SELECT`, by hand. */
+export function pickSelected({ kind, apiVersion, metadata, spec, status }) {
+  const { name, namespace, uid, resourceVersion, creationTimestamp } = metadata;
+  return {
+    kind,
+    apiVersion,
+    metadata: { name, namespace, uid, resourceVersion, creationTimestamp },
+    spec: { containers: spec.containers.map(({ image }) => ({ image })), nodeName: spec.nodeName },
+    status: {
+      phase: status.phase,
+      podIP: status.podIP,
+      containerStatuses: status.containerStatuses.map(({ restartCount }) => ({ restartCount })),
+    },
+  };
+}
+
+const STREAMING_LIST =
+  "/api/v1/pods?watch=1&sendInitialEvents=true&resourceVersionMatch=NotOlderThan&allowWatchBookmarks=true";
+
+function join(pieces) {
+  const whole = new Uint8Array(pieces.reduce((sum, piece) => sum + piece.length, 0));
+  let offset = 0;
+  for (const piece of pieces) {
+    whole.set(piece, offset);
+    offset += piece.length;
+  }
+  return whole;
+}
+
+/** Decodes whole lines only: that spares TextDecoder's slower streaming mode and any joining of strings. */
+async function readLines(body, onLine) {
+  const reader = body.getReader();
+  const decoder = new TextDecoder();
+  let tail = [];
+  for (;;) {
+    const { done, value } = await reader.read();
+    if (done) return;
+    const first = value.indexOf(10);
+    if (first < 0) {
+      tail.push(value);
+      continue;
+    }
+    const last = value.lastIndexOf(10);
+    onLine(decoder.decode(join([...tail, value.subarray(0, first)])));
+    if (last > first)
+      for (const line of decoder.decode(value.subarray(first + 1, last)).split("\n")) onLine(line);
+    tail = [value.subarray(last + 1)];
+  }
+}
+
+/** The quickest hand-written client: it has no recovery, and never yields to the page. */
+export function plain({ url, fetch, select, onAdded, onChange }) {
+  const cache = new Map();
+  const ready = new Promise((resolve, reject) => {
+    const onLine = (line) => {
+      const { type, object } = JSON.parse(line);
+      if (type === "BOOKMARK") return resolve();
+      // The last key of an object, so V8 deletes it without falling back to a dictionary.
+      if (!select) delete object.metadata.managedFields;
+      const key = `${object.metadata.namespace}/${object.metadata.name}`;
+      if (type === "DELETED") cache.delete(key);
+      else cache.set(key, select ? pickSelected(object) : object);
+      if (type === "ADDED") onAdded?.();
+      else onChange?.(object);
+    };
+    fetch(url + STREAMING_LIST, {})
+      .then((response) => readLines(response.body, onLine))
+      .catch(reject);
+  });
+  return {
+    ready,
+    read: (count) =>
+      [...cache.keys()]
+        .sort()
+        .slice(0, count)
+        .map((key) => cache.get(key)),
+    identities: () => [...cache.values()].map((object) => object.metadata),
+    get: (name, namespace) => cache.get(`${namespace}/${name}`),
+  };
+}
+
+export function kubetide({ connect, url, fetch, select, onAdded, onChange }) {
+  const watch = connect({ url, fetch }).watch("pods", select ? { select: SELECT } : {});
+  if (onAdded) watch.on("added", onAdded);
+  if (onChange) watch.on("modified", (event) => onChange(event.object));
+  return {
+    watch,
+    ready: watch.ready,
+    read: (count) =>
+      count < watch.size
+        ? watch
+            .entries()
+            .slice(0, count)
+            .map((entry) => entry.object)
+        : watch.list(),
+    identities: () => watch.entries(),
+    get: (name, namespace) => watch.get(name, namespace),
+  };
+}
+
+/** The floor: resolves when `bytes` have been read and thrown away. */
+export async function drain(response, bytes) {
+  const reader = response.body.getReader();
+  for (let read = 0; read < bytes; ) read += (await reader.read()).value.length;
+}
+
+/** What a scenario's `check` takes. */
+export async function finalState(client, samples) {
+  const lines = client.identities().map((id) => `${id.namespace}/${id.name} ${id.uid} ${id.resourceVersion}`);
+  const digest = await crypto.subtle.digest("SHA-256", new TextEncoder().encode(lines.sort().join("\n")));
+  return {
+    identities: [...new Uint8Array(digest)].map((byte) => byte.toString(16).padStart(2, "0")).join(""),
+    objects: JSON.stringify(samples.map(([name, namespace]) => client.get(name, namespace))),
+  };
+}

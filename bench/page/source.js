@@ -1,0 +1,73 @@
+const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
+const encode = (value) => new TextEncoder().encode(`${JSON.stringify(value)}\n`);
+const JSON_HEADERS = { headers: { "content-type": "application/json" } };
+
+/**
+ * A `fetch` that plays bytes from memory in chunks of one size. Each chunk is a fresh copy, as from a
+ * socket, and is there as soon as it is asked for, which gives a client no pause for free.
+ */
+export class Source {
+  #chunkBytes;
+  #state;
+  #playing;
+  #wake = () => {};
+
+  constructor(state, chunkBytes = 65_536) {
+    this.#state = { bytes: state };
+    this.#chunkBytes = chunkBytes;
+  }
+
+  /** Sends more of the watch: at once, or spread evenly over `overMs`. */
+  send(bytes, overMs = 0) {
+    this.#playing = { bytes, offset: 0, overMs, since: performance.now() };
+    this.#wake();
+  }
+
+  /** Answers 410, and gives `state` to the list that follows, awaiting `onTenth` after each tenth of it. */
+  expire(state, onTenth) {
+    this.#state = { bytes: state, onTenth };
+    const status = { kind: "Status", apiVersion: "v1", status: "Failure", reason: "Expired", code: 410 };
+    this.send(encode({ type: "ERROR", object: { ...status, message: "too old resource version" } }));
+  }
+
+  fetch = async (url, { signal } = {}) => {
+    const { pathname, searchParams: query } = new URL(url, location.href);
+    if (pathname !== "/api/v1/pods" || !query.has("watch")) {
+      return new Response(`the benchmark serves only a watch of pods, not ${url}`, { status: 404 });
+    }
+    if (query.has("sendInitialEvents")) this.#playing = { ...this.#state, offset: 0, overMs: 0 };
+    const endsAt = performance.now() + 1000 * Number(query.get("timeoutSeconds") ?? 3600);
+    let open = true;
+    const cancel = () => {
+      open = false;
+    };
+    signal?.addEventListener("abort", cancel);
+    const pull = async (controller) => {
+      while (open && !this.#playing && performance.now() < endsAt) {
+        await new Promise((resolve) => {
+          this.#wake = resolve;
+          setTimeout(resolve, 100);
+        });
+      }
+      if (open && this.#playing) controller.enqueue(await this.#nextChunk());
+      else if (open) controller.close();
+      else controller.error(signal?.reason);
+    };
+    return new Response(new ReadableStream({ pull, cancel }, { highWaterMark: 0 }), JSON_HEADERS);
+  };
+
+  async #nextChunk() {
+    const playing = this.#playing;
+    const { bytes, offset, overMs, since, onTenth } = playing;
+    const end = Math.min(offset + this.#chunkBytes, bytes.length);
+    if (overMs) {
+      const early = since + (overMs * end) / bytes.length - performance.now();
+      if (early > 0) await sleep(early);
+    }
+    const tenth = (position) => Math.floor((10 * position) / bytes.length);
+    if (onTenth && tenth(end) > tenth(offset)) await onTenth();
+    playing.offset = end;
+    if (end === bytes.length) this.#playing = undefined;
+    return bytes.slice(offset, end);
+  }
+}

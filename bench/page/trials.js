@@ -1,0 +1,100 @@
+// One trial is one contender doing one piece of work, in a page of its own.
+import { connect } from "kubetide";
+import { drain, finalState, kubetide, plain } from "./contenders.js";
+import { heldBytes, load, longestTask, nextTask, timed } from "./probes.js";
+import { Source } from "./source.js";
+
+export { widget } from "./widget.js";
+
+const start = (who, source, options) =>
+  ({ plain, kubetide })[who]({ connect, url: location.origin, fetch: source.fetch, ...options });
+const floorOf = async (source, bytes) =>
+  drain(await source.fetch("/api/v1/pods?watch=1&sendInitialEvents=true"), bytes.length);
+
+/** An `onChange` that reads each object, and a promise that `count` of them were read. */
+function counter(count) {
+  const { promise, resolve } = Promise.withResolvers();
+  let left = count;
+  const onChange = (object) => {
+    if (object.status.containerStatuses[0].restartCount > 0 && --left === 0) resolve();
+  };
+  return { onChange, done: promise };
+}
+
+/** From `connect`, wasm start included, until `read` objects are in hand. `warm` leaves fixed costs out. */
+export async function sync({ who, select, read, chunkBytes, warm, samples }) {
+  const bytes = await load("first");
+  const source = new Source(bytes, chunkBytes);
+  if (warm) {
+    const client = start(who, new Source(await load("warm")));
+    await client.ready;
+    client.read(1);
+    client.watch.stop();
+  }
+  const before = await heldBytes();
+  if (who === "floor") return { ms: await timed(() => floorOf(source, bytes)) };
+  const result = {};
+  let client;
+  result.longest = await longestTask(async () => {
+    result.ms = await timed(async () => {
+      client = start(who, source, { select });
+      await client.ready;
+      globalThis.onScreen = client.read(read);
+    });
+  });
+  result.bytes = (await heldBytes(who === "kubetide")) - before;
+  // Keeps the scenario's bytes alive, so that they are in both readings of memory.
+  globalThis.source = source;
+  return { ...result, state: await finalState(client, samples) };
+}
+
+export async function changes({ who, count, overMs, samples }) {
+  const [first, later] = [await load("first"), await load("later")];
+  if (who === "floor") return { ms: await timed(() => floorOf(new Source(later), later)) };
+  const source = new Source(first);
+  const { onChange, done } = counter(count);
+  const client = start(who, source, { onChange });
+  await client.ready;
+  await heldBytes();
+  const result = {};
+  result.longest = await longestTask(async () => {
+    result.ms = await timed(() => {
+      source.send(later, overMs);
+      return done;
+    });
+  });
+  return { ...result, state: await finalState(client, samples) };
+}
+
+export async function relist({ count, samples }) {
+  globalThis.parts = [await load("first"), await load("later")];
+  const [first, later] = globalThis.parts;
+  const source = new Source(first);
+  const before = await heldBytes();
+  const { onChange, done } = counter(count);
+  const client = start("kubetide", source, { onChange });
+  await client.ready;
+  globalThis.onScreen = client.read(50);
+  const readings = [];
+  const measure = async () => readings.push((await heldBytes(true)) - before);
+  await measure();
+  source.expire(later, measure);
+  await done;
+  while (client.watch.status.state !== "live") await nextTask(10);
+  globalThis.onScreen = client.read(50);
+  await measure();
+  return { held: readings[0], peak: Math.max(...readings), state: await finalState(client, samples) };
+}
+
+/** Against whatever is behind this page's origin, by the browser's own `fetch`. */
+export async function real({ who, samples }) {
+  const began = performance.now();
+  let firstRow;
+  const onAdded = () => {
+    firstRow ??= performance.now() - began;
+  };
+  const client = start(who, { fetch: who === "plain" ? fetch.bind(globalThis) : undefined }, { onAdded });
+  await client.ready;
+  client.read(50);
+  return { firstRow, ms: performance.now() - began, state: await finalState(client, samples) };
+}
