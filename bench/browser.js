@@ -18,19 +18,24 @@ export async function buildPage() {
   return folder;
 }
 
+/** Gives the page the reading that page/probes.js cannot take by itself. It leaves wasm memory out. */
+export async function exposeHeapBytes(page) {
+  const devtools = await page.context().newCDPSession(page);
+  await page.exposeFunction("heapBytes", async () => {
+    // The second collection waits for the buffers that the first one freed in the background.
+    await devtools.send("HeapProfiler.collectGarbage");
+    await devtools.send("HeapProfiler.collectGarbage");
+    const { usedSize, backingStorageSize } = await devtools.send("Runtime.getHeapUsage");
+    return usedSize + backingStorageSize;
+  });
+}
+
 /** Runs one of page/trials.js in a new renderer, so that no trial inherits a heap or compiled code. */
 export async function runInPage(browser, url, { trial, ...request }) {
   const page = await browser.newPage({ viewport: { width: 1280, height: 800 } });
   let timer;
   try {
-    const devtools = await page.context().newCDPSession(page);
-    await page.exposeFunction("heapBytes", async () => {
-      // The second collection waits for the buffers that the first one freed in the background.
-      await devtools.send("HeapProfiler.collectGarbage");
-      await devtools.send("HeapProfiler.collectGarbage");
-      const { usedSize, backingStorageSize } = await devtools.send("Runtime.getHeapUsage");
-      return usedSize + backingStorageSize;
-    });
+    await exposeHeapBytes(page);
     const broken = new Promise((_, reject) => {
       page.on("pageerror", reject);
       timer = setTimeout(reject, TRIAL_TIMEOUT_MS, new Error(`the ${trial} trial never ended`));
