@@ -1,9 +1,10 @@
 // @ts-check
-import { chmodSync, copyFileSync, existsSync, mkdirSync, readFileSync, rmSync } from "node:fs";
+import { chmodSync, copyFileSync, existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join, posix } from "node:path";
 import { runDependency } from "./dependencies.js";
+import { bundledPackages, notices } from "./notices.js";
 import { root, ScriptError } from "./process.js";
-import { unlessFresh } from "./stamp.js";
+import { filesUnder, unlessFresh } from "./stamp.js";
 
 /** The importable entries. They are split together, so that they share one copy of the library. */
 const ENTRIES = {
@@ -18,6 +19,21 @@ const ENTRIES = {
 const landed = (entries) =>
   Object.fromEntries(Object.entries(entries).filter(([, path]) => existsSync(join(root, path))));
 
+/**
+ * Lit's browser build reads these globals as it loads, which would make importing the widget throw on a
+ * server. Its server build is larger, and sets globals of its own.
+ * @type {import("esbuild").Plugin}
+ */
+const litOnServers = {
+  name: "lit-on-servers",
+  setup(build) {
+    const fallbacks = "const { HTMLElement = class {}, document = { createTreeWalker() {} } } = globalThis;";
+    build.onLoad({ filter: /(reactive-element|lit-html)\.js$/ }, ({ path }) => ({
+      contents: fallbacks + readFileSync(path, "utf8"),
+    }));
+  },
+};
+
 /** Makes dist/, the folder that is published. */
 export function buildPackage() {
   const configuration = ["package.json", "package-lock.json", "tsconfig.json", "scripts/lib/bundle.js"];
@@ -26,16 +42,22 @@ export function buildPackage() {
     rmSync(join(root, "dist"), { recursive: true, force: true });
     mkdirSync(join(root, "dist"));
     copyFileSync(join(root, "build/core/kubetide_bg.wasm"), join(root, "dist/kubetide.wasm"));
-    await bundleEntries();
+    writeNotices(await bundleEntries());
     await writeDeclarations();
   });
 }
 
+/** Returns the files that went in. */
 async function bundleEntries() {
-  await bundle({ entryPoints: landed(ENTRIES), splitting: true, external: ["react"] });
+  const entries = await bundle({
+    entryPoints: landed(ENTRIES),
+    splitting: true,
+    external: ["react"],
+    plugins: [litOnServers],
+  });
   // Apart from the entries: sharing would move the widget into a chunk, which bundlers may drop as unused.
-  await bundle({ entryPoints: landed({ dashboard: "www/dashboard/main.ts" }) });
-  await bundle({
+  const dashboard = await bundle({ entryPoints: landed({ dashboard: "www/dashboard/main.ts" }) });
+  const command = await bundle({
     entryPoints: landed({ cli: "www/cli/main.ts" }),
     platform: "node",
     splitting: true,
@@ -46,6 +68,16 @@ async function bundleEntries() {
     },
   });
   if (existsSync(join(root, "dist/cli.js"))) chmodSync(join(root, "dist/cli.js"), 0o755);
+  return [entries, dashboard, command].flatMap(({ metafile }) => Object.keys(metafile?.inputs ?? {}));
+}
+
+/** @param {string[]} inputs */
+function writeNotices(inputs) {
+  const crates = filesUnder("build/core/notices.json")
+    .concat(filesUnder("build/server/notices.json"))
+    .flatMap((path) => JSON.parse(readFileSync(join(root, path), "utf8")));
+  const all = new Set([...notices(bundledPackages(inputs)), ...crates]);
+  writeFileSync(join(root, "dist/NOTICES.txt"), ["kubetide includes these libraries.\n", ...all].join("\n"));
 }
 
 /** @param {import("esbuild").BuildOptions} options */
@@ -58,6 +90,7 @@ async function bundle(options) {
     chunkNames: "chunks/[name]-[hash]",
     bundle: true,
     format: "esm",
+    metafile: true,
     minify: true,
     target: "es2022",
     ...options,

@@ -36,7 +36,12 @@ function isProgram(path) {
  * @param {string[]} args
  */
 export function output(command, args) {
-  const result = spawnSync(command, args, { cwd: root, encoding: "utf8", timeout: 60_000 });
+  const result = spawnSync(command, args, {
+    cwd: root,
+    encoding: "utf8",
+    timeout: 120_000,
+    maxBuffer: 2 ** 26,
+  });
   return result.status === 0 ? result.stdout.trim() : "";
 }
 

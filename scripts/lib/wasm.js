@@ -2,6 +2,7 @@
 import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { ensureRust, ensureWasmBindgen, ensureWasmOpt } from "../tools/rust.js";
+import { linkedCrates, notices } from "./notices.js";
 import { root, run } from "./process.js";
 import { filesUnder, unlessFresh } from "./stamp.js";
 
@@ -50,6 +51,7 @@ async function compile(crate, folder) {
   const features = FEATURES.map((feature) => `--enable-${feature}`);
   await run("wasm-opt", ["-Os", "--strip-debug", "--strip-producers", ...features, wasm, "-o", wasm]);
 
+  writeFileSync(join(folder, "notices.json"), JSON.stringify(notices(linkedCrates(crate, TARGET))));
   writeFileSync(join(folder, "inline.js"), `export default "${readFileSync(wasm, "base64")}";\n`);
   writeFileSync(join(folder, "inline.d.ts"), "declare const base64: string;\nexport default base64;\n");
 }
