@@ -1,0 +1,71 @@
+//! The wasm surface. It is private to `www/testing/engine.ts`.
+
+use crate::{BodyId, Config, Flow, Millis, Request, StreamingLists};
+use wasm_bindgen::prelude::*;
+
+#[wasm_bindgen]
+pub struct Server(crate::Server);
+
+#[wasm_bindgen]
+impl Server {
+    #[wasm_bindgen(constructor)]
+    pub fn new(seed: f64, streaming_lists: &str, history: usize) -> Self {
+        let streaming_lists = match streaming_lists {
+            "invalid" => StreamingLists::Invalid,
+            "error" => StreamingLists::Error,
+            "ignored" => StreamingLists::Ignored,
+            _ => StreamingLists::Supported,
+        };
+        Self(crate::Server::new(Config { seed: seed.to_bits(), streaming_lists, history, ..Config::default() }))
+    }
+
+    /// Returns the response's head, as JSON.
+    pub fn handle(&mut self, method: &str, target: &str, accept: &str, content_type: &str, body: &[u8], now: f64) -> String {
+        let head = self.0.handle(&Request { method, target, accept, content_type, body }, now as Millis);
+        let head = serde_json::json!({
+            "status": head.status, "contentType": head.content_type, "retryAfter": head.retry_after,
+            "isWatch": head.is_watch, "body": head.body,
+        });
+        head.to_string()
+    }
+
+    /// The next chunk: empty while a watch waits, and `undefined` after the last.
+    pub fn pull(&mut self, body: BodyId, now: f64) -> Option<Vec<u8>> {
+        let mut chunk = String::new();
+        let flow = self.0.pull(body, &mut chunk, now as Millis);
+        (flow != Flow::End || !chunk.is_empty()).then(|| chunk.into_bytes())
+    }
+
+    pub fn disconnect(&mut self, body: BodyId) {
+        self.0.disconnect(body);
+    }
+
+    #[wasm_bindgen(js_name = takeWoken)]
+    pub fn take_woken(&mut self) -> Vec<u32> {
+        self.0.take_woken()
+    }
+
+    pub fn deadline(&self) -> Option<f64> {
+        self.0.deadline().map(|deadline| deadline as f64)
+    }
+
+    pub fn tick(&mut self, now: f64) {
+        self.0.tick(now as Millis);
+    }
+
+    pub fn apply(&mut self, json: &str, now: f64) -> Result<String, JsError> {
+        Ok(self.0.apply(serde_json::from_str(json)?, now as Millis)?)
+    }
+
+    pub fn remove(&mut self, json: &str) -> Result<bool, JsError> {
+        Ok(self.0.remove(&serde_json::from_str(json)?)?)
+    }
+
+    pub fn bookmark(&mut self) {
+        self.0.bookmark();
+    }
+
+    pub fn compact(&mut self) {
+        self.0.compact();
+    }
+}

@@ -1,0 +1,235 @@
+//! Create, replace, patch and delete, with the few checks and defaults that every kind shares.
+
+use crate::kinds::{CRDS, Kind};
+use crate::object::{Object, Versioned, entries, items, key, text};
+use crate::routes::Target;
+use crate::selector::{is_label_key, is_label_value};
+use crate::server::Server;
+use crate::status::{Failure, Result};
+use crate::time::{Millis, timestamp};
+use crate::watch::Watcher;
+use serde_json::{Map, Value, json};
+use std::rc::Rc;
+
+/// Metadata that a request cannot set.
+const SERVER_OWNED: [&str; 5] =
+    ["uid", "creationTimestamp", "deletionTimestamp", "deletionGracePeriodSeconds", "generation"];
+
+impl Server {
+    pub(crate) fn create(&mut self, target: &Target, mut object: Value, now: Millis) -> Result<Versioned> {
+        let kind = &target.kind;
+        self.admit(kind, target.namespace, &mut object)?;
+        let name = text(&object["metadata"]["name"]);
+        if self.store.get(&kind.resource, &key(target.namespace, name)).is_some() {
+            return Err(Failure::already_exists(kind, name));
+        }
+        for field in SERVER_OWNED {
+            set(&mut object["metadata"], field, Value::Null);
+        }
+        // A kubelet registers its node with the status filled in.
+        if kind.has_status && &*kind.resource != "nodes" {
+            let is_pod = &*kind.resource == "pods";
+            set(&mut object, "status", if is_pod { json!({ "phase": "Pending" }) } else { Value::Null });
+        }
+        self.put(kind, object, now)
+    }
+
+    pub(crate) fn replace(&mut self, target: &Target, mut new: Value, old: &Versioned, now: Millis) -> Result<Versioned> {
+        let kind = &target.kind;
+        if new["metadata"]["name"] != target.name {
+            return Err(Failure::bad_request("the name of the object does not match the name on the URL"));
+        }
+        self.admit(kind, target.namespace, &mut new)?;
+        check_preconditions(kind, old, &new["metadata"])?;
+        let mut stored = old.object.parse();
+        if target.is_status {
+            set(&mut stored, "status", new["status"].take());
+            return self.put(kind, stored, now);
+        }
+        if kind.has_status {
+            set(&mut new, "status", stored["status"].take());
+        }
+        for field in SERVER_OWNED {
+            set(&mut new["metadata"], field, stored["metadata"][field].take());
+        }
+        if !new["metadata"]["deletionTimestamp"].is_null() && items(&new["metadata"]["finalizers"]).is_empty() {
+            return Ok(self.erase(&kind.resource, &old.object));
+        }
+        self.put(kind, new, now)
+    }
+
+    pub(crate) fn patch(&mut self, target: &Target, patch: Value, old: &Versioned, now: Millis) -> Result<Versioned> {
+        let mut object = old.object.parse();
+        merge(&mut object, patch);
+        self.replace(target, object, old, now)
+    }
+
+    pub(crate) fn delete(&mut self, kind: &Kind, old: Versioned, options: &Value, now: Millis) -> Result<Versioned> {
+        check_preconditions(kind, &old, &options["preconditions"])?;
+        let mut object = old.object.parse();
+        let metadata = &mut object["metadata"];
+        if items(&metadata["finalizers"]).is_empty() {
+            return Ok(self.erase(&kind.resource, &old.object));
+        }
+        set_default(metadata, "deletionTimestamp", || timestamp(now).into());
+        set_default(metadata, "deletionGracePeriodSeconds", || 0.into());
+        self.put(kind, object, now)
+    }
+
+    /// Checks what `put` relies on, and gives the object its name and namespace.
+    pub(crate) fn admit(&mut self, kind: &Kind, namespace: &str, object: &mut Value) -> Result<()> {
+        for (field, wanted) in [("kind", &kind.kind), ("apiVersion", &kind.api_version)] {
+            if object.get(field).is_some_and(|given| given != wanted) {
+                return Err(Failure::bad_request(format!("the {field} of the object must be {wanted} here")));
+            }
+        }
+        let Some(metadata) = object.get_mut("metadata").filter(|metadata| metadata.is_object()) else {
+            return Err(Failure::invalid(&kind.kind, "", "metadata.name: name or generateName is required"));
+        };
+        if kind.namespaced && !metadata["namespace"].is_null() && !matches!(metadata["namespace"].as_str(), Some(given) if given.is_empty() || given == namespace) {
+            return Err(Failure::bad_request("the namespace of the object does not match the namespace of the request"));
+        }
+        set(metadata, "namespace", if kind.namespaced { namespace.into() } else { Value::Null });
+        if metadata["name"].is_null() && let Some(prefix) = metadata["generateName"].as_str() {
+            const LETTERS: &[u8] = b"bcdfghjklmnpqrstvwxz2456789";
+            let suffix = (0..5).map(|_| LETTERS[self.random.u8(..LETTERS.len() as u8) as usize] as char);
+            metadata["name"] = prefix.chars().chain(suffix).collect::<String>().into();
+        }
+        if let Some(problem) = metadata_problem(metadata) {
+            return Err(Failure::invalid(&kind.kind, text(&metadata["name"]), problem));
+        }
+        if &*kind.resource == CRDS {
+            self.kinds.read_crd(object)?;
+        }
+        Ok(())
+    }
+
+    /// Stores an admitted object. Like a real server, it writes nothing if nothing would change.
+    pub(crate) fn put(&mut self, kind: &Kind, mut object: Value, now: Millis) -> Result<Versioned> {
+        let metadata = &mut object["metadata"];
+        let key = key(text(&metadata["namespace"]), text(&metadata["name"]));
+        let old = self.store.get(&kind.resource, &key).cloned();
+        let previous = old.as_ref().map(|old| &*old.object);
+        set_default(metadata, "uid", || previous.map_or_else(|| uid(&mut self.random), |old| old.uid.to_string()).into());
+        set_default(metadata, "creationTimestamp", || {
+            previous.map_or_else(|| timestamp(now), |old| old.created.to_string()).into()
+        });
+        let mut versions = None;
+        if &*kind.resource == "namespaces" {
+            set_default(&mut object, "status", || json!({ "phase": "Active" }));
+        } else if &*kind.resource == CRDS {
+            versions = Some(self.kinds.read_crd(&object)?);
+            object["status"] = established(&object);
+        }
+        let object = Rc::new(Object::new(kind, object, previous));
+        if let Some(old) = old.filter(|old| old.object == object) {
+            return Ok(old);
+        }
+        if let Some(versions) = versions {
+            self.redefine(&key, versions);
+        }
+        let change = self.store.write(&kind.resource, object.key.clone(), Some(object.clone()));
+        self.bodies.dispatch(&kind.resource, &change);
+        Ok(Versioned { version: change.version, object })
+    }
+
+    /// Removes an object, after whatever cannot exist without it.
+    pub(crate) fn erase(&mut self, resource: &Rc<str>, object: &Rc<Object>) -> Versioned {
+        if &**resource == CRDS {
+            self.erase_all(&object.key, "");
+            self.redefine(&object.key, Vec::new());
+        } else if &**resource == "namespaces" {
+            for resource in self.store.resources() {
+                self.erase_all(&resource, &format!("{}/", object.key));
+            }
+        }
+        let change = self.store.write(resource, object.key.clone(), None);
+        self.bodies.dispatch(resource, &change);
+        Versioned { version: change.version, object: object.clone() }
+    }
+
+    fn erase_all(&mut self, resource: &Rc<str>, prefix: &str) {
+        let found = self.store.at(resource, self.store.revision, prefix, "").unwrap_or_default();
+        for item in found.into_iter().cloned().collect::<Vec<_>>() {
+            self.erase(resource, &item.object);
+        }
+    }
+
+    /// A changed CRD gets new storage in a real server, which ends its watches.
+    fn redefine(&mut self, resource: &str, versions: Vec<Kind>) {
+        self.kinds.define(resource, versions);
+        self.bodies.for_watchers_of(resource, Watcher::close);
+    }
+}
+
+fn metadata_problem(metadata: &Value) -> Option<String> {
+    let is_segment = |name: &str| !matches!(name, "" | "." | "..") && !name.contains(['/', '%']);
+    let bad_label = |(key, value): &(&str, &Value)| !is_label_key(key) || !value.as_str().is_some_and(is_label_value);
+    if metadata["name"].is_null() {
+        Some("metadata.name: name or generateName is required".into())
+    } else if !is_segment(text(&metadata["name"])) {
+        Some("metadata.name: must be text, with no '/' or '%'".into())
+    } else if metadata["namespace"].as_str().is_some_and(|namespace| !is_segment(namespace)) {
+        Some("metadata.namespace: must have no '/' or '%'".into())
+    } else if !metadata["uid"].is_null() && !metadata["uid"].is_string() {
+        Some("metadata.uid: must be text".into())
+    } else if !metadata["labels"].is_null() && !metadata["labels"].is_object() {
+        Some("metadata.labels: must be an object".into())
+    } else {
+        let (key, value) = entries(&metadata["labels"]).find(bad_label)?;
+        Some(format!("metadata.labels: {key:?}: {value} is not a label; use up to 63 letters, digits, '-', '_' and '.'"))
+    }
+}
+
+fn check_preconditions(kind: &Kind, old: &Versioned, wanted: &Value) -> Result<()> {
+    for (field, actual) in [("uid", &*old.object.uid), ("resourceVersion", &old.version.to_string())] {
+        if !["", actual].contains(&text(&wanted[field])) {
+            return Err(Failure::conflict(kind, old.object.name(), field));
+        }
+    }
+    Ok(())
+}
+
+/// The status that a real server's controllers give a CRD a moment after it is made.
+fn established(crd: &Value) -> Value {
+    let since = &crd["metadata"]["creationTimestamp"];
+    let condition = |name, reason| json!({ "type": name, "status": "True", "reason": reason, "lastTransitionTime": since });
+    let conditions = [condition("NamesAccepted", "NoConflicts"), condition("Established", "InitialNamesAccepted")];
+    json!({ "acceptedNames": crd["spec"]["names"], "conditions": conditions })
+}
+
+fn uid(random: &mut fastrand::Rng) -> String {
+    let (high, low) = (random.u64(..), random.u64(..));
+    let (variant, node) = (0x8000 | (low >> 50), low & 0xffff_ffff_ffff);
+    format!("{:08x}-{:04x}-4{:03x}-{variant:04x}-{node:012x}", high >> 32, (high >> 16) & 0xffff, high & 0xfff)
+}
+
+/// Sets a member of an object. Null removes it.
+fn set(object: &mut Value, field: &str, value: Value) {
+    if let Some(members) = object.as_object_mut() {
+        match value {
+            Value::Null => members.remove(field),
+            _ => members.insert(field.into(), value),
+        };
+    }
+}
+
+fn set_default(object: &mut Value, field: &str, default: impl FnOnce() -> Value) {
+    if object.get(field).is_none_or(|value| value.is_null() || value == "") {
+        set(object, field, default());
+    }
+}
+
+/// A JSON merge patch, as RFC 7386 defines it.
+fn merge(target: &mut Value, patch: Value) {
+    let Value::Object(members) = patch else { return *target = patch };
+    if !target.is_object() {
+        *target = Value::Object(Map::new());
+    }
+    for (field, value) in members {
+        match value {
+            Value::Null => set(target, &field, value),
+            _ => merge(&mut target[field], value),
+        }
+    }
+}

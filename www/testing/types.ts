@@ -1,0 +1,47 @@
+import type { Cluster, ConnectOptions, KubeObject } from "../lib/types.js";
+
+export interface TestServerOptions {
+  /**
+   * What the server does when asked for a streaming list, as real ones variously do: serve it (the default),
+   * answer 422, send an ERROR event, or start a plain watch.
+   */
+  streamingLists?: "supported" | "invalid" | "error" | "ignored" | undefined;
+}
+
+/** An object as one writes it for `kubectl apply`. `apiVersion`, `kind` and a name must be there. */
+export interface Manifest {
+  apiVersion?: string | undefined;
+  kind?: string | undefined;
+  metadata?: object | undefined;
+}
+
+export interface Faults {
+  /** Breaks every open connection, once. */
+  drop(): void;
+  /** Until `clear()`, nothing arrives and nothing fails: open watches go silent, and new requests hang. */
+  stall(): void;
+  /** Until `clear()`, answers with this HTTP status, in one namespace or everywhere. Breaks those watches. */
+  refuse(status: number, options?: { namespace?: string | undefined }): void;
+  /** For this long, answers 429 with a `Retry-After`. Breaks the open watches. */
+  throttle(ms: number): void;
+  /** Forgets the history, so that a watch which resumes from before now gets a 410. */
+  compact(): void;
+  /** Ends `stall`, `refuse` and `throttle`. */
+  clear(): void;
+}
+
+export interface TestServer {
+  /** Answers as an API server does, whatever the URL's origin and path prefix. */
+  readonly fetch: (input: string | URL | Request, init?: RequestInit) => Promise<Response>;
+  /** The library's `connect`, on this server. */
+  connect(options?: ConnectOptions): Cluster;
+  /** Creates or replaces an object, status included, and returns it as stored. */
+  apply<T extends Manifest>(object: T): KubeObject;
+  /** Removes the object of this kind, namespace and name. Returns whether there was one. */
+  remove<T extends Manifest>(object: T): boolean;
+  /** Resolves once listeners have all that the faults let through. It needs no timers. */
+  settled(): Promise<void>;
+  readonly faults: Faults;
+  /** Closes the clusters from `connect`, and frees the server. Safe twice. */
+  close(): void;
+}
