@@ -1,6 +1,7 @@
 //! The wasm surface. It is private to `www/testing/engine.ts`.
 
 use crate::{BodyId, Config, Flow, Millis, Request, StreamingLists};
+use std::cell::Cell;
 use wasm_bindgen::prelude::*;
 
 #[wasm_bindgen]
@@ -16,12 +17,34 @@ impl Server {
             "ignored" => StreamingLists::Ignored,
             _ => StreamingLists::Supported,
         };
-        Self(crate::Server::new(Config { seed: seed.to_bits(), streaming_lists, history, ..Config::default() }))
+        Self(crate::Server::new(Config {
+            seed: seed.to_bits(),
+            streaming_lists,
+            history,
+            ..Config::default()
+        }))
     }
 
     /// Returns the response's head, as JSON.
-    pub fn handle(&mut self, method: &str, target: &str, accept: &str, content_type: &str, body: &[u8], now: f64) -> String {
-        let head = self.0.handle(&Request { method, target, accept, content_type, body }, now as Millis);
+    pub fn handle(
+        &mut self,
+        method: &str,
+        target: &str,
+        accept: &str,
+        content_type: &str,
+        body: &[u8],
+        now: f64,
+    ) -> String {
+        let head = self.0.handle(
+            &Request {
+                method,
+                target,
+                accept,
+                content_type,
+                body,
+            },
+            now as Millis,
+        );
         let head = serde_json::json!({
             "status": head.status, "contentType": head.content_type, "retryAfter": head.retry_after,
             "isWatch": head.is_watch, "body": head.body,
@@ -54,6 +77,7 @@ impl Server {
     }
 
     pub fn apply(&mut self, json: &str, now: f64) -> Result<String, JsError> {
+        grow_ahead();
         Ok(self.0.apply(serde_json::from_str(json)?, now as Millis)?)
     }
 
@@ -67,5 +91,21 @@ impl Server {
 
     pub fn compact(&mut self) {
         self.0.compact();
+    }
+}
+
+/// Once the memory has had to grow, grows it by a further quarter.
+///
+/// The allocator asks for one page at a time, and V8 answers each request with garbage collection, which
+/// makes filling a large cluster take quadratic time.
+fn grow_ahead() {
+    const PAGE_BYTES: usize = 64 << 10;
+    thread_local!(static PAGES: Cell<usize> = const { Cell::new(0) });
+    let pages = core::arch::wasm32::memory_size::<0>;
+    if pages() != PAGES.get() {
+        let mut room = Vec::<u8>::new();
+        let _ = room.try_reserve_exact(pages() / 4 * PAGE_BYTES);
+        drop(std::hint::black_box(room));
+        PAGES.set(pages());
     }
 }

@@ -42,7 +42,10 @@ impl Bodies {
     pub fn add(&mut self, body: Body) -> BodyId {
         self.last_id = self.last_id.wrapping_add(1);
         if let Body::Watch(watcher) = &body {
-            self.dispatchers.entry(watcher.form.kind.resource.clone()).or_default().insert(self.last_id);
+            self.dispatchers
+                .entry(watcher.form.kind.resource.clone())
+                .or_default()
+                .insert(self.last_id);
         }
         self.open.insert(self.last_id, body);
         self.last_id
@@ -50,9 +53,15 @@ impl Bodies {
 
     pub fn remove(&mut self, id: BodyId) {
         self.woken.remove(&id);
-        let Some(Body::Watch(watcher)) = self.open.remove(&id) else { return };
+        let Some(Body::Watch(watcher)) = self.open.remove(&id) else {
+            return;
+        };
         let resource = &watcher.form.kind.resource;
-        if self.dispatchers.get_mut(resource).is_some_and(|ids| ids.remove(&id) && ids.is_empty()) {
+        if self
+            .dispatchers
+            .get_mut(resource)
+            .is_some_and(|ids| ids.remove(&id) && ids.is_empty())
+        {
             self.dispatchers.remove(resource);
         }
     }
@@ -101,7 +110,13 @@ impl Bodies {
     }
 
     pub fn deadline(&self) -> Option<Millis> {
-        let deadline = |body: &Body| if let Body::Watch(watcher) = body { watcher.deadline() } else { None };
+        let deadline = |body: &Body| {
+            if let Body::Watch(watcher) = body {
+                watcher.deadline()
+            } else {
+                None
+            }
+        };
         self.open.values().filter_map(deadline).min()
     }
 

@@ -19,7 +19,10 @@ const LAST_BOOKMARK_LEAD: Millis = 2000;
 
 enum Event {
     Object(&'static str, Versioned),
-    Bookmark { version: u64, ends_initial_events: bool },
+    Bookmark {
+        version: u64,
+        ends_initial_events: bool,
+    },
     Error(Box<Failure>),
 }
 
@@ -81,7 +84,12 @@ impl Watcher {
         Ok(watcher)
     }
 
-    fn start(&mut self, store: &Store, from: Option<u64>, initial_events: Option<bool>) -> Result<()> {
+    fn start(
+        &mut self,
+        store: &Store,
+        from: Option<u64>,
+        initial_events: Option<bool>,
+    ) -> Result<()> {
         let resource = self.form.kind.resource.clone();
         match (from, initial_events) {
             (Some(from), Some(true)) if from > store.revision => {
@@ -89,10 +97,17 @@ impl Watcher {
             }
             (_, Some(true)) | (None, None) => {
                 let all = store.at(&resource, store.revision, &self.selector.prefix, "")?;
-                let wanted = all.into_iter().filter(|item| self.selector.matches(&item.object));
-                self.backlog = wanted.map(|item| Event::Object("ADDED", item.clone())).collect();
+                let wanted = all
+                    .into_iter()
+                    .filter(|item| self.selector.matches(&item.object));
+                self.backlog = wanted
+                    .map(|item| Event::Object("ADDED", item.clone()))
+                    .collect();
                 if initial_events.is_some() && self.wants_bookmarks {
-                    self.backlog.push_back(Event::Bookmark { version: store.revision, ends_initial_events: true });
+                    self.backlog.push_back(Event::Bookmark {
+                        version: store.revision,
+                        ends_initial_events: true,
+                    });
                     self.last_bookmark = Some(store.revision);
                 }
             }
@@ -110,8 +125,15 @@ impl Watcher {
 
     /// The change as this watcher sees it: an object comes and goes with its selector too.
     fn event_for(&mut self, change: &Change) -> Option<Event> {
-        let before = change.before.as_ref().map(|item| &item.object).filter(|object| self.selector.matches(object));
-        let after = change.after.as_ref().filter(|object| self.selector.matches(object));
+        let before = change
+            .before
+            .as_ref()
+            .map(|item| &item.object)
+            .filter(|object| self.selector.matches(object));
+        let after = change
+            .after
+            .as_ref()
+            .filter(|object| self.selector.matches(object));
         let (name, object) = match (before, after) {
             (None, Some(after)) => ("ADDED", after),
             (Some(_), Some(after)) => ("MODIFIED", after),
@@ -119,20 +141,36 @@ impl Watcher {
             (None, None) => return None,
         };
         self.position = change.version;
-        Some(Event::Object(name, Versioned { version: change.version, object: object.clone() }))
+        Some(Event::Object(
+            name,
+            Versioned {
+                version: change.version,
+                object: object.clone(),
+            },
+        ))
     }
 
     pub fn offer(&mut self, change: &Change) {
-        if !self.closed && change.version > self.position && let Some(event) = self.event_for(change) {
+        if !self.closed
+            && change.version > self.position
+            && let Some(event) = self.event_for(change)
+        {
             self.enqueue(event);
         }
     }
 
     /// Sends a bookmark now, unless the last one said the same.
     pub fn bookmark(&mut self, version: u64) {
-        if self.wants_bookmarks && !self.closed && version >= self.position && self.last_bookmark != Some(version) {
+        if self.wants_bookmarks
+            && !self.closed
+            && version >= self.position
+            && self.last_bookmark != Some(version)
+        {
             (self.position, self.last_bookmark) = (version, Some(version));
-            self.enqueue(Event::Bookmark { version, ends_initial_events: false });
+            self.enqueue(Event::Bookmark {
+                version,
+                ends_initial_events: false,
+            });
         }
     }
 
@@ -191,7 +229,11 @@ impl Watcher {
         while out.len() < full {
             let Some(event) = self.backlog.pop_front().or_else(|| self.queue.pop_front()) else {
                 self.backlog.shrink_to_fit();
-                return if self.closed { Flow::End } else { Flow::Waiting };
+                return if self.closed {
+                    Flow::End
+                } else {
+                    Flow::Waiting
+                };
             };
             let name = match event {
                 Event::Object(name, _) => name,
@@ -201,7 +243,10 @@ impl Watcher {
             out.extend([r#"{"type":""#, name, r#"","object":"#]);
             match event {
                 Event::Object(_, item) => self.form.write_one(out, &item, now),
-                Event::Bookmark { version, ends_initial_events } => {
+                Event::Bookmark {
+                    version,
+                    ends_initial_events,
+                } => {
                     self.form.write_bookmark(out, version, ends_initial_events);
                 }
                 Event::Error(failure) => out.push_str(&failure.to_json()),
@@ -214,10 +259,14 @@ impl Watcher {
 
 /// The request's `sendInitialEvents`, as this server understands it.
 fn initial_events(query: &Query, streaming: StreamingLists) -> Result<Option<bool>> {
-    let asked = query.get("sendInitialEvents").map(|_| query.flag("sendInitialEvents"));
+    let asked = query
+        .get("sendInitialEvents")
+        .map(|_| query.flag("sendInitialEvents"));
     let problem = match (asked, streaming, query.text("resourceVersionMatch")) {
         (_, StreamingLists::Ignored, _) | (None, _, "") => return Ok(None),
-        (None, ..) => "resourceVersionMatch is forbidden for watch unless sendInitialEvents is provided",
+        (None, ..) => {
+            "resourceVersionMatch is forbidden for watch unless sendInitialEvents is provided"
+        }
         (_, StreamingLists::Invalid, _) => {
             "sendInitialEvents is forbidden for watch unless the WatchList feature gate is enabled"
         }

@@ -30,19 +30,31 @@ pub fn custom(declared: &[Value]) -> (String, Vec<CustomColumn>) {
         })
     };
     let definitions = Value::from_iter([&name].into_iter().chain(declared).map(definition));
-    let column = |column: &Value| CustomColumn { kind: text(&column["type"]).into(), path: parse(text(&column["jsonPath"])) };
-    (definitions.to_string(), declared.iter().map(column).collect())
+    let column = |column: &Value| CustomColumn {
+        kind: text(&column["type"]).into(),
+        path: parse(text(&column["jsonPath"])),
+    };
+    (
+        definitions.to_string(),
+        declared.iter().map(column).collect(),
+    )
 }
 
 pub fn print_custom(columns: &[CustomColumn], object: &Value, row: &mut Row) {
     row.name(object);
     for column in columns {
-        let found = column.path.as_ref().and_then(|path| first(object, path)).unwrap_or(&Value::Null);
+        let found = column
+            .path
+            .as_ref()
+            .and_then(|path| first(object, path))
+            .unwrap_or(&Value::Null);
         match (column.kind.as_str(), found) {
             ("date", Value::String(_)) => row.age(found, "<invalid>"),
             ("string", Value::String(text)) => row.text(text),
             ("string", other) if !other.is_null() => row.text(&other.to_string()),
-            ("integer", Value::Number(number)) => row.value(number.as_i64().or(number.as_f64().map(|n| n as i64))),
+            ("integer", Value::Number(number)) => {
+                row.value(number.as_i64().or(number.as_f64().map(|n| n as i64)))
+            }
             ("number", Value::Number(_)) | ("boolean", Value::Bool(_)) => row.value(found.clone()),
             _ => row.value(Value::Null),
         };
@@ -51,14 +63,17 @@ pub fn print_custom(columns: &[CustomColumn], object: &Value, row: &mut Row) {
 
 /// A cell shows only the first match.
 fn first<'a>(value: &'a Value, path: &[Step]) -> Option<&'a Value> {
-    let Some((step, rest)) = path.split_first() else { return Some(value) };
+    let Some((step, rest)) = path.split_first() else {
+        return Some(value);
+    };
     match step {
         Step::Field(name) => first(value.get(name)?, rest),
         Step::Index(index) => first(value.get(index)?, rest),
         Step::All => items(value).iter().find_map(|item| first(item, rest)),
-        Step::Where(field, wanted) => {
-            items(value).iter().filter(|item| item[field] == *wanted).find_map(|item| first(item, rest))
-        }
+        Step::Where(field, wanted) => items(value)
+            .iter()
+            .filter(|item| item[field] == *wanted)
+            .find_map(|item| first(item, rest)),
     }
 }
 
@@ -71,7 +86,10 @@ fn parse(mut path: &str) -> Option<Vec<Step>> {
             path = rest;
         } else {
             let rest = path.strip_prefix('.')?;
-            let end = rest.match_indices(['.', '[']).map(|(at, _)| at).find(|at| !rest[..*at].ends_with('\\'));
+            let end = rest
+                .match_indices(['.', '['])
+                .map(|(at, _)| at)
+                .find(|at| !rest[..*at].ends_with('\\'));
             let (name, rest) = rest.split_at(end.unwrap_or(rest.len()));
             steps.push(Step::Field(name.replace('\\', "")));
             path = rest;
