@@ -1,0 +1,49 @@
+//! How long to wait before trying again.
+
+use super::clock::Millis;
+use fastrand::Rng;
+
+/// Where a slow retry starts: 3.2 s with the default settings.
+const SLOW_DOUBLINGS: u32 = 5;
+
+#[derive(Clone, Copy, Debug)]
+pub struct BackoffSettings {
+    pub initial: Millis,
+    pub max: Millis,
+    pub max_retries: u32,
+}
+
+impl Default for BackoffSettings {
+    fn default() -> Self {
+        Self { initial: 100, max: 30_000, max_retries: u32::MAX }
+    }
+}
+
+#[derive(Default)]
+pub struct Backoff {
+    doublings: u32,
+    /// Reported failures since the last real progress.
+    pub failures: u32,
+}
+
+impl Backoff {
+    /// A wait between half of the current step and all of it. The next step is twice as long.
+    pub fn next(&mut self, settings: &BackoffSettings, rng: &mut Rng) -> Millis {
+        let step = settings.initial.saturating_mul(1 << self.doublings).min(settings.max).max(1);
+        self.doublings = (self.doublings + 1).min(40);
+        between(rng, step.div_ceil(2), step)
+    }
+
+    /// For what only a person can mend: a token, a role, a missing kind, a bad object.
+    pub fn slow_down(&mut self) {
+        self.doublings = self.doublings.max(SLOW_DOUBLINGS);
+    }
+
+    pub fn is_rested(&self) -> bool {
+        self.doublings == 0
+    }
+}
+
+pub fn between(rng: &mut Rng, low: Millis, high: Millis) -> Millis {
+    low + rng.u64(..) % (high - low + 1)
+}

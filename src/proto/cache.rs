@@ -1,0 +1,29 @@
+//! What a watcher needs of the place where its objects go.
+
+use super::object::Object;
+
+/// How an object compares with what the cache holds under its name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Likeness {
+    Same,
+    OtherVersion,
+    OtherUid,
+    Absent,
+}
+
+pub trait Cache {
+    /// A full state follows. It may be begun again before it ends.
+    fn begin_list(&mut self);
+    /// Whatever was not put since `begin_list` is gone.
+    fn end_list(&mut self);
+    fn put(&mut self, object: &Object);
+    fn remove(&mut self, object: &Object);
+    /// The kind itself is gone.
+    fn clear(&mut self);
+    fn set_columns(&mut self, json: &[u8]);
+
+    fn count(&self) -> usize;
+    fn likeness(&self, object: &Object) -> Likeness;
+    /// Whether a cached object would come before this one in a list.
+    fn holds_any_before(&self, object: &Object) -> bool;
+}

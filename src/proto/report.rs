@@ -1,0 +1,63 @@
+//! What a watcher says about itself. The library turns it into statuses, errors and logs.
+
+use super::clock::Millis;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum State {
+    Connecting,
+    Syncing,
+    Live,
+    Stale,
+    Failed,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Progress<'a> {
+    pub state: State,
+    pub attempt: u32,
+    pub retry_at: Option<Millis>,
+    pub last_contact: Option<Millis>,
+    /// Objects read so far while a list runs; otherwise the size of the cache.
+    pub loaded: usize,
+    /// Where a watch would resume. Empty while the cache matches no one version.
+    pub version: &'a str,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Cause {
+    /// The request could not be made, or its connection broke.
+    Network,
+    /// A list's first byte did not come in time.
+    NoAnswer,
+    /// Nothing has come for too long.
+    Silence,
+    /// The API server refused, with a `Status`.
+    Api,
+    /// Something refused, but not in the API server's words.
+    Gateway,
+    Redirect,
+    /// A success, but with a web page.
+    WebPage,
+    /// The body ended too soon.
+    CutShort,
+    Unreadable,
+    TooLarge,
+    TooDeep,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Fault {
+    pub cause: Cause,
+    /// 0 if there was none.
+    pub http_status: u16,
+    /// The other side's own words, if it had any.
+    pub detail: String,
+    pub retrying: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Report {
+    Fault(Fault),
+    /// For the log: what was done or skipped, and the other side's words.
+    Note(&'static str, String),
+}

@@ -1,0 +1,157 @@
+//! What is asked of the API server, and over which kind of connection.
+
+use super::clock::Millis;
+use super::json;
+use super::shape::Shape;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Form {
+    #[default]
+    Object,
+    Metadata,
+    Table,
+    /// A Table whose rows carry only their objects' metadata.
+    MetadataTable,
+}
+
+/// One collection in one namespace, or in all. An empty string means "none".
+#[derive(Clone, Debug, Default)]
+pub struct Query {
+    pub group: String,
+    pub version: String,
+    pub plural: String,
+    pub kind: String,
+    pub namespace: String,
+    pub label_selector: String,
+    pub field_selector: String,
+    pub form: Form,
+    pub shape: Shape,
+    pub managed_fields: bool,
+}
+
+/// Which lanes the next request could use. `Lane::Turn` always serves.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Need {
+    pub stream: bool,
+    pub socket: bool,
+    /// It is part of a full list, of which few should run at once.
+    pub list: bool,
+}
+
+/// What the connection budget granted.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Lane {
+    /// A fetch that may stay open.
+    Stream,
+    Socket,
+    /// A fetch that must be short, since others are waiting.
+    Turn,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Request {
+    /// The path and query, below the base URL.
+    pub target: String,
+    pub accept: &'static str,
+    /// The last answer was a 401.
+    pub refresh: bool,
+}
+
+/// The head of an answer. An opened WebSocket counts as a 200.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Response {
+    pub status: u16,
+    pub html: bool,
+    /// It is a redirect, or a web page reached by one.
+    pub redirect: bool,
+    pub retry_after: Option<Millis>,
+}
+
+pub(super) enum Ask<'a> {
+    Page { limit: Option<u64>, token: &'a str },
+    StreamingList { seconds: u64 },
+    Watch { from: &'a str, seconds: u64 },
+}
+
+impl Query {
+    pub(super) fn api_version(&self) -> String {
+        let slash = if self.group.is_empty() { "" } else { "/" };
+        [&*self.group, slash, &self.version].concat()
+    }
+
+    /// Plain JSON comes last, for aggregated APIs that serve no other form.
+    pub(super) fn accept(&self, ask: &Ask) -> &'static str {
+        match (self.form, ask) {
+            (Form::Object, _) => "application/json",
+            (Form::Metadata, Ask::Page { .. }) => {
+                "application/json;as=PartialObjectMetadataList;v=v1;g=meta.k8s.io,application/json"
+            }
+            (Form::Metadata, _) => {
+                "application/json;as=PartialObjectMetadata;v=v1;g=meta.k8s.io,application/json"
+            }
+            _ => "application/json;as=Table;v=v1;g=meta.k8s.io,application/json",
+        }
+    }
+
+    pub(super) fn target(&self, ask: &Ask) -> String {
+        let mut url = Url(Vec::new());
+        url.add(if self.group.is_empty() { "/api" } else { "/apis" });
+        url.add_text("/", &self.group);
+        url.add_text("/", &self.version);
+        url.add_text("/namespaces/", &self.namespace);
+        url.add_text("/", &self.plural);
+        match *ask {
+            Ask::Page { limit, token } => {
+                // A browser's User-Agent would get the list indented, at over twice the size.
+                url.add("?pretty=false");
+                if let Some(limit) = limit {
+                    url.add_number("&limit=", limit);
+                }
+                url.add_text("&continue=", token);
+            }
+            Ask::StreamingList { seconds } | Ask::Watch { seconds, .. } => {
+                url.add_number("?watch=1&allowWatchBookmarks=true&timeoutSeconds=", seconds);
+                match ask {
+                    Ask::Watch { from, .. } => url.add_text("&resourceVersion=", from),
+                    _ => url.add("&sendInitialEvents=true&resourceVersionMatch=NotOlderThan"),
+                }
+            }
+        }
+        url.add_text("&labelSelector=", &self.label_selector);
+        url.add_text("&fieldSelector=", &self.field_selector);
+        url.add(match self.form {
+            Form::Table => "&includeObject=Object",
+            Form::MetadataTable => "&includeObject=Metadata",
+            _ => "",
+        });
+        String::from_utf8(url.0).unwrap_or_default()
+    }
+}
+
+struct Url(Vec<u8>);
+
+impl Url {
+    fn add(&mut self, syntax: &str) {
+        self.0.extend_from_slice(syntax.as_bytes());
+    }
+
+    fn add_number(&mut self, syntax: &str, number: u64) {
+        self.add(syntax);
+        json::push_number(&mut self.0, number);
+    }
+
+    /// Adds nothing for an empty `text`.
+    fn add_text(&mut self, syntax: &str, text: &str) {
+        if !text.is_empty() {
+            self.add(syntax);
+        }
+        for byte in text.bytes() {
+            if byte.is_ascii_alphanumeric() || b"-._~".contains(&byte) {
+                self.0.push(byte);
+            } else {
+                let digit = |nibble: u8| b"0123456789ABCDEF"[usize::from(nibble & 15)];
+                self.0.extend_from_slice(&[b'%', digit(byte >> 4), digit(byte)]);
+            }
+        }
+    }
+}

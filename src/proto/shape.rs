@@ -1,0 +1,97 @@
+//! Which parts of an object are kept: the `select` option as a tree.
+
+use super::json::{Key, Result, Scanner};
+
+/// Deeper than this, a value is kept whole, which bounds the recursion.
+const MAX_NESTING: usize = 128;
+
+#[derive(Clone, Debug, Default)]
+pub enum Shape {
+    #[default]
+    Whole,
+    Fields(Vec<(String, Shape)>),
+}
+
+impl Shape {
+    pub const NOTHING: Shape = Shape::Fields(Vec::new());
+
+    /// Keeps all that is at `path`, too.
+    pub fn keep<S: AsRef<str>>(&mut self, path: &[S]) {
+        let mut shape = self;
+        for name in path.iter().take(MAX_NESTING).map(S::as_ref) {
+            let Shape::Fields(fields) = shape else { return };
+            let index = fields.iter().position(|(known, _)| known == name).unwrap_or(fields.len());
+            if index == fields.len() {
+                fields.push((name.into(), Shape::NOTHING));
+            }
+            shape = &mut fields[index].1;
+        }
+        *shape = Shape::Whole;
+    }
+
+    pub(super) fn field(&self, name: &str) -> Option<&Shape> {
+        match self {
+            Shape::Whole => Some(self),
+            Shape::Fields(fields) => fields.iter().find(|(known, _)| known == name).map(|(_, shape)| shape),
+        }
+    }
+
+    /// Passes the value of `key`, and appends the member if this shape keeps any of it.
+    ///
+    /// A member that leads to nothing selected is left out. Otherwise an unselected label could
+    /// make `"labels":{}` appear, and that would look like a change.
+    pub(super) fn copy_member(
+        &self,
+        key: &Key,
+        from: &mut Scanner,
+        out: &mut Vec<u8>,
+        nesting: usize,
+    ) -> Result<()> {
+        let Some(shape) = self.field(&key.name) else {
+            return from.value().map(drop);
+        };
+        let start = out.len();
+        push_key(out, key);
+        if !shape.copy(from, out, nesting)? {
+            out.truncate(start);
+        }
+        Ok(())
+    }
+
+    /// Appends what is kept of the next value, and tells whether that is anything.
+    fn copy(&self, from: &mut Scanner, out: &mut Vec<u8>, nesting: usize) -> Result<bool> {
+        let whole = matches!(self, Shape::Whole) || nesting == MAX_NESTING;
+        let bracket = from.peek()?;
+        if whole || !matches!(bracket, b'{' | b'[') {
+            out.extend_from_slice(from.value()?);
+            return Ok(whole);
+        }
+        from.enter(bracket)?;
+        out.push(bracket);
+        let start = out.len();
+        if bracket == b'{' {
+            while let Some(key) = from.next_key()? {
+                self.copy_member(&key, from, out, nesting + 1)?;
+            }
+            out.push(b'}');
+            return Ok(out.len() > start + 1);
+        }
+        // Every element stays, so that indexes still line up with the full object's.
+        while from.next_element()? {
+            if out.len() > start {
+                out.push(b',');
+            }
+            self.copy(from, out, nesting + 1)?;
+        }
+        out.push(b']');
+        Ok(true)
+    }
+}
+
+pub(super) fn push_key(out: &mut Vec<u8>, key: &Key) {
+    if out.last() != Some(&b'{') {
+        out.push(b',');
+    }
+    out.extend_from_slice(key.raw);
+    out.push(b':');
+}

@@ -1,0 +1,68 @@
+//! What crosses to JavaScript: one JSON array of records, each an array that starts with its `Op`.
+//!
+//! One `JSON.parse` then makes every string, each flat and free to be collected on its own.
+//! `www/lib/core/records.ts` declares the same records.
+
+use crate::proto::json;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Op {
+    /// namespace, name, uid, resourceVersion, template slot or null, packed object, cells
+    Added,
+    /// As `Added`.
+    Modified,
+    /// As `Added`, with the object's final state.
+    Deleted,
+    /// namespace, name. It is gone, and its final state is unknown.
+    Vanished,
+    /// slot, text. Later records that name this slot are packed against this text.
+    Template,
+    /// The column definitions, as JSON in a string.
+    Columns,
+    ListBegan,
+    ListEnded,
+    Cleared,
+    /// cause, HTTP status, detail, retrying
+    Fault,
+    /// what, detail
+    Note,
+    /// state, attempt, loaded, resourceVersion, then on one clock: now, the retry, the last contact
+    Progress,
+}
+
+#[derive(Default)]
+pub struct Batch(Vec<u8>);
+
+impl Batch {
+    /// Starts a record. The other methods add fields to it.
+    pub fn record(&mut self, op: Op) -> &mut Self {
+        self.0.extend_from_slice(if self.0.is_empty() { b"[[" } else { b"],[" });
+        json::push_number(&mut self.0, op as u64);
+        self
+    }
+
+    pub fn text(&mut self, text: &str) -> &mut Self {
+        self.bytes(text.as_bytes())
+    }
+
+    pub fn bytes(&mut self, utf8: &[u8]) -> &mut Self {
+        self.0.extend_from_slice(b",\"");
+        json::push_escaped(&mut self.0, utf8);
+        self.0.push(b'"');
+        self
+    }
+
+    pub fn number(&mut self, number: Option<u64>) -> &mut Self {
+        self.0.push(b',');
+        match number {
+            Some(number) => json::push_number(&mut self.0, number),
+            None => self.0.extend_from_slice(b"null"),
+        }
+        self
+    }
+
+    pub fn take(&mut self) -> String {
+        self.0.extend_from_slice(if self.0.is_empty() { b"[]" } else { b"]]" });
+        String::from_utf8(std::mem::take(&mut self.0)).unwrap_or_default()
+    }
+}
