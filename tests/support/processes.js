@@ -46,6 +46,15 @@ export async function freePort() {
   return port;
 }
 
+/** Tells whether the group still had a process. */
+function signalGroup(pid, signal) {
+  try {
+    return process.kill(-pid, signal);
+  } catch {
+    return false;
+  }
+}
+
 /**
  * Starts a program in a process group of its own; `options` are those of `spawn`. The result has:
  * - `pid`, and `output()`: the last 64 kB of stdout and stderr
@@ -71,7 +80,8 @@ export function startProcess(command, args, options = {}) {
   const closed = new Promise((resolve) => {
     child.on("close", (code, signal) => {
       running = false;
-      groups.delete(child.pid);
+      // Children that it left behind are still the reaper's to end.
+      if (!signalGroup(child.pid, 0)) groups.delete(child.pid);
       tellReaper();
       resolve({ code, signal });
     });
@@ -91,11 +101,7 @@ export function startProcess(command, args, options = {}) {
   }
 
   function kill(signal = "SIGKILL") {
-    try {
-      if (running) process.kill(-child.pid, signal);
-    } catch (error) {
-      if (error.code !== "ESRCH") throw error;
-    }
+    if (running) signalGroup(child.pid, signal);
     return ended();
   }
 

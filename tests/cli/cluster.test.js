@@ -1,0 +1,280 @@
+import assert from "node:assert/strict";
+import { once } from "node:events";
+import { readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { createServer } from "node:http";
+import { dirname, join } from "node:path";
+import { text } from "node:stream/consumers";
+import { after, before, describe, test } from "node:test";
+import { launchBrowser, openPage } from "../support/browser.js";
+import { startControlPlane } from "../support/control-plane.js";
+import { eventually } from "../support/eventually.js";
+import { temporaryFolder } from "../support/processes.js";
+import { importSource } from "../support/source.js";
+import { ask, open, openSocket, runCommand, startCommand } from "./command.js";
+import { childrenOf, isRunning, listeningPorts } from "./inspect.js";
+
+const PODS = "/api/v1/namespaces/default/pods";
+const pod = (name) => ({ metadata: { name }, spec: { containers: [{ name: "app", image: "app" }] } });
+let plane;
+let command;
+
+function start(args = [], env = {}) {
+  return startCommand(["--no-open", "--port=0", ...args], {
+    KUBECONFIG: plane.users.admin.kubeconfig,
+    ...env,
+  });
+}
+
+/** The admin's kubeconfig after `change`. */
+function kubeconfigWith(change) {
+  const config = JSON.parse(readFileSync(plane.users.admin.kubeconfig, "utf8"));
+  change(config);
+  const path = join(temporaryFolder(), "kubeconfig");
+  writeFileSync(path, JSON.stringify(config));
+  return path;
+}
+
+const kubectlOf = ({ pid }) => childrenOf(pid).find((child) => child.command.startsWith("kubectl"));
+
+before(async () => {
+  plane = await startControlPlane();
+  process.env.PATH = `${dirname(plane.kubectlPath)}:${process.env.PATH}`;
+  await plane.request("POST", PODS, pod("web"));
+  command = await start();
+});
+
+after(async () => {
+  await command?.kill("SIGTERM");
+  await plane?.stop();
+});
+
+describe("reading", () => {
+  test("discovery, lists, objects, tables and the cluster's errors pass unchanged", async () => {
+    const table = { accept: "application/json;as=Table;v=v1;g=meta.k8s.io" };
+    const role = "/apis/rbac.authorization.k8s.io/v1/clusterroles/system%3Anode";
+    for (const path of [
+      "/version",
+      "/api/v1",
+      "/apis/apps/v1/",
+      `${PODS}/web`,
+      "/api/v1/namespaces/default",
+      role,
+    ]) {
+      assert.deepEqual(JSON.parse((await ask(command.origin, path)).body), await plane.request("GET", path));
+    }
+    assert.equal(
+      JSON.parse((await ask(command.origin, PODS, { headers: table })).body).rows[0].cells[0],
+      "web",
+    );
+    const missing = await ask(command.origin, `${PODS}/exec`);
+    assert.deepEqual([missing.status, JSON.parse(missing.body).message], [404, 'pods "exec" not found']);
+  });
+
+  test("a watch streams by fetch and by WebSocket, and ends cleanly on time", async () => {
+    const path = `${PODS}?watch=1&fieldSelector=metadata.name%3Dlate`;
+    const response = await open(command.origin, path);
+    const { socket, messages } = await openSocket(command.origin, path, { origin: command.origin });
+    await plane.request("POST", PODS, pod("late"));
+    assert.match(String(await once(response, "data")), /^{"type":"ADDED"/);
+    await eventually(() => assert.equal(messages[0]?.object.metadata.name, "late"));
+    response.destroy();
+    socket.terminate();
+
+    const short = await openSocket(command.origin, `${path}&timeoutSeconds=1`);
+    const [[code], reply] = await Promise.all([
+      once(short.socket, "close"),
+      ask(command.origin, `${path}&timeoutSeconds=1`),
+    ]);
+    assert.deepEqual([code, reply.status], [1000, 200]);
+  });
+
+  test("a watch that the page closes is closed at the API server too", async () => {
+    const watches = async () => {
+      const gauge = /^apiserver_longrunning_requests{.*resource="podtemplates".*scope="namespace".*} (\d+)/m;
+      return Number(gauge.exec(await plane.request("GET", "/metrics"))?.[1]);
+    };
+    const path = "/api/v1/namespaces/default/podtemplates?watch=1";
+    const response = await open(command.origin, path);
+    const { socket } = await openSocket(command.origin, path);
+    await eventually(async () => assert.equal(await watches(), 2));
+    response.destroy();
+    socket.terminate();
+    await eventually(async () => assert.equal(await watches(), 0));
+  });
+
+  test("the page learns the context and the namespace, from -n or else the kubeconfig", async (t) => {
+    const file = kubeconfigWith((config) => {
+      config.contexts.push({
+        name: "team",
+        context: { cluster: "test", user: "admin", namespace: "team-a" },
+      });
+    });
+    for (const [args, namespace] of [
+      [[], "team-a"],
+      [["-n=other"], "other"],
+    ]) {
+      const other = await start(["--kubeconfig", file, "--context", "team", ...args]);
+      t.after(() => other.kill("SIGTERM"));
+      const { body } = await ask(other.origin, "/kubetide.json");
+      assert.deepEqual(JSON.parse(body), { demo: false, context: "team", namespace });
+    }
+  });
+
+  test("a token that the cluster refuses gets one line, without the token", async () => {
+    const KUBECONFIG = kubeconfigWith((config) => {
+      config.users[0].user.token = "expired-token";
+    });
+    const { code, output } = await runCommand([], { KUBECONFIG });
+    assert.equal(code, 1);
+    assert.match(output, /^kubetide: .*must be logged in.*\n$/);
+    assert.doesNotMatch(output, /expired-token/);
+  });
+});
+
+describe("the guard", () => {
+  test("writes are refused", async () => {
+    for (const method of ["POST", "PUT", "PATCH", "DELETE", "OPTIONS"]) {
+      assert.equal((await ask(command.origin, `${PODS}/web`, { method })).status, 405, method);
+    }
+    assert.equal((await plane.request("GET", `${PODS}/web`)).metadata.deletionTimestamp, undefined);
+  });
+
+  test("every subresource is refused, by fetch and by WebSocket, however it is spelt", async () => {
+    const spellings = ["%65xec", "/exec", "exec/", "x/../exec", "log"].map((rest) => `${PODS}/web/${rest}`);
+    for (const path of [
+      ...["exec", "attach", "portforward", "proxy", "proxy/x"].map((name) => `${PODS}/web/${name}`),
+      ...spellings,
+      ...["%2F", "%2f", "%252F", "%5C", "%zz"].map((slash) => `${PODS}/web${slash}exec`),
+      "/api/v1/namespaces/default/services/none/proxy",
+      "/api/v1/nodes/none/proxy",
+      "/api/v1/proxy/nodes",
+      "/api/v1/%2e%2e/%2e%2e",
+      "/apis/subresources.kubevirt.io/v1/namespaces/default/virtualmachineinstances/none/console",
+      "/metrics",
+      "/package.json",
+      "/dist/../package.json",
+    ]) {
+      const { status, body } = await ask(command.origin, path);
+      assert.equal(status, 403, path);
+      assert.match(body, /kubetide only reads objects/);
+      assert.equal((await openSocket(command.origin, `${path}?watch=1`)).status, 403, path);
+    }
+  });
+
+  test("a connection is upgraded only to a WebSocket watch", async () => {
+    assert.equal((await openSocket(command.origin, PODS)).status, 403);
+    const headers = { connection: "Upgrade", upgrade: "SPDY/3.1" };
+    assert.equal((await ask(command.origin, `${PODS}?watch=1`, { headers })).status, 403);
+  });
+
+  test("another Host or Origin is refused, by fetch and by WebSocket", async () => {
+    const { port } = new URL(command.origin);
+    for (const headers of [
+      { host: `other.example:${port}` },
+      { host: `localhost.other.example:${port}`, origin: `http://localhost.other.example:${port}` },
+      { origin: "http://other.example" },
+      { origin: "http://127.0.0.1:1" },
+      { origin: "null" },
+      { "sec-fetch-site": "same-site" },
+    ]) {
+      const which = JSON.stringify(headers);
+      assert.equal((await ask(command.origin, PODS, { headers })).status, 403, which);
+      assert.equal((await openSocket(command.origin, `${PODS}?watch=1`, { headers })).status, 403, which);
+    }
+    const tunnel = { host: "localhost:9000", origin: "http://localhost:9000" };
+    assert.equal((await ask(command.origin, PODS, { headers: tunnel })).status, 200);
+  });
+
+  test("a request cannot choose its user", async () => {
+    for (const headers of [
+      { "impersonate-user": "alice" },
+      { authorization: `Bearer ${plane.users.alice.token}` },
+    ]) {
+      assert.equal((await ask(plane.url, PODS, { headers })).status, 403);
+      assert.equal((await ask(command.origin, PODS, { headers })).status, 200);
+    }
+  });
+
+  test("in a browser, the dashboard works under its CSP and another origin reads nothing", async (t) => {
+    const browser = await launchBrowser();
+    const site = createServer((_, response) => response.end("another site")).listen(0, "127.0.0.1");
+    t.after(() => browser.close().then(() => site.close()));
+
+    const dashboard = await openPage(browser, `${command.origin}/?namespace=default&resource=pods`);
+    await dashboard.getByRole("row", { name: /\bweb\b/ }).waitFor();
+    assert.deepEqual(dashboard.errors, []);
+    const policy = (await ask(command.origin, "/")).headers["content-security-policy"];
+    assert.match(policy, /^default-src 'none'; script-src 'self' 'wasm-unsafe-eval';/);
+
+    const page = await openPage(browser, `http://127.0.0.1:${site.address().port}/`);
+    const reach = (url) =>
+      page.evaluate(async (url) => {
+        const socket = new WebSocket(`${url.replace("http", "ws")}?watch=1`);
+        const bySocket = await new Promise((resolve) => {
+          socket.onmessage = () => resolve(true);
+          socket.onerror = () => resolve(false);
+        });
+        return { bySocket, byFetch: await fetch(url).then(Boolean, () => false) };
+      }, url);
+    assert.deepEqual(await reach(plane.url + PODS), { bySocket: true, byFetch: false });
+    assert.deepEqual(await reach(command.origin + PODS), { bySocket: false, byFetch: false });
+  });
+
+  test("the only open port is the guarded one, on loopback, and the proxy's folder is private", () => {
+    const kubectl = kubectlOf(command);
+    assert.deepEqual(listeningPorts(command.pid), [new URL(command.origin).host]);
+    assert.deepEqual(listeningPorts(kubectl.pid), []);
+    const socket = /--unix-socket=(\S+)/.exec(kubectl.command)[1];
+    assert.equal(statSync(dirname(socket)).mode & 0o777, 0o700);
+  });
+
+  test("where the proxy needs a port, as on Windows, it answers only a secret Host", async (t) => {
+    const { startProxy } = await importSource("www/cli/proxy.ts");
+    const proxy = await startProxy([`--kubeconfig=${plane.users.admin.kubeconfig}`], "win32");
+    t.after(() =>
+      process.kill(childrenOf(process.pid).find((child) => child.command.includes(proxy.host)).pid),
+    );
+    const origin = `http://127.0.0.1:${proxy.address.port}`;
+    assert.equal((await ask(origin, PODS)).status, 403);
+    assert.equal((await openSocket(origin, `${PODS}?watch=1`, { origin })).status, 403);
+    assert.equal((await ask(origin, PODS, { headers: { host: proxy.host } })).status, 200);
+  });
+});
+
+describe("ending", () => {
+  for (const [how, end, code] of [
+    ["Ctrl-C", (other) => other.kill("SIGINT"), 0],
+    ["SIGTERM", (other) => process.kill(other.pid, "SIGTERM"), 0],
+    ["SIGKILL", (other) => process.kill(other.pid, "SIGKILL"), null],
+    ["the death of kubectl", (other) => process.kill(kubectlOf(other).pid, "SIGKILL"), 1],
+  ]) {
+    test(`${how} leaves no process and no file, and breaks an open watch`, async () => {
+      const TMPDIR = temporaryFolder();
+      const other = await start([], { TMPDIR });
+      const children = childrenOf(other.pid);
+      const broken = assert.rejects(text(await open(other.origin, `${PODS}?watch=1`)), {
+        code: "ECONNRESET",
+      });
+      assert.deepEqual([children.length, readdirSync(TMPDIR).length], [2, 1]);
+
+      end(other);
+      assert.equal((await other.ended()).code, code);
+      assert.equal(/kubetide: kubectl proxy ended/.test(other.output()), code === 1);
+      await broken;
+      await eventually(() => assert.deepEqual([children.filter(isRunning), readdirSync(TMPDIR)], [[], []]));
+    });
+  }
+
+  test("when the API server dies, watches break rather than end, and the command stays", async () => {
+    const broken = assert.rejects(text(await open(command.origin, `${PODS}?watch=1`)), {
+      code: "ECONNRESET",
+    });
+    const { socket } = await openSocket(command.origin, `${PODS}?watch=1`);
+    const closed = once(socket, "close");
+    await plane.stopApiServer();
+    await broken;
+    assert.equal((await closed)[0], 1006);
+    assert.equal((await ask(command.origin, PODS)).status, 500);
+    assert.ok((await openSocket(command.origin, `${PODS}?watch=1`)).status >= 500);
+  });
+});
