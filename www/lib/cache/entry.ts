@@ -1,0 +1,95 @@
+import type { Entry, KubeObject } from "../types.js";
+import { expand } from "./delta.js";
+
+/** An object's content: a delta against a shared template, or its whole text. */
+export interface Packed {
+  template: string | undefined;
+  text: string;
+  /** A table row's cells as JSON, and when they arrived. */
+  row?: [cells: string, printedAt: number] | undefined;
+}
+
+/**
+ * One version of one object, kept as one-byte text and parsed on first read.
+ *
+ * The lazy fields are own and enumerable, so that spreading, cloning and logging see them. The
+ * entry is frozen, which also keeps Vue from wrapping it in a proxy that has no private fields.
+ */
+export class CacheEntry implements Entry {
+  readonly name: string;
+  readonly namespace: string | undefined;
+  readonly uid: string;
+  readonly resourceVersion: string;
+  declare readonly object: KubeObject;
+  declare readonly cells?: readonly unknown[];
+  declare readonly printedAt?: number;
+  readonly #template: string | undefined;
+  readonly #text: string;
+  #object: KubeObject | undefined;
+  #cells: string | unknown[] | undefined;
+
+  static readonly #objectField: PropertyDescriptor = {
+    enumerable: true,
+    get(this: CacheEntry) {
+      this.#object ??= this.#build();
+      return this.#object;
+    },
+  };
+
+  static readonly #cellsField: PropertyDescriptor = {
+    enumerable: true,
+    get(this: CacheEntry) {
+      if (typeof this.#cells === "string") this.#cells = JSON.parse(this.#cells || "[]");
+      return this.#cells;
+    },
+  };
+
+  constructor(namespace: string, name: string, uid: string, resourceVersion: string, packed: Packed) {
+    this.name = name;
+    this.namespace = namespace || undefined;
+    this.uid = uid;
+    this.resourceVersion = resourceVersion;
+    this.#template = packed.template;
+    this.#text = packed.text;
+    Object.defineProperty(this, "object", CacheEntry.#objectField);
+    if (packed.row) {
+      [this.#cells, this.printedAt] = packed.row;
+      Object.defineProperty(this, "cells", CacheEntry.#cellsField);
+    }
+    Object.freeze(this);
+  }
+
+  static packed(entry: CacheEntry): Packed {
+    const { printedAt } = entry;
+    const cells = entry.#cells;
+    const text = typeof cells === "string" ? cells : JSON.stringify(cells);
+    return {
+      template: entry.#template,
+      text: entry.#text,
+      row: printedAt === undefined ? undefined : [text, printedAt],
+    };
+  }
+
+  /** Whether `b` has nothing new. Cells hold ages, so they count only along with a new version. */
+  static same(a: CacheEntry, b: CacheEntry, ignoreVersion: boolean): boolean {
+    const sameVersion = a.resourceVersion === b.resourceVersion;
+    if (a.uid !== b.uid || !(sameVersion || ignoreVersion)) return false;
+    if (!sameVersion && JSON.stringify(a.cells) !== JSON.stringify(b.cells)) return false;
+    return (a.#template === b.#template && a.#text === b.#text) || a.#json() === b.#json();
+  }
+
+  #json(): string {
+    return this.#template === undefined ? this.#text : expand(this.#template, this.#text);
+  }
+
+  /** The identity strings are left out of the text, so that each is held once. */
+  #build(): KubeObject {
+    const object: KubeObject = JSON.parse(this.#json());
+    const { metadata } = object;
+    metadata.name = this.name;
+    if (this.namespace) metadata.namespace = this.namespace;
+    if (this.uid) metadata.uid = this.uid;
+    if (this.resourceVersion) metadata.resourceVersion = this.resourceVersion;
+    return object;
+  }
+}

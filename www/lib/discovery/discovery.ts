@@ -1,0 +1,115 @@
+import { Fault } from "../fault.js";
+import type { Http, Reply } from "../net/http.js";
+import type { Settings } from "../options/connect.js";
+import { unlessAborted } from "../tasks.js";
+import {
+  type GroupVersion,
+  isPathSafe,
+  readAggregated,
+  readGroupVersions,
+  readResourceList,
+} from "./documents.js";
+import type { Served } from "./names.js";
+
+const PLAIN = "application/json";
+const AGGREGATED = `${PLAIN};g=apidiscovery.k8s.io;v=v2;as=APIGroupDiscoveryList,${PLAIN}`;
+/** A group whose server is down must not hold up the rest for long. */
+const GROUP_TIMEOUT_MS = 5000;
+const MAX_DOCUMENT_BYTES = 64 * 2 ** 20;
+
+/** Asks a cluster which kinds it serves. Failures are `Fault`s. */
+export class Discovery {
+  /** The last answer, in the server's order of priority. */
+  known: readonly Served[] = [];
+  #loading: Promise<readonly Served[]> | undefined;
+  readonly #requests = new Set<AbortController>();
+  #closed = false;
+  readonly #http: Http;
+  readonly #settings: Settings;
+
+  constructor(http: Http, settings: Settings) {
+    this.#http = http;
+    this.#settings = settings;
+  }
+
+  /** Callers that overlap share one round of requests. */
+  load(): Promise<readonly Served[]> {
+    this.#loading ??= this.#loadAll().finally(() => {
+      this.#loading = undefined;
+    });
+    return this.#loading;
+  }
+
+  close(): void {
+    this.#closed = true;
+    for (const request of this.#requests) request.abort();
+  }
+
+  async #loadAll(): Promise<readonly Served[]> {
+    if (!this.#settings.url) throw new Fault("no-url");
+    const roots = ["/api", "/apis"].map(async (root) => {
+      const document = await this.#get(root, AGGREGATED, this.#settings.connectTimeoutMs);
+      const older = readGroupVersions(document).filter(isPathSafe);
+      return [readAggregated(document), ...(await Promise.all(older.map((where) => this.#loadGroup(where))))];
+    });
+    const served = (await Promise.all(roots)).flat(2);
+    if (served.length === 0) throw new Fault("unreadable");
+    this.known = served;
+    return served;
+  }
+
+  async #loadGroup(where: GroupVersion): Promise<Served[]> {
+    const path = where.group ? `/apis/${where.group}/${where.version}` : `/api/${where.version}`;
+    try {
+      return readResourceList(await this.#get(path, PLAIN, GROUP_TIMEOUT_MS), where);
+    } catch {
+      this.#settings.log?.("warn", "discovery", `skipped ${path}, which did not answer`);
+      return this.known.filter(({ group, version }) => group === where.group && version === where.version);
+    }
+  }
+
+  async #get(path: string, accept: string, timeoutMs: number, refresh = false): Promise<unknown> {
+    const request = new AbortController();
+    const { signal } = request;
+    let timer: ReturnType<typeof setTimeout> | undefined;
+    this.#requests.add(request);
+    try {
+      if (this.#closed) request.abort();
+      await this.#http.budget.acquire({ list: true }, signal);
+      timer = setTimeout(() => request.abort(), timeoutMs);
+      this.#settings.log?.("debug", "discovery", `GET ${path}`);
+      const reply = await this.#http.get(path, accept, refresh, signal);
+      if (reply.status !== 401 || refresh || typeof this.#settings.headers !== "function") {
+        return await unlessAborted(signal, readJson(reply));
+      }
+    } catch (error) {
+      throw error instanceof Fault ? error : new Fault(signal.aborted ? "no-answer" : "network");
+    } finally {
+      clearTimeout(timer);
+      this.#requests.delete(request);
+      request.abort();
+    }
+    return this.#get(path, accept, timeoutMs, true);
+  }
+}
+
+async function readJson({ status, html, redirect, retryAfterMs, reader }: Reply): Promise<unknown> {
+  if (redirect) throw new Fault("redirect", status);
+  const decoder = new TextDecoder();
+  let text = "";
+  for (let chunk = await reader.read(); !chunk.done; chunk = await reader.read()) {
+    text += decoder.decode(chunk.value, { stream: true });
+    if (text.length > MAX_DOCUMENT_BYTES) throw new Fault("unreadable");
+  }
+  let json: { kind?: unknown; message?: unknown } | null | undefined;
+  try {
+    json = JSON.parse(text);
+  } catch {
+    if (status < 300) throw new Fault(html ? "web-page" : "unreadable", status);
+  }
+  if (status < 300) return json;
+  const fromApi = json?.kind === "Status";
+  const fault = new Fault(fromApi ? "api" : "gateway", status, fromApi ? String(json?.message ?? "") : "");
+  fault.retryAfterMs = retryAfterMs;
+  throw fault;
+}

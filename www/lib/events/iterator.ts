@@ -1,0 +1,72 @@
+import { nextTask } from "../tasks.js";
+import { type Change, NetChanges } from "./event.js";
+
+/** A reader that has had a task to catch up, and still has this many events waiting, is far behind. */
+const FAR_BEHIND = 1000;
+const DONE = { done: true, value: undefined } as const;
+
+/** What `for await` reads. Far behind, it gives the net change for each uid. */
+export class EventIterator implements AsyncIterableIterator<Change> {
+  /** The waiting events, oldest first: `#front` from its end, then `#back`, then `#net`. */
+  #front: Change[] = [];
+  #back: Change[] = [];
+  #net: NetChanges | undefined;
+  #judging = false;
+  #readers: ((result: Promise<IteratorResult<Change>>) => void)[] = [];
+  #ended = false;
+  #error: Error | undefined;
+  readonly #unsubscribe: () => void;
+
+  constructor(unsubscribe: () => void) {
+    this.#unsubscribe = unsubscribe;
+  }
+
+  [Symbol.asyncIterator](): this {
+    return this;
+  }
+
+  push(change: Change): void {
+    if (this.#net) this.#net.add(change);
+    else this.#back.push(change);
+    this.#readers.shift()?.(this.next());
+    if (!this.#judging && this.#back.length > FAR_BEHIND) void this.#judge();
+  }
+
+  /** With an error, what is waiting is read first, and then the error is thrown. */
+  end(error?: Error): void {
+    this.#ended = true;
+    this.#error = error;
+    if (!error) [this.#front, this.#back, this.#net] = [[], [], undefined];
+    for (const reader of this.#readers.splice(0)) reader(this.next());
+  }
+
+  next(): Promise<IteratorResult<Change>> {
+    if (this.#front.length === 0) {
+      this.#front = (this.#net?.take() ?? this.#back).reverse();
+      [this.#back, this.#net] = [[], undefined];
+    }
+    const value = this.#front.pop();
+    if (value) return Promise.resolve({ done: false, value });
+    if (!this.#ended) return new Promise((resolve) => this.#readers.push(resolve));
+    const error = this.#error;
+    this.#error = undefined;
+    return error ? Promise.reject(error) : Promise.resolve(DONE);
+  }
+
+  async return(): Promise<IteratorResult<Change>> {
+    this.#unsubscribe();
+    this.end();
+    return DONE;
+  }
+
+  /** One chunk can bring thousands of events at once, which says nothing about the reader. */
+  async #judge(): Promise<void> {
+    this.#judging = true;
+    await nextTask();
+    this.#judging = false;
+    if (this.#front.length + this.#back.length <= FAR_BEHIND) return;
+    const waiting = [...this.#front.reverse(), ...this.#back, ...(this.#net?.take() ?? [])];
+    [this.#front, this.#back, this.#net] = [[], [], new NetChanges()];
+    for (const change of waiting) this.#net.add(change);
+  }
+}

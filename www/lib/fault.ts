@@ -1,0 +1,150 @@
+import type { CAUSES } from "./core/records.js";
+import { type ErrorCode, KubetideError } from "./error.js";
+import type { Settings } from "./options/connect.js";
+
+export type Cause = (typeof CAUSES)[number] | "no-url" | "headers" | "wasm" | "unknown-kind" | "unwatchable";
+
+/** What went wrong, before it is put into words for one watch. */
+export class Fault {
+  retryAfterMs = 0;
+
+  constructor(
+    readonly cause: Cause,
+    readonly httpStatus = 0,
+    readonly detail = "",
+    /** What a caller's function or the platform threw. It may hold a token, so it is never quoted. */
+    readonly thrown?: unknown,
+  ) {}
+}
+
+/** What was being asked for. `plural` is unknown during discovery. */
+export interface Subject {
+  resource: string;
+  namespace: string;
+  group?: string;
+  plural?: string;
+}
+
+type Words = [code: ErrorCode, message: string];
+
+const CHECK_URL = "Check that `url` leads to an API server, such as `kubectl proxy`.";
+
+export function explain(
+  fault: Fault,
+  subject: Subject,
+  settings: Settings,
+  retrying: boolean,
+): KubetideError {
+  const { resource, namespace } = subject;
+  const [code, words] = describe(fault, subject, settings);
+  const where = namespace ? ` in namespace "${namespace}"` : "";
+  const error = new KubetideError(code, `${resource}${where}: ${words}`, {
+    resource,
+    namespace: namespace || undefined,
+    httpStatus: fault.httpStatus || undefined,
+    retrying,
+  });
+  if (fault.thrown !== undefined) Object.defineProperty(error, "cause", { value: fault.thrown });
+  return error;
+}
+
+/** Whether the other side said no, as opposed to being out of reach. */
+export function isRefusal(error: KubetideError): boolean {
+  return !error.retrying || ["unauthorized", "forbidden", "not-found", "invalid"].includes(error.code);
+}
+
+function describe(fault: Fault, subject: Subject, settings: Settings): Words {
+  const { url, maxObjectBytes, maxDepth } = settings;
+  const { httpStatus, detail } = fault;
+  switch (fault.cause) {
+    case "api":
+    case "gateway":
+      return describeStatus(fault, subject, url);
+    case "network":
+      return ["network", `the connection to ${url} failed${detail && ` (${detail})`}. ${networkCure(url)}`];
+    case "cut-short":
+      return ["network", `the reply from ${url} ended too soon. Check the timeouts of any proxy on the way.`];
+    case "no-answer":
+      return [
+        "timeout",
+        `${url} did not answer within ${settings.connectTimeoutMs} ms. Check the API server, or raise \`connectTimeoutMs\`.`,
+      ];
+    case "silence":
+      return [
+        "timeout",
+        `${url} has gone silent, so the cache may be behind. Check the network, and that no proxy buffers replies.`,
+      ];
+    case "redirect":
+      return ["unauthorized", `${url} answered with a redirect, as login gateways do. Sign in again.`];
+    case "no-url":
+      return [
+        "invalid",
+        'there is no page origin here. Give `connect` a whole `url`, such as "http://127.0.0.1:8001".',
+      ];
+    case "headers":
+      return ["unauthorized", "`headers` threw, or gave an invalid header. See this error's `cause`."];
+    case "web-page":
+      return ["protocol", `${url} answered ${httpStatus} with an HTML page, not JSON. ${CHECK_URL}`];
+    case "unreadable":
+      return ["protocol", `${url} sent something that is not valid Kubernetes JSON. ${CHECK_URL}`];
+    case "too-large":
+      return [
+        "limit",
+        `an object is larger than ${maxObjectBytes} bytes. Raise \`limits.maxObjectBytes\`, or leave it out with a selector.`,
+      ];
+    case "too-deep":
+      return [
+        "limit",
+        `an object is nested deeper than ${maxDepth} levels. Raise \`limits.maxDepth\`, or leave it out with a selector.`,
+      ];
+    case "unknown-kind":
+      return ["not-found", `the cluster has no such kind. ${detail}`];
+    case "unwatchable":
+      return ["invalid", "this kind cannot be watched. Fetch it instead."];
+    case "wasm":
+      return [
+        detail ? "invalid" : "network",
+        `the wasm did not load. ${detail || "Check that `wasm` leads to the file kubetide/kubetide.wasm."}`,
+      ];
+  }
+}
+
+function describeStatus({ cause, httpStatus, detail }: Fault, subject: Subject, url: string): Words {
+  const fromApi = cause === "api";
+  const said = `${fromApi ? "the API server" : url} answered ${httpStatus}${detail && ` (${detail})`}.`;
+  switch (httpStatus) {
+    case 400:
+    case 422:
+      return ["invalid", `${said} ${fromApi ? "Check `labelSelector` and `fieldSelector`." : CHECK_URL}`];
+    case 401:
+      return ["unauthorized", `${said} Sign in again, or give a valid token in \`headers\`.`];
+    case 403:
+      return [
+        "forbidden",
+        `${said} ${grant(subject)}${fromApi ? "" : " A proxy may be the cause: see kubectl proxy's --accept-hosts."}`,
+      ];
+    case 404:
+      return ["not-found", `${said} ${subject.plural ? "Is this kind installed? " : ""}${CHECK_URL}`];
+    case 405:
+      return ["invalid", `${said} ${fromApi ? "This kind cannot be watched. Fetch it instead." : CHECK_URL}`];
+    case 429:
+      return ["throttled", `${said} It is overloaded; watch less, or wait.`];
+    default:
+      return httpStatus >= 500
+        ? ["server", `${said} Check that the API server is up and that any proxy can reach it.`]
+        : ["protocol", `${said} ${CHECK_URL}`];
+  }
+}
+
+function grant({ group, plural, namespace }: Subject): string {
+  if (!plural) return "Grant get on /api and /apis, or name the resource as { group, version, plural }.";
+  const scope = namespace ? `in namespace "${namespace}"` : "cluster-wide, or set `namespace`";
+  return `Grant the verbs list and watch on "${plural}"${group ? ` in API group "${group}"` : ""} ${scope}.`;
+}
+
+/** A browser reports a cross-origin block and a dead server alike. */
+function networkCure(url: string): string {
+  const page = globalThis.location?.origin;
+  if (!page || !url.startsWith("http") || new URL(url).origin === page) return CHECK_URL;
+  return `If the server is up, the browser blocked a cross-origin request (CORS): serve the page from the same origin, with \`kubectl proxy --www\` or a dev server's proxy.`;
+}

@@ -1,0 +1,20 @@
+import inlined from "../../build/core/inline.js";
+import { createCluster } from "./cluster.js";
+import { loadCore } from "./core/load.js";
+import { readConnectOptions } from "./options/connect.js";
+import type { Cluster, ConnectOptions } from "./types.js";
+
+export { type ErrorCode, KubetideError } from "./error.js";
+export type * from "./types.js";
+
+/** Returns at once. No request is made until something is watched. */
+export function connect(options?: ConnectOptions): Cluster {
+  return createCluster(readConnectOptions(options), () => loadCore(decode));
+}
+
+function decode(): Uint8Array<ArrayBuffer> {
+  const text = atob(inlined);
+  const bytes = new Uint8Array(text.length);
+  for (let i = 0; i < text.length; i++) bytes[i] = text.charCodeAt(i);
+  return bytes;
+}

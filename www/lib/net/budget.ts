@@ -1,0 +1,68 @@
+import type { Settings } from "../options/connect.js";
+import { Gate } from "./gate.js";
+import { slotsFor } from "./slots.js";
+
+/** As `Need` and `Lane` in `src/proto/request.rs`. */
+export interface Need {
+  stream?: boolean;
+  socket?: boolean;
+  list?: boolean;
+}
+const STREAM = 0;
+const SOCKET = 1;
+const TURN = 2;
+export type Lane = typeof STREAM | typeof SOCKET | typeof TURN;
+
+export interface Grant {
+  lane: Lane;
+  /** To be called when the list has ended or the WebSocket has opened. */
+  underWay: () => void;
+}
+
+const LISTS_AT_ONCE = 4;
+/** Chromium delays each new WebSocket by seconds once a dozen or so are pending. */
+const handshakes = /* @__PURE__ */ new Gate(4);
+
+/** Decides how each request of one cluster may travel, so that the page is never starved. */
+export class Budget {
+  readonly #settings: Settings;
+  readonly #lists = new Gate(LISTS_AT_ONCE);
+  #unlimited: boolean;
+
+  constructor(settings: Settings) {
+    this.#settings = settings;
+    // Only browsers limit connections, and only they have this property.
+    this.#unlimited = typeof isSecureContext !== "boolean" || !/^https?:/.test(settings.url);
+  }
+
+  /** The replies do not come over a network. */
+  lift(): void {
+    this.#unlimited = true;
+  }
+
+  /** What is granted is held until `signal` aborts. */
+  async acquire(need: Need, signal: AbortSignal): Promise<Grant> {
+    const underWay = need.list ? await this.#lists.enter(signal) : () => {};
+    if (this.#isUnlimited()) return { lane: STREAM, underWay };
+    const slots = await slotsFor(new URL(this.#settings.url).origin);
+    const sockets = this.#settings.allowSockets && typeof WebSocket === "function";
+    // Where other tabs cannot be counted, hold no connection that a WebSocket could spare.
+    const spare = sockets && !slots.shared && (need.socket || need.list);
+    if (need.stream && !spare && (await slots.tryStream(signal))) return { lane: STREAM, underWay };
+    if (need.socket && sockets) return { lane: SOCKET, underWay: await handshakes.enter(signal) };
+    await slots.takeTurn(signal);
+    return { lane: TURN, underWay };
+  }
+
+  #isUnlimited(): boolean {
+    const { url } = this.#settings;
+    this.#unlimited ||= url.startsWith("https:") && isMultiplexed(`${new URL(url).origin}/`);
+    return this.#unlimited;
+  }
+}
+
+function isMultiplexed(origin: string): boolean {
+  return (performance.getEntries() as PerformanceResourceTiming[]).some(
+    ({ name, nextHopProtocol }) => name.startsWith(origin) && /^h[23]/.test(nextHopProtocol),
+  );
+}

@@ -1,0 +1,112 @@
+import { reportThrown } from "../tasks.js";
+import type { ConnectOptions, LogRecord } from "../types.js";
+import { amount, callback, choice, duration, expect, fields } from "./check.js";
+
+/** The options of `connect`, checked and with their defaults. */
+export interface Settings {
+  /** With no last slash. */
+  url: string;
+  headers: ConnectOptions["headers"];
+  fetch: ConnectOptions["fetch"];
+  credentials: RequestCredentials | undefined;
+  /** A WebSocket can carry neither headers nor a caller's `fetch`, and always sends cookies. */
+  allowSockets: boolean;
+  initialMs: number;
+  maxMs: number;
+  maxRetries: number;
+  staleAfterMs: number;
+  connectTimeoutMs: number;
+  maxObjectBytes: number;
+  maxDepth: number;
+  log: ((level: LogRecord["level"], resource: string, message: string) => void) | undefined;
+}
+
+const KNOWN: readonly (keyof ConnectOptions)[] = [
+  "url",
+  "headers",
+  "fetch",
+  "credentials",
+  "transport",
+  "backoff",
+  "staleAfterMs",
+  "connectTimeoutMs",
+  "limits",
+  "log",
+];
+const FOR_EVER = 2 ** 32 - 1;
+
+export function readConnectOptions(options: unknown, alsoKnown: readonly string[] = []): Settings {
+  const given = fields(options, "options", [...KNOWN, ...alsoKnown]);
+  const backoff = fields(given.backoff, "backoff", ["initialMs", "maxMs", "maxRetries"]);
+  const limits = fields(given.limits, "limits", ["maxObjectBytes", "maxDepth"]);
+  const fetch = callback<Settings["fetch"]>(given.fetch, "fetch");
+  const headers = given.headers as Settings["headers"];
+  expect(typeof headers === "function" || areHeaders(headers), "headers", "valid headers, or a function");
+  const credentials = choice(given.credentials, "credentials", ["omit", "same-origin", "include"]);
+  const transport = choice(given.transport, "transport", ["auto", "fetch"]);
+  const initialMs = duration(backoff.initialMs, "backoff.initialMs") ?? 100;
+  return {
+    url: readUrl(given.url, fetch !== undefined),
+    headers,
+    fetch,
+    credentials,
+    allowSockets: transport !== "fetch" && !fetch && !headers && credentials !== "omit",
+    initialMs,
+    maxMs: duration(backoff.maxMs, "backoff.maxMs") ?? Math.max(30_000, initialMs),
+    maxRetries: amount(backoff.maxRetries, "backoff.maxRetries", 0, FOR_EVER) ?? FOR_EVER,
+    staleAfterMs: duration(given.staleAfterMs, "staleAfterMs") ?? 30_000,
+    connectTimeoutMs: duration(given.connectTimeoutMs, "connectTimeoutMs") ?? 30_000,
+    maxObjectBytes: amount(limits.maxObjectBytes, "limits.maxObjectBytes", 1, 2 ** 27) ?? 2 ** 24,
+    maxDepth: amount(limits.maxDepth, "limits.maxDepth", 1, 10_000) ?? 1000,
+    log: guarded(callback(given.log, "log")),
+  };
+}
+
+export function areHeaders(headers: unknown): boolean {
+  try {
+    new Headers(headers as HeadersInit);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+/**
+ * With no page and no `url` this gives "", and each request then fails with a clear error: a module
+ * that calls `connect()` must still load during server rendering.
+ */
+function readUrl(given: unknown, ownFetch: boolean): string {
+  const page = globalThis.location?.origin;
+  const origin = page?.startsWith("http") ? page : undefined;
+  if (given === undefined) return origin ?? (ownFetch ? "http://localhost" : "");
+  const wanted = 'an http(s) URL such as "http://127.0.0.1:8001", or a path such as "/k8s"';
+  expect(
+    given instanceof URL || (typeof given === "string" && /^(\/|\.|\w+:\/\/)/.test(given)),
+    "url",
+    wanted,
+  );
+  let url: URL;
+  try {
+    url = new URL(given, origin && (location.protocol === "blob:" ? origin : location.href));
+  } catch {
+    expect(!origin && /^[/.]/.test(String(given)), "url", wanted);
+    return ownFetch ? new URL(given, "http://localhost").href.replace(/\/+$/, "") : "";
+  }
+  expect(ownFetch || /^https?:$/.test(url.protocol), "url", wanted);
+  const bare = !(url.username || url.password || /[?#]/.test(url.href));
+  expect(bare, "url", "free of credentials, query and fragment; a token goes in `headers`");
+  return url.href.replace(/\/+$/, "");
+}
+
+function guarded(log: ConnectOptions["log"]): Settings["log"] {
+  return (
+    log &&
+    ((level, resource, message) => {
+      try {
+        log({ level, message, resource });
+      } catch (error) {
+        reportThrown(error);
+      }
+    })
+  );
+}

@@ -1,0 +1,15 @@
+import { loadSettled } from "./core/load.js";
+import { flushAllBatches } from "./events/listeners.js";
+import { nextTask } from "./tasks.js";
+import { activeFeeds } from "./watch/feeds.js";
+
+/**
+ * For `kubetide/testing`: lets every watch deliver what it has been sent, using no timer. With
+ * `retry`, the watches that use `fetch` skip their backoff first.
+ */
+export async function settleClients(fetch: unknown, { retry }: { retry: boolean }): Promise<void> {
+  await loadSettled();
+  for (const feeds of activeFeeds) if (retry && feeds.settings.fetch === fetch) feeds.sendAll("wake");
+  await nextTask();
+  flushAllBatches();
+}
