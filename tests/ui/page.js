@@ -1,0 +1,62 @@
+// Reading and driving the widget as a user sees it.
+import assert from "node:assert/strict";
+import axe from "axe-core";
+import { eventually } from "../support/eventually.js";
+
+/** Adds a `<kubetide-table>` with these attributes, and returns its locator. */
+export async function addTable(page, attributes) {
+  const count = await page.evaluate((attributes) => {
+    const table = document.createElement("kubetide-table");
+    for (const [name, value] of Object.entries(attributes)) table.setAttribute(name, value);
+    (document.querySelector("main") ?? document.body).append(table);
+    return document.querySelectorAll("kubetide-table").length;
+  }, attributes);
+  return page.locator("kubetide-table").nth(count - 1);
+}
+
+export const setAttributes = (table, attributes) =>
+  table.evaluate((element, attributes) => {
+    for (const [name, value] of Object.entries(attributes)) {
+      if (value === null) element.removeAttribute(name);
+      else element.setAttribute(name, value);
+    }
+  }, attributes);
+
+/** The header, then each row in the DOM, as the text of their cells. */
+export const grid = (scope) =>
+  scope
+    .locator("[role=row]")
+    .evaluateAll((rows) => rows.map((row) => [...row.children].map((c) => c.textContent)));
+
+export async function column(scope, name) {
+  const [header, ...rows] = await grid(scope);
+  return rows.map((row) => row[header.indexOf(name)]);
+}
+
+export const expectColumn = (scope, name, expected) =>
+  eventually(async () => assert.deepEqual(await column(scope, name), expected));
+
+export const expectText = (locator, pattern) =>
+  eventually(async () =>
+    assert.match((await locator.allTextContents()).join("\n").replace(/\s+/g, " "), pattern),
+  );
+
+export const expectLive = (scope) => expectText(scope.locator("[part=status]").first(), /^Live$/);
+
+export const nextFrames = (page) =>
+  page.evaluate(() => new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done))));
+
+export async function assertAccessible(page, state) {
+  // Evaluated by the debugger, so the page's CSP can stay on.
+  if (!(await page.evaluate(() => "axe" in window))) await page.evaluate(axe.source);
+  for (const colorScheme of ["light", "dark"]) {
+    await page.emulateMedia({ colorScheme });
+    const { violations } = await page.evaluate(() =>
+      axe.run({ preload: false, resultTypes: ["violations"] }),
+    );
+    const found = violations.flatMap(({ id, nodes }) =>
+      nodes.map((n) => `${id}: ${n.html} ${n.failureSummary}`),
+    );
+    assert.deepEqual(found, [], `${state}, ${colorScheme}`);
+  }
+}

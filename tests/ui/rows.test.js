@@ -1,0 +1,93 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { importSource } from "../support/source.js";
+
+const { layOut } = await importSource("www/element/fields.ts");
+const { RowIndex, rowTest } = await importSource("www/element/row-index.ts");
+const { Viewport } = await importSource("www/element/viewport.ts");
+
+function seeded(seed) {
+  return (below) => {
+    seed = (Math.imul(seed, 1664525) + 1013904223) >>> 0;
+    return Math.floor((seed / 2 ** 32) * below);
+  };
+}
+
+test("after any changes, the index equals sorting and filtering from scratch", () => {
+  const columns = ["Name", "Status", "Restarts"].map((name) => ({ name, type: "string", priority: 0 }));
+  const layout = layOut(columns, { wide: false, namespace: false });
+  for (let seed = 1; seed <= 5; seed++) {
+    const random = seeded(seed);
+    const index = new RowIndex(layout, "-restarts", rowTest("", false));
+    const truth = new Map();
+    for (let round = 0; round < 12; round++) {
+      const problems = round % 3 === 1;
+      index.setTest(rowTest("", problems));
+      for (let i = 0; i < 1500; i++) {
+        const name = `pod-${random(3000)}`;
+        const entry = { name, uid: name, cells: [name, random(4) ? "Running" : "Error", random(40)] };
+        // Later rounds mostly remove, so that blocks empty as well as split.
+        if (random(12) < round) {
+          index.remove(entry);
+          truth.delete(name);
+        } else {
+          index.put(entry, 0);
+          truth.set(name, entry);
+        }
+      }
+      const failing = [...truth.values()].filter(({ cells }) => cells[1] === "Error");
+      const expected = (problems ? failing : [...truth.values()]).toSorted(
+        (a, b) => b.cells[2] - a.cells[2] || (a.name < b.name ? -1 : 1),
+      );
+      const rows = index.view.slice(0, index.view.size);
+      assert.deepEqual(
+        rows.map((row) => row.entry),
+        expected,
+      );
+      assert.equal(index.counts.failing, failing.length);
+      const at = random(rows.length);
+      assert.equal(index.view.position(rows[at]), at);
+      assert.deepEqual(index.view.slice(at, at + 40), rows.slice(at, at + 40));
+    }
+  }
+});
+
+test("the deletion of an older object leaves its namesake alone", () => {
+  const index = new RowIndex(layOut([], { wide: false, namespace: false }), "", () => true);
+  index.put({ name: "db-0", uid: "new" }, 0);
+  index.remove({ name: "db-0", uid: "old" });
+  assert.equal(index.view.size, 1);
+});
+
+function viewportOf(count) {
+  const viewport = Object.assign(new Viewport(), { height: 320 });
+  viewport.update(count, 0);
+  return viewport;
+}
+
+test("a list taller than any browser allows scrolls to its last row", () => {
+  const viewport = viewportOf(2_000_000);
+  assert.ok(viewport.extent < 17_000_000);
+  viewport.scrolled((viewport.extent - 320) / 2);
+  assert.ok(Math.abs(viewport.firstVisible - 1_000_000) < 10);
+  viewport.scrolled(viewport.extent - 320);
+  const { from, to, y } = viewport.window;
+  assert.equal(to, 2_000_000);
+  assert.equal(y + (to - from) * 32, viewport.extent);
+});
+
+test("rows that come above the screen leave the scrollbar alone, and the top can still be reached", () => {
+  const viewport = viewportOf(10_000);
+  const scroller = { scrollTop: 64_000 };
+  viewport.scrolled(scroller.scrollTop);
+  const { y } = viewport.window;
+  viewport.update(10_050, 50);
+  viewport.commit(scroller);
+  assert.deepEqual([viewport.firstVisible, viewport.window.y, scroller.scrollTop], [2050, y, 64_000]);
+  for (let top = 64_000, last = 2050; top >= 0; top -= 32) {
+    viewport.scrolled(top);
+    assert.ok(last - viewport.firstVisible <= 2);
+    last = viewport.firstVisible;
+  }
+  assert.equal(viewport.firstVisible, 0);
+});

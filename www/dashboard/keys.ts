@@ -1,0 +1,58 @@
+import { html, type TemplateResult } from "lit";
+import { iconButton, PATHS } from "./icons.js";
+import { Pane } from "./pane.js";
+import { dialog } from "./picker.js";
+
+const KEYS: readonly (readonly [keys: string, meaning: string])[] = [
+  ["/", "Filter; !word leaves rows out"],
+  [":", "Choose a kind"],
+  ["n", "Choose namespaces"],
+  ["l", "Edit the label selector"],
+  ["p", "Problems only"],
+  ["w", "Wide columns"],
+  ["o", "Overview or table"],
+  ["t", "Timeline of changes"],
+  ["↑ ↓ j k", "Move between rows"],
+  ["Enter", "Open the details"],
+  ["c", "Copy the open object's YAML"],
+  ["Esc", "Close, or clear the filter"],
+  ["?", "Show these keys"],
+];
+
+/** Whether the page may take this key press as a shortcut. */
+export function isShortcut(event: KeyboardEvent): boolean {
+  const target = event.composedPath()[0];
+  if (event.defaultPrevented || event.isComposing || event.metaKey) return false;
+  // Some layouts type these characters with AltGr, which reads as Ctrl and Alt together.
+  if ((event.ctrlKey || event.altKey) && !event.getModifierState("AltGraph")) return false;
+  return !(
+    target instanceof HTMLInputElement ||
+    (target instanceof Element && target.closest("dialog[open]"))
+  );
+}
+
+class KeyHelp extends Pane {
+  static override properties = { closed: { attribute: false } };
+  declare closed: () => void;
+
+  protected override firstUpdated(): void {
+    this.querySelector("dialog")?.showModal();
+  }
+
+  protected override render(): TemplateResult {
+    const rows = KEYS.map(
+      ([keys, meaning]) =>
+        html`<dt>${keys.split(" ").map((key) => html`<kbd>${key}</kbd>`)}</dt><dd>${meaning}</dd>`,
+    );
+    const content = html`
+      <div class="toolbar">
+        <h2>Keys</h2>
+        ${iconButton(PATHS.close, "Close", () => this.querySelector("dialog")?.close())}
+      </div>
+      <dl>${rows}</dl>
+    `;
+    return dialog("Keys", () => this.closed(), content);
+  }
+}
+
+customElements.define("kt-key-help", KeyHelp);

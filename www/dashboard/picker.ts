@@ -1,0 +1,118 @@
+import { html, nothing, type TemplateResult } from "lit";
+import { icon, PATHS } from "./icons.js";
+import { Pane } from "./pane.js";
+
+export interface Choice {
+  readonly value: string;
+  readonly label: string;
+  readonly note?: string;
+  /** Present where several may be chosen. */
+  readonly checked?: boolean;
+}
+
+/** A cluster may have thousands of namespaces; typing finds the rest. */
+const MAX_CHOICES = 200;
+
+/** A modal dialog that closes on Escape or a click outside. `closed` should take it out of the page. */
+export function dialog(label: string, closed: () => void, content: TemplateResult): TemplateResult {
+  const closeIfOutside = (event: Event): void => {
+    if (event.target instanceof HTMLDialogElement) event.target.close();
+  };
+  return html`<dialog aria-label=${label} @close=${closed} @click=${closeIfOutside}>${content}</dialog>`;
+}
+
+/** A search box over a list, in a dialog. */
+export abstract class Picker extends Pane {
+  static override properties = { closed: { attribute: false } };
+  declare closed: () => void;
+  #text = "";
+  #at = 0;
+
+  protected abstract readonly label: string;
+  protected abstract readonly placeholder: string;
+  protected abstract choices(text: string): Choice[];
+  /** `add` is true when the user asks for this choice as well as the others, not instead. */
+  protected abstract choose(value: string, add: boolean): void;
+  protected abstract footer(): unknown;
+
+  protected close(): void {
+    this.querySelector("dialog")?.close();
+  }
+
+  protected override firstUpdated(): void {
+    this.querySelector("dialog")?.showModal();
+  }
+
+  protected override render(): TemplateResult {
+    const choices = this.choices(this.#text.trim()).slice(0, MAX_CHOICES);
+    this.#at = Math.max(0, Math.min(this.#at, choices.length - 1));
+    const content = html`
+      <label class="search">
+        ${icon(PATHS.search)}
+        <input
+          role="combobox"
+          aria-label=${this.label}
+          aria-controls="choices"
+          aria-expanded=${choices.length > 0}
+          aria-activedescendant=${choices.length ? `choice-${this.#at}` : nothing}
+          placeholder=${this.placeholder}
+          autocomplete="off"
+          autocapitalize="off"
+          spellcheck="false"
+          .value=${this.#text}
+          @input=${(event: Event) => this.#type((event.target as HTMLInputElement).value)}
+          @keydown=${(event: KeyboardEvent) => this.#onKey(event, choices)}
+        />
+      </label>
+      <div
+        id="choices"
+        role="listbox"
+        aria-label=${this.label}
+        aria-multiselectable=${choices[0]?.checked !== undefined}
+        ?hidden=${choices.length === 0}
+        @mousedown=${(event: Event) => event.preventDefault()}
+      >
+        ${choices.map((choice, i) => this.#option(choice, i))}
+      </div>
+      <div class="hint">${this.footer()}</div>
+    `;
+    return dialog(this.label, () => this.closed(), content);
+  }
+
+  #option({ value, label, note, checked }: Choice, i: number): TemplateResult {
+    const click = (event: Event): void =>
+      this.choose(value, Boolean((event.target as Element).closest(".tick")));
+    const box = html`<span class="tick"><span>${checked ? icon(PATHS.check) : nothing}</span></span>`;
+    return html`<div
+      id="choice-${i}"
+      role="option"
+      class=${i === this.#at ? "current" : ""}
+      aria-selected=${checked ?? i === this.#at}
+      @click=${click}
+    >
+      ${checked === undefined ? nothing : box}<span class="label">${label}</span><span class="note">${note}</span>
+    </div>`;
+  }
+
+  #type(text: string): void {
+    this.#text = text;
+    this.#at = 0;
+    this.requestUpdate();
+  }
+
+  #onKey(event: KeyboardEvent, choices: readonly Choice[]): void {
+    if (event.isComposing) return;
+    const choice = choices[this.#at];
+    const step = { ArrowDown: 1, ArrowUp: -1, PageDown: 10, PageUp: -10 }[event.key];
+    if (step) {
+      this.#at = Math.max(0, Math.min(this.#at + step, choices.length - 1));
+      this.querySelector(`#choice-${this.#at}`)?.scrollIntoView({ block: "nearest" });
+      this.requestUpdate();
+    } else if (event.key === "Enter" && choice) this.choose(choice.value, false);
+    else if (event.key === " " && choice?.checked !== undefined) {
+      this.choose(choice.value, true);
+      if (this.#text) this.#type("");
+    } else return;
+    event.preventDefault();
+  }
+}

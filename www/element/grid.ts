@@ -1,0 +1,76 @@
+import { html, nothing, type TemplateResult } from "lit";
+import type { Field } from "./fields.js";
+import { healthMark } from "./icons.js";
+import type { Row, RowIndex } from "./row-index.js";
+
+/** As long as the animation in styles.ts. */
+const FLASH_MS = 1500;
+/** Longer text is cut, and shown whole in a tooltip. */
+const MAX_CHARS = 64;
+const MAX_LAST_CHARS = 120;
+
+/** The CSS that gives every row the same columns. */
+export function columnStyle({ layout, widths }: RowIndex): string {
+  const { fields } = layout;
+  const tracks = fields.map(({ name }, i) => {
+    const limit = i === fields.length - 1 ? MAX_LAST_CHARS : MAX_CHARS;
+    const chars = Math.min(Math.max(widths[i] ?? 0, name.length + 2), limit);
+    // Names are mostly lower case, which is narrower than the digit that `ch` measures.
+    const width = `${name === "Name" ? Math.ceil(chars * 0.9) : chars}ch + ${i === 0 ? 42 : 20}px`;
+    // On a narrow screen, the name must leave room for some status.
+    const share = name === "Name" ? "max(52cqw, 100cqw - 420px)" : name === "Namespace" ? "28cqw" : "";
+    return { chars, width: share ? `min(${width}, ${share})` : `calc(${width})` };
+  });
+  const columns = tracks.map(({ width, chars }) => `minmax(${width}, ${chars}fr)`).join(" ");
+  return `--columns:${columns};min-width:calc(${tracks.map(({ width }) => width).join(" + ")})`;
+}
+
+export function header(index: RowIndex, sort: (field: Field) => void): TemplateResult {
+  const order = index.direction === 1 ? "ascending" : "descending";
+  const cells = index.layout.fields.map(
+    (field) =>
+      html`<div role="columnheader" aria-sort=${field === index.sortedBy ? order : nothing}><button
+        type="button"
+        title=${field.description || nothing}
+        ?disabled=${index.byKey.size === 0}
+        @click=${() => sort(field)}
+      >${field.name}</button></div>`,
+  );
+  return html`<div class="head" role="row" part="header" aria-rowindex="1">${cells}</div>`;
+}
+
+export interface RowState {
+  readonly position: number;
+  readonly selected: boolean;
+  readonly active: boolean;
+  readonly now: number;
+}
+
+export function row({ layout }: RowIndex, item: Row, state: RowState): TemplateResult {
+  const { position, selected, active, now } = state;
+  const cells = layout.fields.map((field, i) => {
+    const text = field.text(item.entry, now);
+    const kind = field.verdict
+      ? "verdict"
+      : field.name === "Name"
+        ? "name"
+        : /^<\w+>$/.test(text)
+          ? "none"
+          : "";
+    const mark = i === 0 && layout.judge.column >= 0 ? healthMark(item.health) : nothing;
+    const title = text.length > 12 ? text : nothing;
+    return html`<div role="gridcell" part="cell" class=${kind} title=${title}>${mark}${text}</div>`;
+  });
+  // Two names for one animation: a second change restarts it by switching.
+  const flash = now - item.changedAt < FLASH_MS ? ` changed flash${item.changes % 2}` : "";
+  const states = `row ${item.health}${selected ? " selected" : ""}${flash ? " changed" : ""}`;
+  return html`<div
+    role="row"
+    id="row-${position}"
+    class="row ${item.health}${flash}${active ? " active" : ""}"
+    part=${states}
+    data-key=${item.key}
+    aria-rowindex=${position + 2}
+    aria-selected=${selected}
+  >${cells}</div>`;
+}

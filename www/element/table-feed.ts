@@ -1,0 +1,84 @@
+import type { ReactiveControllerHost } from "lit";
+import type { Column, WatchOptions, WatchStatus } from "../lib/index.js";
+import { Feed, type Query } from "./feed.js";
+import { layOut } from "./fields.js";
+import { rowTest } from "./row-index.js";
+import { Rows } from "./rows.js";
+
+export interface Arrangement {
+  readonly wide: boolean;
+  readonly namespace: boolean;
+  readonly sort: string;
+  readonly filter: string;
+  readonly problems: boolean;
+}
+
+export interface TableHooks {
+  query(): Query | undefined;
+  arrangement(): Arrangement;
+  /** The rows have changed. This comes often, so the host chooses when to draw. */
+  changed(): void;
+}
+
+/** The printed cells and the one field that an exact age needs: no spec or status crosses the wire. */
+const CELLS_ONLY: WatchOptions = { as: "table", select: ["metadata.creationTimestamp"] };
+/** Rows that lag the watch by more than this are not called live. */
+const MAX_LAG_MS = 1000;
+
+/** A table watch, as sorted and filtered rows. */
+export class TableFeed {
+  readonly feed: Feed;
+  readonly rows: Rows;
+  readonly #hooks: TableHooks;
+  #namespaced = false;
+  #caughtUp = false;
+  #columns: readonly Column[] | undefined;
+  #order = "";
+  #test = "";
+
+  constructor(host: ReactiveControllerHost, hooks: TableHooks) {
+    this.#hooks = hooks;
+    this.rows = new Rows(hooks.changed);
+    this.feed = new Feed(host, {
+      query() {
+        const query = hooks.query();
+        return query && { ...query, options: { ...query.options, ...CELLS_ONLY } };
+      },
+      restart: (watch) => {
+        this.rows.clear();
+        this.#namespaced = this.#caughtUp = false;
+        this.#order = "";
+        watch?.on("batch", (batch) => {
+          this.#namespaced ||= Boolean(batch[0]?.namespace);
+          this.#arrange();
+          this.rows.apply(batch);
+        });
+      },
+    });
+    host.addController({ hostUpdate: () => this.#arrange() });
+  }
+
+  /** The watch's status, except that it is not `live` until the rows have caught up with it. */
+  get status(): WatchStatus {
+    const { status } = this.feed;
+    const { lag } = this.rows;
+    const live = status.state === "live";
+    this.#caughtUp = live && (lag === undefined || (this.#caughtUp && lag < MAX_LAG_MS));
+    return live && !this.#caughtUp ? { ...status, state: "syncing" } : status;
+  }
+
+  #arrange(): void {
+    const { wide, namespace, sort, filter, problems } = this.#hooks.arrangement();
+    const test = `${problems} ${filter}`;
+    if (test !== this.#test) this.rows.setTest(rowTest(filter, problems));
+    this.#test = test;
+
+    const columns = this.feed.watch?.columns;
+    const show = { wide, namespace: namespace && this.#namespaced };
+    const order = `${show.wide} ${show.namespace} ${sort}`;
+    if (order === this.#order && columns === this.#columns) return;
+    this.#order = order;
+    this.#columns = columns;
+    this.rows.arrange(layOut(columns ?? [], show), sort);
+  }
+}
