@@ -19,7 +19,7 @@ export function troubledNamespaces({ namespaces = {} }: WatchStatus): string[] {
   const all = Object.entries(namespaces);
   if (!all.some(([, { state }]) => state === "live")) return [];
   return all
-    .filter(([, { state, error }]) => state === "stale" || (error && state !== "live"))
+    .filter(([, { state, error }]) => state === "stale" || (error && state !== "syncing"))
     .map(([name]) => name);
 }
 
@@ -30,7 +30,8 @@ function summarise(status: WatchStatus): Summary {
   if (state === "stopped" || state === "paused") return { tone: "stale", label: "Stopped" };
   if (troubledNamespaces(status).length) return { tone: "stale", label: "Partly live" };
   if (state === "stale") return { tone: "stale", label: "Stale" };
-  if (!error) return { tone: "loading", label: "Loading" };
+  // The last error stays in the status until the watch is live.
+  if (!error || state === "syncing") return { tone: "loading", label: "Loading" };
   if (error.code === "forbidden" || error.code === "unauthorized")
     return { tone: "failed", label: "No access" };
   return { tone: "failed", label: error.code === "not-found" ? "Not found" : "Not connected" };
