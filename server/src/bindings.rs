@@ -35,16 +35,7 @@ impl Server {
         body: &[u8],
         now: f64,
     ) -> String {
-        let head = self.0.handle(
-            &Request {
-                method,
-                target,
-                accept,
-                content_type,
-                body,
-            },
-            now as Millis,
-        );
+        let head = self.0.handle(&Request { method, target, accept, content_type, body }, now as Millis);
         let head = serde_json::json!({
             "status": head.status, "contentType": head.content_type, "retryAfter": head.retry_after,
             "isWatch": head.is_watch, "body": head.body,

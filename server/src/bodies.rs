@@ -42,10 +42,7 @@ impl Bodies {
     pub fn add(&mut self, body: Body) -> BodyId {
         self.last_id = self.last_id.wrapping_add(1);
         if let Body::Watch(watcher) = &body {
-            self.dispatchers
-                .entry(watcher.form.kind.resource.clone())
-                .or_default()
-                .insert(self.last_id);
+            self.dispatchers.entry(watcher.form.kind.resource.clone()).or_default().insert(self.last_id);
         }
         self.open.insert(self.last_id, body);
         self.last_id
@@ -57,11 +54,7 @@ impl Bodies {
             return;
         };
         let resource = &watcher.form.kind.resource;
-        if self
-            .dispatchers
-            .get_mut(resource)
-            .is_some_and(|ids| ids.remove(&id) && ids.is_empty())
-        {
+        if self.dispatchers.get_mut(resource).is_some_and(|ids| ids.remove(&id) && ids.is_empty()) {
             self.dispatchers.remove(resource);
         }
     }
@@ -111,11 +104,7 @@ impl Bodies {
 
     pub fn deadline(&self) -> Option<Millis> {
         let deadline = |body: &Body| {
-            if let Body::Watch(watcher) = body {
-                watcher.deadline()
-            } else {
-                None
-            }
+            if let Body::Watch(watcher) = body { watcher.deadline() } else { None }
         };
         self.open.values().filter_map(deadline).min()
     }

@@ -67,23 +67,12 @@ fn describe(line: &str) -> Option<Kind> {
     let (group, version) = api_version.split_once('/').unwrap_or(("", api_version));
     let BuiltinPrinter { columns, print } = table::builtin(kind);
     Some(Kind {
-        short_names: short
-            .split(',')
-            .filter(|name| *name != "-")
-            .map(String::from)
-            .collect(),
-        categories: traits
-            .contains('a')
-            .then(|| "all".into())
-            .into_iter()
-            .collect(),
+        short_names: short.split(',').filter(|name| *name != "-").map(String::from).collect(),
+        categories: traits.contains('a').then(|| "all".into()).into_iter().collect(),
         namespaced: traits.contains('n'),
         has_status: traits.contains('s'),
         has_generation: traits.contains('g'),
-        fields: selectable_fields(kind)
-            .split_whitespace()
-            .map(String::from)
-            .collect(),
+        fields: selectable_fields(kind).split_whitespace().map(String::from).collect(),
         columns: table::definitions(columns),
         ..Kind::new(group, version, kind, plural, Printer::Builtin(print))
     })

@@ -6,25 +6,12 @@ use serde_json::{Value, json};
 use std::cmp::Reverse;
 
 const AGGREGATED: &str = "application/json;g=apidiscovery.k8s.io;v=v2;as=APIGroupDiscoveryList";
-const VERBS: [&str; 8] = [
-    "create",
-    "delete",
-    "deletecollection",
-    "get",
-    "list",
-    "patch",
-    "update",
-    "watch",
-];
+const VERBS: [&str; 8] = ["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"];
 const STATUS_VERBS: [&str; 3] = ["get", "patch", "update"];
 
 /// The document at a path, with its media type.
 pub fn document(kinds: &Kinds, path: &[&str], aggregated: bool) -> Option<(&'static str, Value)> {
-    let named = || {
-        group_names(kinds)
-            .into_iter()
-            .filter(|group| !group.is_empty())
-    };
+    let named = || group_names(kinds).into_iter().filter(|group| !group.is_empty());
     let document = match *path {
         ["api"] if aggregated => return Some((AGGREGATED, aggregate(kinds, [""].into_iter()))),
         ["apis"] if aggregated => return Some((AGGREGATED, aggregate(kinds, named()))),
@@ -50,11 +37,9 @@ pub fn document(kinds: &Kinds, path: &[&str], aggregated: bool) -> Option<(&'sta
 }
 
 pub fn wants_aggregated(accept: &str) -> bool {
-    accept.split(',').any(|clause| {
-        AGGREGATED
-            .split(';')
-            .all(|part| clause.split(';').any(|p| p.trim() == part))
-    })
+    accept
+        .split(',')
+        .any(|clause| AGGREGATED.split(';').all(|part| clause.split(';').any(|p| p.trim() == part)))
 }
 
 fn group_names(kinds: &Kinds) -> Vec<&str> {
@@ -69,11 +54,8 @@ fn group_names(kinds: &Kinds) -> Vec<&str> {
 
 /// A group's versions, the preferred one first.
 fn versions<'a>(kinds: &'a Kinds, group: &str) -> Vec<&'a str> {
-    let mut versions: Vec<_> = kinds
-        .iter()
-        .filter(|k| k.group == group)
-        .map(|k| k.version.as_str())
-        .collect();
+    let mut versions: Vec<_> =
+        kinds.iter().filter(|k| k.group == group).map(|k| k.version.as_str()).collect();
     versions.sort_by_key(|version| (Reverse(rank(version)), *version));
     versions.dedup();
     versions
@@ -90,29 +72,18 @@ fn rank(version: &str) -> Option<(u8, u32, u32)> {
     Some((2, rest.parse().ok()?, 0))
 }
 
-fn served<'a>(
-    kinds: &'a Kinds,
-    group: &'a str,
-    version: &'a str,
-) -> impl Iterator<Item = &'a Kind> {
-    kinds
-        .iter()
-        .map(|kind| &**kind)
-        .filter(move |kind| kind.group == group && kind.version == version)
+fn served<'a>(kinds: &'a Kinds, group: &'a str, version: &'a str) -> impl Iterator<Item = &'a Kind> {
+    kinds.iter().map(|kind| &**kind).filter(move |kind| kind.group == group && kind.version == version)
 }
 
 fn group(kinds: &Kinds, name: &str) -> Option<Value> {
-    let entry =
-        |version| json!({ "groupVersion": format!("{name}/{version}"), "version": version });
+    let entry = |version| json!({ "groupVersion": format!("{name}/{version}"), "version": version });
     let versions: Vec<_> = versions(kinds, name).into_iter().map(entry).collect();
     Some(json!({ "name": name, "preferredVersion": versions.first()?, "versions": versions }))
 }
 
 fn with_aliases(mut resource: Value, kind: &Kind) -> Value {
-    for (field, names) in [
-        ("shortNames", &kind.short_names),
-        ("categories", &kind.categories),
-    ] {
+    for (field, names) in [("shortNames", &kind.short_names), ("categories", &kind.categories)] {
         if !names.is_empty() {
             resource[field] = json!(names);
         }
@@ -129,10 +100,7 @@ fn resource_list(kinds: &Kinds, group: &str, version: &str) -> Option<Value> {
                 "verbs": verbs,
             })
         };
-        resources.push(with_aliases(
-            entry(&kind.plural, &kind.singular, &VERBS),
-            kind,
-        ));
+        resources.push(with_aliases(entry(&kind.plural, &kind.singular, &VERBS), kind));
         if kind.has_status {
             resources.push(entry(&format!("{}/status", kind.plural), "", &STATUS_VERBS));
         }
@@ -146,16 +114,10 @@ fn resource_list(kinds: &Kinds, group: &str, version: &str) -> Option<Value> {
 fn aggregate<'a>(kinds: &Kinds, groups: impl Iterator<Item = &'a str>) -> Value {
     let item = |group: &str| {
         let version = |version| {
-            let resources: Vec<_> = served(kinds, group, version)
-                .map(aggregated_resource)
-                .collect();
+            let resources: Vec<_> = served(kinds, group, version).map(aggregated_resource).collect();
             json!({ "version": version, "resources": resources, "freshness": "Current" })
         };
-        let metadata = if group.is_empty() {
-            json!({})
-        } else {
-            json!({ "name": group })
-        };
+        let metadata = if group.is_empty() { json!({}) } else { json!({ "name": group }) };
         json!({ "metadata": metadata, "versions": versions(kinds, group).into_iter().map(version).collect::<Vec<_>>() })
     };
     let items: Vec<_> = groups.map(item).collect();
@@ -169,7 +131,8 @@ fn aggregated_resource(kind: &Kind) -> Value {
         "scope": if kind.namespaced { "Namespaced" } else { "Cluster" }, "verbs": VERBS,
     });
     if kind.has_status {
-        resource["subresources"] = json!([{ "subresource": "status", "responseKind": response_kind, "verbs": STATUS_VERBS }]);
+        resource["subresources"] =
+            json!([{ "subresource": "status", "responseKind": response_kind, "verbs": STATUS_VERBS }]);
     }
     with_aliases(resource, kind)
 }

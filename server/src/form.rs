@@ -30,12 +30,7 @@ pub struct Form {
 
 impl Form {
     pub fn whole(kind: &Rc<Kind>) -> Self {
-        Self {
-            kind: kind.clone(),
-            detail: Detail::Whole,
-            is_table: false,
-            columns_sent: false,
-        }
+        Self { kind: kind.clone(), detail: Detail::Whole, is_table: false, columns_sent: false }
     }
 
     pub fn negotiate(kind: &Rc<Kind>, accept: &str, query: &Query, is_list: bool) -> Result<Self> {
@@ -47,9 +42,7 @@ impl Form {
                 "" | "Metadata" => (Detail::Metadata, true),
                 "Object" => (Detail::Whole, true),
                 _ => {
-                    return Err(Failure::bad_request(
-                        "includeObject must be None, Metadata or Object",
-                    ));
+                    return Err(Failure::bad_request("includeObject must be None, Metadata or Object"));
                 }
             },
             Some(name) if name.ends_with("List") == is_list => (Detail::Metadata, false),
@@ -59,16 +52,10 @@ impl Form {
                 );
             }
             None => {
-                return unacceptable(
-                    "only the following media types are accepted: application/json",
-                );
+                return unacceptable("only the following media types are accepted: application/json");
             }
         };
-        Ok(Self {
-            detail,
-            is_table,
-            ..Self::whole(kind)
-        })
+        Ok(Self { detail, is_table, ..Self::whole(kind) })
     }
 
     /// An object on its own: the answer to a get, or the subject of an event.
@@ -84,11 +71,7 @@ impl Form {
 
     /// A list up to its first item. `metadata` is the members of the list's own metadata.
     pub fn open_list(&mut self, out: &mut String, metadata: &str) {
-        let Kind {
-            api_version,
-            list_kind,
-            ..
-        } = &*self.kind;
+        let Kind { api_version, list_kind, .. } = &*self.kind;
         let _ = match self.detail {
             _ if self.is_table => return self.open_table(out, metadata),
             // A custom resource's list has its members in alphabetical order, so its version comes last.
@@ -110,11 +93,7 @@ impl Form {
 
     pub fn close_list(&self, out: &mut String, metadata: &str) {
         if self.kind.is_custom() && self.detail == Detail::Whole && !self.is_table {
-            let _ = writeln!(
-                out,
-                r#"],"kind":"{}","metadata":{{{metadata}}}}}"#,
-                self.kind.list_kind
-            );
+            let _ = writeln!(out, r#"],"kind":"{}","metadata":{{{metadata}}}}}"#, self.kind.list_kind);
         } else {
             out.push_str("]}\n");
         }
@@ -168,11 +147,7 @@ impl Form {
     }
 
     fn open_table(&mut self, out: &mut String, metadata: &str) {
-        let columns = if self.columns_sent {
-            "null"
-        } else {
-            &self.kind.columns
-        };
+        let columns = if self.columns_sent { "null" } else { &self.kind.columns };
         out.extend([
             "{",
             TABLE_TYPE,
@@ -186,30 +161,17 @@ impl Form {
     }
 
     fn open_object(&self, out: &mut String, with_type: bool) {
-        let Kind {
-            api_version, kind, ..
-        } = &*self.kind;
+        let Kind { api_version, kind, .. } = &*self.kind;
         out.push('{');
         if self.detail == Detail::Metadata {
             out.push_str(METADATA_TYPE);
         } else if with_type {
-            out.extend([
-                r#""kind":""#,
-                kind,
-                r#"","apiVersion":""#,
-                api_version,
-                r#"","#,
-            ]);
+            out.extend([r#""kind":""#, kind, r#"","apiVersion":""#, api_version, r#"","#]);
         }
         out.push_str(r#""metadata":{"#);
     }
 
-    fn write_object(
-        &self,
-        out: &mut String,
-        Versioned { version, object }: &Versioned,
-        with_type: bool,
-    ) {
+    fn write_object(&self, out: &mut String, Versioned { version, object }: &Versioned, with_type: bool) {
         if self.detail == Detail::None {
             return out.push_str("null");
         }
@@ -226,19 +188,13 @@ impl Form {
 /// What one clause of `Accept` wants objects turned into (empty for nothing), if the server can do it.
 fn conversion(clause: &str) -> Option<&str> {
     let parts = || clause.split(';').map(str::trim);
-    if !matches!(
-        parts().next()?,
-        "" | "*/*" | "application/*" | "application/json"
-    ) {
+    if !matches!(parts().next()?, "" | "*/*" | "application/*" | "application/json") {
         return None;
     }
     let Some(name) = parts().find_map(|part| part.strip_prefix("as=")) else {
         return Some("");
     };
-    let known = matches!(
-        name,
-        "Table" | "PartialObjectMetadata" | "PartialObjectMetadataList"
-    );
+    let known = matches!(name, "Table" | "PartialObjectMetadata" | "PartialObjectMetadataList");
     (known && parts().any(|part| part == "g=meta.k8s.io") && parts().any(|part| part == "v=v1"))
         .then_some(name)
 }

@@ -34,8 +34,7 @@ impl Request<'_> {
     pub(crate) fn json(&self, media_type: &str) -> Result<Value> {
         let given = self.content_type.split(';').next().unwrap_or("").trim();
         if given != media_type && !(given.is_empty() && media_type == JSON) {
-            let message =
-                format!("the in-memory server cannot read {given:?} here; send {media_type}");
+            let message = format!("the in-memory server cannot read {given:?} here; send {media_type}");
             return Err(Failure::new(415, "UnsupportedMediaType", message));
         }
         if self.body.len() > MAX_BODY_BYTES {
@@ -45,9 +44,7 @@ impl Request<'_> {
         match serde_json::from_slice(self.body) {
             Ok(object @ Value::Object(_)) => Ok(object),
             Ok(_) => Err(Failure::bad_request("the body must be a JSON object")),
-            Err(error) => Err(Failure::bad_request(format!(
-                "the body is not JSON: {error}"
-            ))),
+            Err(error) => Err(Failure::bad_request(format!("the body is not JSON: {error}"))),
         }
     }
 }
@@ -60,10 +57,7 @@ impl<'a> Query<'a> {
     }
 
     pub fn get(&self, name: &str) -> Option<&str> {
-        self.0
-            .iter()
-            .find(|(key, _)| key == name)
-            .map(|(_, value)| &**value)
+        self.0.iter().find(|(key, _)| key == name).map(|(_, value)| &**value)
     }
 
     /// An absent parameter reads as an empty one.
@@ -73,8 +67,7 @@ impl<'a> Query<'a> {
 
     /// Anything but `0` and `false` is true, the empty string included.
     pub fn flag(&self, name: &str) -> bool {
-        self.get(name)
-            .is_some_and(|value| value != "0" && !value.eq_ignore_ascii_case("false"))
+        self.get(name).is_some_and(|value| value != "0" && !value.eq_ignore_ascii_case("false"))
     }
 
     /// An absent parameter reads as 0.
@@ -82,8 +75,7 @@ impl<'a> Query<'a> {
         let Some(text) = self.get(name) else {
             return Ok(0);
         };
-        text.parse()
-            .map_err(|_| Failure::bad_request(format!("{name} must be an integer, not {text:?}")))
+        text.parse().map_err(|_| Failure::bad_request(format!("{name} must be an integer, not {text:?}")))
     }
 
     /// `None` where any state will do.
@@ -92,9 +84,7 @@ impl<'a> Query<'a> {
             "" | "0" => Ok(None),
             text => match text.parse() {
                 Ok(version) => Ok(Some(version)),
-                Err(_) => Err(Failure::bad_request(format!(
-                    "invalid resource version: {text:?}"
-                ))),
+                Err(_) => Err(Failure::bad_request(format!("invalid resource version: {text:?}"))),
             },
         }
     }

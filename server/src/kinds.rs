@@ -42,20 +42,12 @@ impl Kind {
         Self {
             group: group.into(),
             version: version.into(),
-            api_version: if core {
-                version.into()
-            } else {
-                format!("{group}/{version}")
-            },
+            api_version: if core { version.into() } else { format!("{group}/{version}") },
             kind: kind.into(),
             list_kind: format!("{kind}List"),
             plural: plural.into(),
             singular: kind.to_lowercase(),
-            resource: if core {
-                plural.into()
-            } else {
-                format!("{plural}.{group}").into()
-            },
+            resource: if core { plural.into() } else { format!("{plural}.{group}").into() },
             short_names: Vec::new(),
             categories: Vec::new(),
             namespaced: true,
@@ -80,10 +72,7 @@ pub struct Kinds {
 
 impl Kinds {
     pub fn new() -> Self {
-        Self {
-            builtin: crate::builtin::kinds(),
-            custom: Vec::new(),
-        }
+        Self { builtin: crate::builtin::kinds(), custom: Vec::new() }
     }
 
     pub fn iter(&self) -> impl Iterator<Item = &Rc<Kind>> {
@@ -91,9 +80,7 @@ impl Kinds {
     }
 
     pub fn by_path(&self, group: &str, version: &str, plural: &str) -> Option<Rc<Kind>> {
-        self.iter()
-            .find(|k| k.plural == plural && k.group == group && k.version == version)
-            .cloned()
+        self.iter().find(|k| k.plural == plural && k.group == group && k.version == version).cloned()
     }
 
     /// The kind that an object says it is.
@@ -104,20 +91,13 @@ impl Kinds {
                 r#"an object needs apiVersion and kind, such as "v1" and "Pod""#,
             ));
         }
-        self.iter()
-            .find(|k| k.kind == kind && k.api_version == api_version)
-            .cloned()
-            .ok_or_else(|| {
-                let cure = match self.iter().find(|k| k.kind.eq_ignore_ascii_case(kind)) {
-                    Some(near) => format!("did you mean {} in {}?", near.kind, near.api_version),
-                    None => "apply its CustomResourceDefinition first".into(),
-                };
-                Failure::new(
-                    404,
-                    "NotFound",
-                    format!("the server has no kind {kind} in {api_version}: {cure}"),
-                )
-            })
+        self.iter().find(|k| k.kind == kind && k.api_version == api_version).cloned().ok_or_else(|| {
+            let cure = match self.iter().find(|k| k.kind.eq_ignore_ascii_case(kind)) {
+                Some(near) => format!("did you mean {} in {}?", near.kind, near.api_version),
+                None => "apply its CustomResourceDefinition first".into(),
+            };
+            Failure::new(404, "NotFound", format!("the server has no kind {kind} in {api_version}: {cure}"))
+        })
     }
 
     /// Replaces the versions of a custom resource. With none, it is no longer served.
@@ -135,10 +115,7 @@ impl Kinds {
             "spec.group must be a domain with at least one dot"
         } else if !is_word(plural) || !is_word(text(&spec["names"]["kind"])) {
             "spec.names needs a plural and a kind"
-        } else if spec["names"]
-            .get("listKind")
-            .is_some_and(|kind| !is_word(text(kind)))
-        {
+        } else if spec["names"].get("listKind").is_some_and(|kind| !is_word(text(kind))) {
             "spec.names.listKind must be a name"
         } else if name != format!("{plural}.{group}") {
             r#"metadata.name must be spec.names.plural+"."+spec.group"#
@@ -146,11 +123,7 @@ impl Kinds {
             "metadata.name belongs to a built-in kind"
         } else if !matches!(text(&spec["scope"]), "Namespaced" | "Cluster") {
             r#"spec.scope must be "Namespaced" or "Cluster""#
-        } else if versions.is_empty()
-            || !versions
-                .iter()
-                .all(|version| is_word(text(&version["name"])))
-        {
+        } else if versions.is_empty() || !versions.iter().all(|version| is_word(text(&version["name"]))) {
             "spec.versions needs at least one version, each with a name"
         } else {
             return Ok(versions
@@ -165,32 +138,16 @@ impl Kinds {
 
 /// Safe to write into a path or a JSON string as it is.
 fn is_word(text: &str) -> bool {
-    !text.is_empty()
-        && text
-            .bytes()
-            .all(|byte| byte.is_ascii_alphanumeric() || b".-".contains(&byte))
+    !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b".-".contains(&byte))
 }
 
 fn custom_kind(spec: &Value, version: &Value) -> Kind {
     let names = &spec["names"];
-    let strings = |list: &Value| {
-        items(list)
-            .iter()
-            .map(|item| text(item).to_owned())
-            .collect()
-    };
+    let strings = |list: &Value| items(list).iter().map(|item| text(item).to_owned()).collect();
     let (columns, printer) = table::custom(items(&version["additionalPrinterColumns"]));
     let (group, name) = (text(&spec["group"]), text(&version["name"]));
-    let base = Kind::new(
-        group,
-        name,
-        text(&names["kind"]),
-        text(&names["plural"]),
-        Printer::Custom(printer),
-    );
-    let paths = items(&version["selectableFields"])
-        .iter()
-        .map(|field| text(&field["jsonPath"]));
+    let base = Kind::new(group, name, text(&names["kind"]), text(&names["plural"]), Printer::Custom(printer));
+    let paths = items(&version["selectableFields"]).iter().map(|field| text(&field["jsonPath"]));
     Kind {
         list_kind: names["listKind"].as_str().unwrap_or(&base.list_kind).into(),
         singular: names["singular"].as_str().unwrap_or(&base.singular).into(),
@@ -198,9 +155,7 @@ fn custom_kind(spec: &Value, version: &Value) -> Kind {
         categories: strings(&names["categories"]),
         namespaced: spec["scope"] == "Namespaced",
         has_status: version["subresources"]["status"].is_object(),
-        fields: paths
-            .map(|path| path.trim_start_matches('.').into())
-            .collect(),
+        fields: paths.map(|path| path.trim_start_matches('.').into()).collect(),
         columns,
         ..base
     }

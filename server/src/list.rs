@@ -21,51 +21,34 @@ impl List {
     pub fn open(store: &Store, form: Form, selector: &Selector, query: &Query) -> Result<Self> {
         let limit = query.integer("limit")?;
         let (version, after) = start(store, query, limit > 0)?;
-        let found = store
-            .at(&form.kind.resource, version, &selector.prefix, &after)
-            .map_err(|failure| {
-                if after.is_empty() {
-                    return failure;
-                }
-                Failure::new(
-                    410,
-                    "Expired",
-                    "The provided continue parameter is too old; start a new list without it.",
-                )
-            })?;
+        let found = store.at(&form.kind.resource, version, &selector.prefix, &after).map_err(|failure| {
+            if after.is_empty() {
+                return failure;
+            }
+            Failure::new(
+                410,
+                "Expired",
+                "The provided continue parameter is too old; start a new list without it.",
+            )
+        })?;
         // The watch cache answers for version 0, and it does not page.
         let unpaged = limit <= 0 || (query.text("resourceVersion") == "0" && after.is_empty());
-        let limit = if unpaged {
-            usize::MAX
-        } else {
-            usize::try_from(limit).unwrap_or(usize::MAX)
-        };
+        let limit = if unpaged { usize::MAX } else { usize::try_from(limit).unwrap_or(usize::MAX) };
         let mut rest = found.into_iter();
-        let items: Vec<_> = rest
-            .by_ref()
-            .filter(|item| selector.matches(&item.object))
-            .take(limit)
-            .cloned()
-            .collect();
+        let items: Vec<_> =
+            rest.by_ref().filter(|item| selector.matches(&item.object)).take(limit).cloned().collect();
         let mut metadata = format!(r#""resourceVersion":"{version}""#);
         // What is left may all fail the selector: a last page can be empty.
         if let Some(last) = items.last().filter(|_| rest.len() > 0) {
-            metadata += &format!(
-                r#","continue":"{}""#,
-                BASE64.encode(format!("{version} {}", last.object.key))
-            );
+            metadata +=
+                &format!(r#","continue":"{}""#, BASE64.encode(format!("{version} {}", last.object.key)));
             if selector.is_plain() {
                 metadata += &format!(r#","remainingItemCount":{}"#, rest.len());
             }
         } else if form.kind.is_custom() {
             metadata += r#","continue":"""#;
         }
-        Ok(Self {
-            form,
-            metadata,
-            items,
-            sent: 0,
-        })
+        Ok(Self { form, metadata, items, sent: 0 })
     }
 
     pub fn pull(&mut self, out: &mut String, now: Millis) -> Flow {
@@ -92,9 +75,7 @@ impl List {
 fn start(store: &Store, query: &Query, is_paged: bool) -> Result<(u64, String)> {
     let (token, matching) = (query.text("continue"), query.text("resourceVersionMatch"));
     if query.get("sendInitialEvents").is_some() {
-        return Err(Failure::invalid_options(
-            "sendInitialEvents is forbidden for list",
-        ));
+        return Err(Failure::invalid_options("sendInitialEvents is forbidden for list"));
     }
     let asked = query.resource_version()?;
     let exact = match matching {
@@ -102,7 +83,8 @@ fn start(store: &Store, query: &Query, is_paged: bool) -> Result<(u64, String)> 
         "Exact" if token.is_empty() && asked.is_some() => true,
         "NotOlderThan" if token.is_empty() && !query.text("resourceVersion").is_empty() => false,
         _ => {
-            let problem = "resourceVersionMatch must be Exact or NotOlderThan, with a resourceVersion and no continue";
+            let problem =
+                "resourceVersionMatch must be Exact or NotOlderThan, with a resourceVersion and no continue";
             return Err(Failure::invalid_options(problem));
         }
     };

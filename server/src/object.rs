@@ -37,13 +37,9 @@ pub struct Versioned {
 impl Object {
     /// `value` must have valid metadata, with a uid and a creation time.
     pub fn new(kind: &Kind, mut value: Value, previous: Option<&Object>) -> Self {
-        let content = members(&value, |key| {
-            !matches!(key, "kind" | "apiVersion" | "metadata" | "status")
-        });
+        let content = members(&value, |key| !matches!(key, "kind" | "apiVersion" | "metadata" | "status"));
         let generation = match previous {
-            Some(previous) => previous
-                .generation
-                .saturating_add(u64::from(previous.content != content)),
+            Some(previous) => previous.generation.saturating_add(u64::from(previous.content != content)),
             None => value["metadata"]["generation"].as_u64().unwrap_or(1),
         };
         if kind.has_generation {
@@ -54,16 +50,11 @@ impl Object {
         if let Printer::Builtin(print) = kind.printer {
             print(&value, &mut row);
             for field in &kind.fields {
-                fields.extend(
-                    crate::builtin::field_value(&value, field)
-                        .split('\0')
-                        .chain(["\0"]),
-                );
+                fields.extend(crate::builtin::field_value(&value, field).split('\0').chain(["\0"]));
             }
         }
         let metadata = &value["metadata"];
-        let labels =
-            entries(&metadata["labels"]).flat_map(|(key, value)| [key, "=", text(value), "\n"]);
+        let labels = entries(&metadata["labels"]).flat_map(|(key, value)| [key, "=", text(value), "\n"]);
         Self {
             key: key(text(&metadata["namespace"]), text(&metadata["name"])).into(),
             uid: text(&metadata["uid"]).into(),
@@ -83,15 +74,11 @@ impl Object {
     }
 
     pub fn namespace(&self) -> &str {
-        self.key
-            .split_once('/')
-            .map_or("", |(namespace, _)| namespace)
+        self.key.split_once('/').map_or("", |(namespace, _)| namespace)
     }
 
     pub fn label(&self, key: &str) -> Option<&str> {
-        self.labels
-            .lines()
-            .find_map(|line| line.strip_prefix(key)?.strip_prefix('='))
+        self.labels.lines().find_map(|line| line.strip_prefix(key)?.strip_prefix('='))
     }
 
     pub fn field_equals(&self, kind: &Kind, index: usize, wanted: &str) -> bool {
@@ -104,20 +91,13 @@ impl Object {
 
     /// Everything but `kind`, `apiVersion` and the resourceVersion.
     pub fn parse(&self) -> Value {
-        let json = format!(
-            r#"{{"metadata":{{{}}}{}{}}}"#,
-            self.metadata, self.content, self.status
-        );
+        let json = format!(r#"{{"metadata":{{{}}}{}{}}}"#, self.metadata, self.content, self.status);
         serde_json::from_str(&json).unwrap_or_default()
     }
 }
 
 pub fn key(namespace: &str, name: &str) -> String {
-    if namespace.is_empty() {
-        name.into()
-    } else {
-        [namespace, "/", name].concat()
-    }
+    if namespace.is_empty() { name.into() } else { [namespace, "/", name].concat() }
 }
 
 /// The chosen members of an object as JSON text, each with a comma before it.
@@ -144,9 +124,5 @@ pub fn items(value: &Value) -> &[Value] {
 }
 
 pub fn entries(value: &Value) -> impl Iterator<Item = (&str, &Value)> {
-    value
-        .as_object()
-        .into_iter()
-        .flat_map(Map::iter)
-        .map(|(key, value)| (key.as_str(), value))
+    value.as_object().into_iter().flat_map(Map::iter).map(|(key, value)| (key.as_str(), value))
 }

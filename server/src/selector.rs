@@ -42,27 +42,14 @@ impl Selector {
         if !query.text("labelSelector").trim().is_empty() {
             for term in label_terms(query.text("labelSelector")) {
                 labels.push(label_test(term.trim()).ok_or_else(|| {
-                    Failure::bad_request(format!(
-                        "unable to parse requirement: {term:?} is not a label test"
-                    ))
+                    Failure::bad_request(format!("unable to parse requirement: {term:?} is not a label test"))
                 })?);
             }
         }
         let terms = field_terms(query.text("fieldSelector")).filter(|term| !term.is_empty());
-        let fields = terms
-            .map(|term| field_test(kind, term))
-            .collect::<Result<_>>()?;
-        let prefix = if namespace.is_empty() {
-            String::new()
-        } else {
-            [namespace, "/"].concat()
-        };
-        Ok(Self {
-            kind: kind.clone(),
-            prefix,
-            labels,
-            fields,
-        })
+        let fields = terms.map(|term| field_test(kind, term)).collect::<Result<_>>()?;
+        let prefix = if namespace.is_empty() { String::new() } else { [namespace, "/"].concat() };
+        Ok(Self { kind: kind.clone(), prefix, labels, fields })
     }
 
     /// Whether nothing but the namespace narrows it.
@@ -72,10 +59,7 @@ impl Selector {
 
     pub fn matches(&self, object: &Object) -> bool {
         object.key.starts_with(&self.prefix)
-            && self
-                .labels
-                .iter()
-                .all(|(key, test)| test.passes(object.label(key)))
+            && self.labels.iter().all(|(key, test)| test.passes(object.label(key)))
             && self.fields.iter().all(|test| {
                 test.equal
                     == match test.field {
@@ -89,11 +73,7 @@ impl Selector {
 
 impl Test {
     fn passes(&self, value: Option<&str>) -> bool {
-        let among = |values: &[String]| {
-            values
-                .iter()
-                .any(|candidate| Some(candidate.as_str()) == value)
-        };
+        let among = |values: &[String]| values.iter().any(|candidate| Some(candidate.as_str()) == value);
         let number = || value?.parse::<i64>().ok();
         match self {
             Self::Exists => value.is_some(),
@@ -118,24 +98,14 @@ fn label_terms(selector: &str) -> impl Iterator<Item = &str> {
 fn label_test(term: &str) -> Option<(String, Test)> {
     let value = |text: &str| is_label_value(text.trim()).then(|| text.trim().to_owned());
     let set = |text: &str| -> Option<_> {
-        text.trim()
-            .strip_prefix('(')?
-            .strip_suffix(')')?
-            .split(',')
-            .map(value)
-            .collect()
+        text.trim().strip_prefix('(')?.strip_suffix(')')?.split(',').map(value).collect()
     };
     let (key, test) = if let Some(key) = term.strip_prefix('!') {
         (key.trim(), Test::Absent)
     } else {
-        let (key, rest) = term.split_at(
-            term.find([' ', '\t', '=', '!', '<', '>'])
-                .unwrap_or(term.len()),
-        );
+        let (key, rest) = term.split_at(term.find([' ', '\t', '=', '!', '<', '>']).unwrap_or(term.len()));
         let rest = rest.trim();
-        let operator = ["==", "=", "!=", ">", "<", "in", "notin"]
-            .into_iter()
-            .find(|op| rest.starts_with(op));
+        let operator = ["==", "=", "!=", ">", "<", "in", "notin"].into_iter().find(|op| rest.starts_with(op));
         let operand = &rest[operator.map_or(0, str::len)..];
         let test = match operator {
             Some("==" | "=") => Test::In(vec![value(operand)?]),
@@ -157,24 +127,16 @@ pub fn is_label_value(text: &str) -> bool {
     bytes.len() <= 63
         && edge(bytes.first())
         && edge(bytes.last())
-        && bytes
-            .iter()
-            .all(|byte| byte.is_ascii_alphanumeric() || b"-_.".contains(byte))
+        && bytes.iter().all(|byte| byte.is_ascii_alphanumeric() || b"-_.".contains(byte))
 }
 
 pub fn is_label_key(text: &str) -> bool {
     let is_domain = |prefix: &str| {
         prefix.len() <= 253
-            && !prefix
-                .bytes()
-                .any(|byte| byte.is_ascii_uppercase() || byte == b'_')
-            && prefix
-                .split('.')
-                .all(|part| !part.is_empty() && is_label_value(part))
+            && !prefix.bytes().any(|byte| byte.is_ascii_uppercase() || byte == b'_')
+            && prefix.split('.').all(|part| !part.is_empty() && is_label_value(part))
     };
-    let (prefix, name) = text
-        .split_once('/')
-        .map_or((None, text), |(prefix, name)| (Some(prefix), name));
+    let (prefix, name) = text.split_once('/').map_or((None, text), |(prefix, name)| (Some(prefix), name));
     prefix.is_none_or(is_domain) && !name.is_empty() && is_label_value(name)
 }
 
@@ -198,10 +160,7 @@ fn field_test(kind: &Kind, term: &str) -> Result<FieldTest> {
     let (mut value, mut chars) = (String::new(), right.chars());
     while let Some(c) = chars.next() {
         value.push(match c {
-            '\\' => chars
-                .next()
-                .filter(|c| "\\,=".contains(*c))
-                .ok_or_else(malformed)?,
+            '\\' => chars.next().filter(|c| "\\,=".contains(*c)).ok_or_else(malformed)?,
             '=' => return Err(malformed()),
             _ => c,
         });
@@ -211,14 +170,8 @@ fn field_test(kind: &Kind, term: &str) -> Result<FieldTest> {
         ("metadata.namespace", _) => Field::Namespace,
         (_, Some(index)) => Field::Other(index),
         _ => {
-            return Err(Failure::bad_request(format!(
-                "field label not supported: {name}"
-            )));
+            return Err(Failure::bad_request(format!("field label not supported: {name}")));
         }
     };
-    Ok(FieldTest {
-        field,
-        value,
-        equal,
-    })
+    Ok(FieldTest { field, value, equal })
 }

@@ -35,12 +35,7 @@ pub struct Config {
 
 impl Default for Config {
     fn default() -> Self {
-        Self {
-            seed: 0,
-            streaming_lists: StreamingLists::Supported,
-            history: 10_000,
-            first_revision: 1,
-        }
+        Self { seed: 0, streaming_lists: StreamingLists::Supported, history: 10_000, first_revision: 1 }
     }
 }
 
@@ -92,8 +87,7 @@ impl Server {
 
     /// Sends the bookmarks and ends the watches that are due.
     pub fn tick(&mut self, now: Millis) {
-        self.bodies
-            .for_watchers(|watcher| watcher.tick(self.store.revision, now));
+        self.bodies.for_watchers(|watcher| watcher.tick(self.store.revision, now));
     }
 
     pub fn open_bodies(&self) -> usize {
@@ -112,10 +106,7 @@ impl Server {
         let namespace = home(kind.namespaced, &object).to_owned();
         self.admit(&kind, &namespace, &mut object)?;
         let (metadata, uid) = (&object["metadata"], text(&object["metadata"]["uid"]));
-        if let Some(old) = self
-            .store
-            .get(&kind.resource, &key(&namespace, text(&metadata["name"])))
-            .cloned()
+        if let Some(old) = self.store.get(&kind.resource, &key(&namespace, text(&metadata["name"]))).cloned()
             && !uid.is_empty()
             && uid != &*old.object.uid
         {
@@ -130,10 +121,7 @@ impl Server {
     /// Removes the object of this kind and name at once, whatever its finalizers. Says if there was one.
     pub fn remove(&mut self, object: &Value) -> Result<bool> {
         let kind = self.kinds.of(object)?;
-        let key = key(
-            home(kind.namespaced, object),
-            text(&object["metadata"]["name"]),
-        );
+        let key = key(home(kind.namespaced, object), text(&object["metadata"]["name"]));
         let Some(old) = self.store.get(&kind.resource, &key).cloned() else {
             return Ok(false);
         };
@@ -143,8 +131,7 @@ impl Server {
 
     /// Tells every watcher that takes bookmarks the present revision, once.
     pub fn bookmark(&mut self) {
-        self.bodies
-            .for_watchers(|watcher| watcher.bookmark(self.store.revision));
+        self.bodies.for_watchers(|watcher| watcher.bookmark(self.store.revision));
     }
 
     /// Forgets the history: every resourceVersion and `continue` token given so far expires.
@@ -155,10 +142,7 @@ impl Server {
     }
 
     pub fn backup(&self) -> Backup {
-        Backup {
-            store: self.store.clone(),
-            kinds: self.kinds.clone(),
-        }
+        Backup { store: self.store.clone(), kinds: self.kinds.clone() }
     }
 
     /// Goes back to a backup, revision and all. As in a restart, watches end and there is no history.

@@ -34,12 +34,7 @@ pub struct Store {
 
 impl Store {
     pub fn new(revision: u64, history_limit: usize) -> Self {
-        Self {
-            revision,
-            compacted: 0,
-            history_limit,
-            collections: BTreeMap::new(),
-        }
+        Self { revision, compacted: 0, history_limit, collections: BTreeMap::new() }
     }
 
     pub fn get(&self, resource: &str, key: &str) -> Option<&Versioned> {
@@ -56,23 +51,13 @@ impl Store {
         let version = self.revision;
         let collection = self.collections.entry(resource.clone()).or_default();
         let before = match after.clone() {
-            Some(object) => collection
-                .objects
-                .insert(key.clone(), Versioned { version, object }),
+            Some(object) => collection.objects.insert(key.clone(), Versioned { version, object }),
             None => collection.objects.remove(&key),
         };
-        let change = Change {
-            version,
-            key,
-            before,
-            after,
-        };
+        let change = Change { version, key, before, after };
         collection.history.push_back(change.clone());
         if collection.history.len() > self.history_limit {
-            collection.forgotten = collection
-                .history
-                .pop_front()
-                .map_or(0, |oldest| oldest.version);
+            collection.forgotten = collection.history.pop_front().map_or(0, |oldest| oldest.version);
         }
         change
     }
@@ -80,25 +65,19 @@ impl Store {
     /// Forgets the history, so that only the present revision can be resumed from.
     pub fn compact(&mut self) {
         self.compacted = self.revision;
-        self.collections
-            .values_mut()
-            .for_each(|collection| collection.history.clear());
+        self.collections.values_mut().for_each(|collection| collection.history.clear());
     }
 
     /// The changes after a version, oldest first.
     pub fn since(&self, resource: &str, version: u64) -> Result<impl Iterator<Item = &Change>> {
         let collection = self.collections.get(resource);
-        let oldest = self
-            .compacted
-            .max(collection.map_or(0, |collection| collection.forgotten));
+        let oldest = self.compacted.max(collection.map_or(0, |collection| collection.forgotten));
         if version < oldest {
             return Err(Failure::expired(version, oldest));
         }
-        Ok(collection
-            .into_iter()
-            .flat_map(move |Collection { history, .. }| {
-                history.range(history.partition_point(|change| change.version <= version)..)
-            }))
+        Ok(collection.into_iter().flat_map(move |Collection { history, .. }| {
+            history.range(history.partition_point(|change| change.version <= version)..)
+        }))
     }
 
     /// The objects as they were at a version, in key order: those under `prefix` and past the key `after`.
@@ -118,9 +97,8 @@ impl Store {
         let Some(collection) = self.collections.get(resource) else {
             return Ok(Vec::new());
         };
-        let range = collection
-            .objects
-            .range::<str, _>((Bound::Excluded(after.max(prefix)), Bound::Unbounded));
+        let range =
+            collection.objects.range::<str, _>((Bound::Excluded(after.max(prefix)), Bound::Unbounded));
         let mut found: Vec<_> = range
             .take_while(|(key, _)| key.starts_with(prefix))
             .map(|(_, current)| current)

@@ -19,10 +19,7 @@ const LAST_BOOKMARK_LEAD: Millis = 2000;
 
 enum Event {
     Object(&'static str, Versioned),
-    Bookmark {
-        version: u64,
-        ends_initial_events: bool,
-    },
+    Bookmark { version: u64, ends_initial_events: bool },
     Error(Box<Failure>),
 }
 
@@ -84,12 +81,7 @@ impl Watcher {
         Ok(watcher)
     }
 
-    fn start(
-        &mut self,
-        store: &Store,
-        from: Option<u64>,
-        initial_events: Option<bool>,
-    ) -> Result<()> {
+    fn start(&mut self, store: &Store, from: Option<u64>, initial_events: Option<bool>) -> Result<()> {
         let resource = self.form.kind.resource.clone();
         match (from, initial_events) {
             (Some(from), Some(true)) if from > store.revision => {
@@ -97,17 +89,11 @@ impl Watcher {
             }
             (_, Some(true)) | (None, None) => {
                 let all = store.at(&resource, store.revision, &self.selector.prefix, "")?;
-                let wanted = all
-                    .into_iter()
-                    .filter(|item| self.selector.matches(&item.object));
-                self.backlog = wanted
-                    .map(|item| Event::Object("ADDED", item.clone()))
-                    .collect();
+                let wanted = all.into_iter().filter(|item| self.selector.matches(&item.object));
+                self.backlog = wanted.map(|item| Event::Object("ADDED", item.clone())).collect();
                 if initial_events.is_some() && self.wants_bookmarks {
-                    self.backlog.push_back(Event::Bookmark {
-                        version: store.revision,
-                        ends_initial_events: true,
-                    });
+                    self.backlog
+                        .push_back(Event::Bookmark { version: store.revision, ends_initial_events: true });
                     self.last_bookmark = Some(store.revision);
                 }
             }
@@ -125,15 +111,9 @@ impl Watcher {
 
     /// The change as this watcher sees it: an object comes and goes with its selector too.
     fn event_for(&mut self, change: &Change) -> Option<Event> {
-        let before = change
-            .before
-            .as_ref()
-            .map(|item| &item.object)
-            .filter(|object| self.selector.matches(object));
-        let after = change
-            .after
-            .as_ref()
-            .filter(|object| self.selector.matches(object));
+        let before =
+            change.before.as_ref().map(|item| &item.object).filter(|object| self.selector.matches(object));
+        let after = change.after.as_ref().filter(|object| self.selector.matches(object));
         let (name, object) = match (before, after) {
             (None, Some(after)) => ("ADDED", after),
             (Some(_), Some(after)) => ("MODIFIED", after),
@@ -141,13 +121,7 @@ impl Watcher {
             (None, None) => return None,
         };
         self.position = change.version;
-        Some(Event::Object(
-            name,
-            Versioned {
-                version: change.version,
-                object: object.clone(),
-            },
-        ))
+        Some(Event::Object(name, Versioned { version: change.version, object: object.clone() }))
     }
 
     pub fn offer(&mut self, change: &Change) {
@@ -167,10 +141,7 @@ impl Watcher {
             && self.last_bookmark != Some(version)
         {
             (self.position, self.last_bookmark) = (version, Some(version));
-            self.enqueue(Event::Bookmark {
-                version,
-                ends_initial_events: false,
-            });
+            self.enqueue(Event::Bookmark { version, ends_initial_events: false });
         }
     }
 
@@ -229,11 +200,7 @@ impl Watcher {
         while out.len() < full {
             let Some(event) = self.backlog.pop_front().or_else(|| self.queue.pop_front()) else {
                 self.backlog.shrink_to_fit();
-                return if self.closed {
-                    Flow::End
-                } else {
-                    Flow::Waiting
-                };
+                return if self.closed { Flow::End } else { Flow::Waiting };
             };
             let name = match event {
                 Event::Object(name, _) => name,
@@ -243,10 +210,7 @@ impl Watcher {
             out.extend([r#"{"type":""#, name, r#"","object":"#]);
             match event {
                 Event::Object(_, item) => self.form.write_one(out, &item, now),
-                Event::Bookmark {
-                    version,
-                    ends_initial_events,
-                } => {
+                Event::Bookmark { version, ends_initial_events } => {
                     self.form.write_bookmark(out, version, ends_initial_events);
                 }
                 Event::Error(failure) => out.push_str(&failure.to_json()),
@@ -259,14 +223,10 @@ impl Watcher {
 
 /// The request's `sendInitialEvents`, as this server understands it.
 fn initial_events(query: &Query, streaming: StreamingLists) -> Result<Option<bool>> {
-    let asked = query
-        .get("sendInitialEvents")
-        .map(|_| query.flag("sendInitialEvents"));
+    let asked = query.get("sendInitialEvents").map(|_| query.flag("sendInitialEvents"));
     let problem = match (asked, streaming, query.text("resourceVersionMatch")) {
         (_, StreamingLists::Ignored, _) | (None, _, "") => return Ok(None),
-        (None, ..) => {
-            "resourceVersionMatch is forbidden for watch unless sendInitialEvents is provided"
-        }
+        (None, ..) => "resourceVersionMatch is forbidden for watch unless sendInitialEvents is provided",
         (_, StreamingLists::Invalid, _) => {
             "sendInitialEvents is forbidden for watch unless the WatchList feature gate is enabled"
         }

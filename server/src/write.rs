@@ -12,29 +12,15 @@ use serde_json::{Map, Value, json};
 use std::rc::Rc;
 
 /// Metadata that a request cannot set.
-const SERVER_OWNED: [&str; 5] = [
-    "uid",
-    "creationTimestamp",
-    "deletionTimestamp",
-    "deletionGracePeriodSeconds",
-    "generation",
-];
+const SERVER_OWNED: [&str; 5] =
+    ["uid", "creationTimestamp", "deletionTimestamp", "deletionGracePeriodSeconds", "generation"];
 
 impl Server {
-    pub(crate) fn create(
-        &mut self,
-        target: &Target,
-        mut object: Value,
-        now: Millis,
-    ) -> Result<Versioned> {
+    pub(crate) fn create(&mut self, target: &Target, mut object: Value, now: Millis) -> Result<Versioned> {
         let kind = &target.kind;
         self.admit(kind, target.namespace, &mut object)?;
         let name = text(&object["metadata"]["name"]);
-        if self
-            .store
-            .get(&kind.resource, &key(target.namespace, name))
-            .is_some()
-        {
+        if self.store.get(&kind.resource, &key(target.namespace, name)).is_some() {
             return Err(Failure::already_exists(kind, name));
         }
         for field in SERVER_OWNED {
@@ -43,15 +29,7 @@ impl Server {
         // A kubelet registers its node with the status filled in.
         if kind.has_status && &*kind.resource != "nodes" {
             let is_pod = &*kind.resource == "pods";
-            set(
-                &mut object,
-                "status",
-                if is_pod {
-                    json!({ "phase": "Pending" })
-                } else {
-                    Value::Null
-                },
-            );
+            set(&mut object, "status", if is_pod { json!({ "phase": "Pending" }) } else { Value::Null });
         }
         self.put(kind, object, now)
     }
@@ -65,9 +43,7 @@ impl Server {
     ) -> Result<Versioned> {
         let kind = &target.kind;
         if new["metadata"]["name"] != target.name {
-            return Err(Failure::bad_request(
-                "the name of the object does not match the name on the URL",
-            ));
+            return Err(Failure::bad_request("the name of the object does not match the name on the URL"));
         }
         self.admit(kind, target.namespace, &mut new)?;
         check_preconditions(kind, old, &new["metadata"])?;
@@ -80,14 +56,9 @@ impl Server {
             set(&mut new, "status", stored["status"].take());
         }
         for field in SERVER_OWNED {
-            set(
-                &mut new["metadata"],
-                field,
-                stored["metadata"][field].take(),
-            );
+            set(&mut new["metadata"], field, stored["metadata"][field].take());
         }
-        if !new["metadata"]["deletionTimestamp"].is_null()
-            && items(&new["metadata"]["finalizers"]).is_empty()
+        if !new["metadata"]["deletionTimestamp"].is_null() && items(&new["metadata"]["finalizers"]).is_empty()
         {
             return Ok(self.erase(&kind.resource, &old.object));
         }
@@ -128,20 +99,11 @@ impl Server {
     pub(crate) fn admit(&mut self, kind: &Kind, namespace: &str, object: &mut Value) -> Result<()> {
         for (field, wanted) in [("kind", &kind.kind), ("apiVersion", &kind.api_version)] {
             if object.get(field).is_some_and(|given| given != wanted) {
-                return Err(Failure::bad_request(format!(
-                    "the {field} of the object must be {wanted} here"
-                )));
+                return Err(Failure::bad_request(format!("the {field} of the object must be {wanted} here")));
             }
         }
-        let Some(metadata) = object
-            .get_mut("metadata")
-            .filter(|metadata| metadata.is_object())
-        else {
-            return Err(Failure::invalid(
-                &kind.kind,
-                "",
-                "metadata.name: name or generateName is required",
-            ));
+        let Some(metadata) = object.get_mut("metadata").filter(|metadata| metadata.is_object()) else {
+            return Err(Failure::invalid(&kind.kind, "", "metadata.name: name or generateName is required"));
         };
         if kind.namespaced
             && !metadata["namespace"].is_null()
@@ -151,29 +113,16 @@ impl Server {
                 "the namespace of the object does not match the namespace of the request",
             ));
         }
-        set(
-            metadata,
-            "namespace",
-            if kind.namespaced {
-                namespace.into()
-            } else {
-                Value::Null
-            },
-        );
+        set(metadata, "namespace", if kind.namespaced { namespace.into() } else { Value::Null });
         if metadata["name"].is_null()
             && let Some(prefix) = metadata["generateName"].as_str()
         {
             const LETTERS: &[u8] = b"bcdfghjklmnpqrstvwxz2456789";
-            let suffix =
-                (0..5).map(|_| LETTERS[self.random.u8(..LETTERS.len() as u8) as usize] as char);
+            let suffix = (0..5).map(|_| LETTERS[self.random.u8(..LETTERS.len() as u8) as usize] as char);
             metadata["name"] = prefix.chars().chain(suffix).collect::<String>().into();
         }
         if let Some(problem) = metadata_problem(metadata) {
-            return Err(Failure::invalid(
-                &kind.kind,
-                text(&metadata["name"]),
-                problem,
-            ));
+            return Err(Failure::invalid(&kind.kind, text(&metadata["name"]), problem));
         }
         if &*kind.resource == CRDS {
             self.kinds.read_crd(object)?;
@@ -188,14 +137,10 @@ impl Server {
         let old = self.store.get(&kind.resource, &key).cloned();
         let previous = old.as_ref().map(|old| &*old.object);
         set_default(metadata, "uid", || {
-            previous
-                .map_or_else(|| uid(&mut self.random), |old| old.uid.to_string())
-                .into()
+            previous.map_or_else(|| uid(&mut self.random), |old| old.uid.to_string()).into()
         });
         set_default(metadata, "creationTimestamp", || {
-            previous
-                .map_or_else(|| timestamp(now), |old| old.created.to_string())
-                .into()
+            previous.map_or_else(|| timestamp(now), |old| old.created.to_string()).into()
         });
         let mut versions = None;
         if &*kind.resource == "namespaces" {
@@ -211,14 +156,9 @@ impl Server {
         if let Some(versions) = versions {
             self.redefine(&key, versions);
         }
-        let change = self
-            .store
-            .write(&kind.resource, object.key.clone(), Some(object.clone()));
+        let change = self.store.write(&kind.resource, object.key.clone(), Some(object.clone()));
         self.bodies.dispatch(&kind.resource, &change);
-        Ok(Versioned {
-            version: change.version,
-            object,
-        })
+        Ok(Versioned { version: change.version, object })
     }
 
     /// Removes an object, after whatever cannot exist without it.
@@ -233,17 +173,11 @@ impl Server {
         }
         let change = self.store.write(resource, object.key.clone(), None);
         self.bodies.dispatch(resource, &change);
-        Versioned {
-            version: change.version,
-            object: object.clone(),
-        }
+        Versioned { version: change.version, object: object.clone() }
     }
 
     fn erase_all(&mut self, resource: &Rc<str>, prefix: &str) {
-        let found = self
-            .store
-            .at(resource, self.store.revision, prefix, "")
-            .unwrap_or_default();
+        let found = self.store.at(resource, self.store.revision, prefix, "").unwrap_or_default();
         for item in found.into_iter().cloned().collect::<Vec<_>>() {
             self.erase(resource, &item.object);
         }
@@ -258,17 +192,13 @@ impl Server {
 
 fn metadata_problem(metadata: &Value) -> Option<String> {
     let is_segment = |name: &str| !matches!(name, "" | "." | "..") && !name.contains(['/', '%']);
-    let bad_label = |(key, value): &(&str, &Value)| {
-        !is_label_key(key) || !value.as_str().is_some_and(is_label_value)
-    };
+    let bad_label =
+        |(key, value): &(&str, &Value)| !is_label_key(key) || !value.as_str().is_some_and(is_label_value);
     if metadata["name"].is_null() {
         Some("metadata.name: name or generateName is required".into())
     } else if !is_segment(text(&metadata["name"])) {
         Some("metadata.name: must be text, with no '/' or '%'".into())
-    } else if metadata["namespace"]
-        .as_str()
-        .is_some_and(|namespace| !is_segment(namespace))
-    {
+    } else if metadata["namespace"].as_str().is_some_and(|namespace| !is_segment(namespace)) {
         Some("metadata.namespace: must have no '/' or '%'".into())
     } else if !metadata["uid"].is_null() && !metadata["uid"].is_string() {
         Some("metadata.uid: must be text".into())
@@ -283,10 +213,7 @@ fn metadata_problem(metadata: &Value) -> Option<String> {
 }
 
 fn check_preconditions(kind: &Kind, old: &Versioned, wanted: &Value) -> Result<()> {
-    for (field, actual) in [
-        ("uid", &*old.object.uid),
-        ("resourceVersion", &old.version.to_string()),
-    ] {
+    for (field, actual) in [("uid", &*old.object.uid), ("resourceVersion", &old.version.to_string())] {
         if !["", actual].contains(&text(&wanted[field])) {
             return Err(Failure::conflict(kind, old.object.name(), field));
         }
@@ -298,10 +225,8 @@ fn check_preconditions(kind: &Kind, old: &Versioned, wanted: &Value) -> Result<(
 fn established(crd: &Value) -> Value {
     let since = &crd["metadata"]["creationTimestamp"];
     let condition = |name, reason| json!({ "type": name, "status": "True", "reason": reason, "lastTransitionTime": since });
-    let conditions = [
-        condition("NamesAccepted", "NoConflicts"),
-        condition("Established", "InitialNamesAccepted"),
-    ];
+    let conditions =
+        [condition("NamesAccepted", "NoConflicts"), condition("Established", "InitialNamesAccepted")];
     json!({ "acceptedNames": crd["spec"]["names"], "conditions": conditions })
 }
 
@@ -327,10 +252,7 @@ fn set(object: &mut Value, field: &str, value: Value) {
 }
 
 fn set_default(object: &mut Value, field: &str, default: impl FnOnce() -> Value) {
-    if object
-        .get(field)
-        .is_none_or(|value| value.is_null() || value == "")
-    {
+    if object.get(field).is_none_or(|value| value.is_null() || value == "") {
         set(object, field, default());
     }
 }

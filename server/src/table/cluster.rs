@@ -6,21 +6,12 @@ use serde_json::Value;
 
 pub const NAMESPACE: BuiltinPrinter = BuiltinPrinter {
     columns: "Name|Status|Age",
-    print: |object, row| {
-        _ = row
-            .name(object)
-            .text(text(&object["status"]["phase"]))
-            .created(object)
-    },
+    print: |object, row| _ = row.name(object).text(text(&object["status"]["phase"])).created(object),
 };
 
 pub const CRD: BuiltinPrinter = BuiltinPrinter {
     columns: "Name|Created At:date",
-    print: |object, row| {
-        _ = row
-            .name(object)
-            .text(text(&object["metadata"]["creationTimestamp"]))
-    },
+    print: |object, row| _ = row.name(object).text(text(&object["metadata"]["creationTimestamp"])),
 };
 
 pub const CONFIG_MAP: BuiltinPrinter = BuiltinPrinter {
@@ -47,25 +38,15 @@ pub const NODE: BuiltinPrinter = BuiltinPrinter {
             Some(_) => "NotReady",
             None => "Unknown",
         };
-        let cordon = if node["spec"]["unschedulable"] == true {
-            ",SchedulingDisabled"
-        } else {
-            ""
-        };
+        let cordon = if node["spec"]["unschedulable"] == true { ",SchedulingDisabled" } else { "" };
         let labels = entries(&node["metadata"]["labels"]);
-        let roles: Vec<_> = labels
-            .filter_map(|(key, _)| key.strip_prefix("node-role.kubernetes.io/"))
-            .collect();
+        let roles: Vec<_> =
+            labels.filter_map(|(key, _)| key.strip_prefix("node-role.kubernetes.io/")).collect();
         let info = &node["status"]["nodeInfo"];
-        row.name(node)
-            .text(&[word, cordon].concat())
-            .or_none(&roles.join(","))
-            .created(node);
+        row.name(node).text(&[word, cordon].concat()).or_none(&roles.join(",")).created(node);
         row.text(text(&info["kubeletVersion"]));
         for kind in ["InternalIP", "ExternalIP"] {
-            let address = items(&node["status"]["addresses"])
-                .iter()
-                .find(|address| address["type"] == kind);
+            let address = items(&node["status"]["addresses"]).iter().find(|address| address["type"] == kind);
             row.or_none(address.map_or("", |address| text(&address["address"])));
         }
         for field in ["osImage", "kernelVersion", "containerRuntimeVersion"] {
@@ -77,10 +58,7 @@ pub const NODE: BuiltinPrinter = BuiltinPrinter {
 pub const SERVICE: BuiltinPrinter = BuiltinPrinter {
     columns: "Name|Type|Cluster-IP|External-IP|Port(s)|Age|+Selector",
     print: |service, row| {
-        let (spec, kind) = (
-            &service["spec"],
-            or(text(&service["spec"]["type"]), "ClusterIP"),
-        );
+        let (spec, kind) = (&service["spec"], or(text(&service["spec"]["type"]), "ClusterIP"));
         let mut addresses = balancers(service);
         addresses.extend(items(&spec["externalIPs"]).iter().map(text));
         let external = match kind {
@@ -89,23 +67,12 @@ pub const SERVICE: BuiltinPrinter = BuiltinPrinter {
             _ => addresses.join(","),
         };
         let port = |port: &Value| {
-            let node_port = port["nodePort"]
-                .as_u64()
-                .map_or(String::new(), |number| format!(":{number}"));
-            format!(
-                "{}{node_port}/{}",
-                count(&port["port"]),
-                or(text(&port["protocol"]), "TCP")
-            )
+            let node_port = port["nodePort"].as_u64().map_or(String::new(), |number| format!(":{number}"));
+            format!("{}{node_port}/{}", count(&port["port"]), or(text(&port["protocol"]), "TCP"))
         };
         let ports: Vec<_> = items(&spec["ports"]).iter().map(port).collect();
-        row.name(service)
-            .text(kind)
-            .or_none(text(&spec["clusterIP"]))
-            .or_none(&external);
-        row.or_none(&ports.join(","))
-            .created(service)
-            .or_none(&pairs(&spec["selector"]));
+        row.name(service).text(kind).or_none(text(&spec["clusterIP"])).or_none(&external);
+        row.or_none(&ports.join(",")).created(service).or_none(&pairs(&spec["selector"]));
     },
 };
 
@@ -113,24 +80,14 @@ pub const INGRESS: BuiltinPrinter = BuiltinPrinter {
     columns: "Name|Class|Hosts|Address|Ports|Age",
     print: |ingress, row| {
         let spec = &ingress["spec"];
-        let hosts: Vec<_> = items(&spec["rules"])
-            .iter()
-            .filter_map(|rule| rule["host"].as_str())
-            .collect();
+        let hosts: Vec<_> = items(&spec["rules"]).iter().filter_map(|rule| rule["host"].as_str()).collect();
         let shown = match hosts.len() {
             0..=3 => hosts.join(","),
             all => format!("{} + {} more...", hosts[..3].join(","), all - 3),
         };
-        row.name(ingress)
-            .or_none(text(&spec["ingressClassName"]))
-            .text(or(&shown, "*"));
+        row.name(ingress).or_none(text(&spec["ingressClassName"])).text(or(&shown, "*"));
         row.text(&balancers(ingress).join(","));
-        row.text(if items(&spec["tls"]).is_empty() {
-            "80"
-        } else {
-            "80, 443"
-        })
-        .created(ingress);
+        row.text(if items(&spec["tls"]).is_empty() { "80" } else { "80, 443" }).created(ingress);
     },
 };
 
@@ -144,35 +101,16 @@ pub const EVENT: BuiltinPrinter = BuiltinPrinter {
             &event["firstTimestamp"],
             &event["eventTime"],
         ];
-        let [last, first] = [&times[..], &times[2..]].map(|times| {
-            times
-                .iter()
-                .copied()
-                .find(|time| time.is_string())
-                .unwrap_or(&Value::Null)
-        });
+        let [last, first] = [&times[..], &times[2..]]
+            .map(|times| times.iter().copied().find(|time| time.is_string()).unwrap_or(&Value::Null));
         let source = [
-            or(
-                text(&event["source"]["component"]),
-                text(&event["reportingComponent"]),
-            ),
-            or(
-                text(&event["source"]["host"]),
-                text(&event["reportingInstance"]),
-            ),
+            or(text(&event["source"]["component"]), text(&event["reportingComponent"])),
+            or(text(&event["source"]["host"]), text(&event["reportingInstance"])),
         ];
-        let object = format!(
-            "{}/{}",
-            text(&about["kind"]).to_lowercase(),
-            text(&about["name"])
-        );
-        row.age(last, "<unknown>")
-            .text(text(&event["type"]))
-            .text(text(&event["reason"]));
-        row.text(object.trim_end_matches('/'))
-            .text(text(&about["fieldPath"]));
-        row.text(source.join(", ").trim_end_matches(", "))
-            .text(text(&event["message"]).trim());
+        let object = format!("{}/{}", text(&about["kind"]).to_lowercase(), text(&about["name"]));
+        row.age(last, "<unknown>").text(text(&event["type"])).text(text(&event["reason"]));
+        row.text(object.trim_end_matches('/')).text(text(&about["fieldPath"]));
+        row.text(source.join(", ").trim_end_matches(", ")).text(text(&event["message"]).trim());
         row.age(first, "<unknown>")
             .value(count(series.get("count").unwrap_or(&event["count"])).max(1))
             .name(event);
@@ -181,10 +119,8 @@ pub const EVENT: BuiltinPrinter = BuiltinPrinter {
 
 fn balancers(object: &Value) -> Vec<&str> {
     let points = items(&object["status"]["loadBalancer"]["ingress"]);
-    let mut addresses: Vec<_> = points
-        .iter()
-        .map(|point| or(text(&point["ip"]), text(&point["hostname"])))
-        .collect();
+    let mut addresses: Vec<_> =
+        points.iter().map(|point| or(text(&point["ip"]), text(&point["hostname"]))).collect();
     addresses.sort_unstable();
     addresses
 }

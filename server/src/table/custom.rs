@@ -34,20 +34,13 @@ pub fn custom(declared: &[Value]) -> (String, Vec<CustomColumn>) {
         kind: text(&column["type"]).into(),
         path: parse(text(&column["jsonPath"])),
     };
-    (
-        definitions.to_string(),
-        declared.iter().map(column).collect(),
-    )
+    (definitions.to_string(), declared.iter().map(column).collect())
 }
 
 pub fn print_custom(columns: &[CustomColumn], object: &Value, row: &mut Row) {
     row.name(object);
     for column in columns {
-        let found = column
-            .path
-            .as_ref()
-            .and_then(|path| first(object, path))
-            .unwrap_or(&Value::Null);
+        let found = column.path.as_ref().and_then(|path| first(object, path)).unwrap_or(&Value::Null);
         match (column.kind.as_str(), found) {
             ("date", Value::String(_)) => row.age(found, "<invalid>"),
             ("string", Value::String(text)) => row.text(text),
@@ -70,10 +63,9 @@ fn first<'a>(value: &'a Value, path: &[Step]) -> Option<&'a Value> {
         Step::Field(name) => first(value.get(name)?, rest),
         Step::Index(index) => first(value.get(index)?, rest),
         Step::All => items(value).iter().find_map(|item| first(item, rest)),
-        Step::Where(field, wanted) => items(value)
-            .iter()
-            .filter(|item| item[field] == *wanted)
-            .find_map(|item| first(item, rest)),
+        Step::Where(field, wanted) => {
+            items(value).iter().filter(|item| item[field] == *wanted).find_map(|item| first(item, rest))
+        }
     }
 }
 
@@ -86,10 +78,8 @@ fn parse(mut path: &str) -> Option<Vec<Step>> {
             path = rest;
         } else {
             let rest = path.strip_prefix('.')?;
-            let end = rest
-                .match_indices(['.', '['])
-                .map(|(at, _)| at)
-                .find(|at| !rest[..*at].ends_with('\\'));
+            let end =
+                rest.match_indices(['.', '[']).map(|(at, _)| at).find(|at| !rest[..*at].ends_with('\\'));
             let (name, rest) = rest.split_at(end.unwrap_or(rest.len()));
             steps.push(Step::Field(name.replace('\\', "")));
             path = rest;

@@ -37,10 +37,9 @@ pub fn builtin(kind: &str) -> BuiltinPrinter {
         "Node" => cluster::NODE,
         "Secret" => cluster::SECRET,
         "Service" => cluster::SERVICE,
-        _ => BuiltinPrinter {
-            columns: "Name|Age",
-            print: |object, row| _ = row.name(object).created(object),
-        },
+        _ => {
+            BuiltinPrinter { columns: "Name|Age", print: |object, row| _ = row.name(object).created(object) }
+        }
     }
 }
 
@@ -109,8 +108,7 @@ impl Row {
 
     /// `before` and `after` must need no escaping.
     fn age_between(&mut self, before: &str, since: i64, after: &str) -> &mut Self {
-        self.next()
-            .extend(format!("\"{before}{AGE_MARK}{since}{AGE_MARK}{after}\"").bytes());
+        self.next().extend(format!("\"{before}{AGE_MARK}{since}{AGE_MARK}{after}\"").bytes());
         self
     }
 }
@@ -134,26 +132,16 @@ fn or<'a>(text: &'a str, absent: &'a str) -> &'a str {
 
 /// The API's counts have 32 bits, so sums of these cannot overflow.
 fn count(value: &Value) -> i64 {
-    value
-        .as_i64()
-        .unwrap_or(0)
-        .clamp(i32::MIN.into(), i32::MAX.into())
+    value.as_i64().unwrap_or(0).clamp(i32::MIN.into(), i32::MAX.into())
 }
 
 /// One field of each item, between commas.
 fn each(list: &Value, field: &str) -> String {
-    items(list)
-        .iter()
-        .map(|item| text(&item[field]))
-        .collect::<Vec<_>>()
-        .join(",")
+    items(list).iter().map(|item| text(&item[field])).collect::<Vec<_>>().join(",")
 }
 
 fn pairs(labels: &Value) -> String {
-    entries(labels)
-        .map(|(key, value)| format!("{key}={}", text(value)))
-        .collect::<Vec<_>>()
-        .join(",")
+    entries(labels).map(|(key, value)| format!("{key}={}", text(value))).collect::<Vec<_>>().join(",")
 }
 
 /// The condition of this type in an object's status, or null.

@@ -21,22 +21,14 @@ pub const REPLICA_SET: BuiltinPrinter = BuiltinPrinter {
     columns: "Name|Desired:integer|Current:integer|Ready:integer|Age|+Containers|+Images|+Selector",
     print: |object, row| {
         let status = &object["status"];
-        row.name(object)
-            .value(desired(object))
-            .count(&status["replicas"])
-            .count(&status["readyReplicas"]);
+        row.name(object).value(desired(object)).count(&status["replicas"]).count(&status["readyReplicas"]);
         template(row.created(object), &object["spec"]).or_none(&selector(&object["spec"]));
     },
 };
 
 pub const STATEFUL_SET: BuiltinPrinter = BuiltinPrinter {
     columns: "Name|Ready|Age|+Containers|+Images",
-    print: |object, row| {
-        _ = template(
-            row.name(object).text(&ready(object)).created(object),
-            &object["spec"],
-        )
-    },
+    print: |object, row| _ = template(row.name(object).text(&ready(object)).created(object), &object["spec"]),
 };
 
 pub const DAEMON_SET: BuiltinPrinter = BuiltinPrinter {
@@ -44,14 +36,11 @@ pub const DAEMON_SET: BuiltinPrinter = BuiltinPrinter {
               Node Selector|Age|+Containers|+Images|+Selector",
     print: |object, row| {
         let (spec, status) = (&object["spec"], &object["status"]);
-        row.name(object)
-            .count(&status["desiredNumberScheduled"])
-            .count(&status["currentNumberScheduled"]);
+        row.name(object).count(&status["desiredNumberScheduled"]).count(&status["currentNumberScheduled"]);
         row.count(&status["numberReady"])
             .count(&status["updatedNumberScheduled"])
             .count(&status["numberAvailable"]);
-        row.or_none(&pairs(&spec["template"]["spec"]["nodeSelector"]))
-            .created(object);
+        row.or_none(&pairs(&spec["template"]["spec"]["nodeSelector"])).created(object);
         template(row, spec).or_none(&selector(spec));
     },
 };
@@ -62,14 +51,8 @@ pub const JOB: BuiltinPrinter = BuiltinPrinter {
         let (spec, status) = (&job["spec"], &job["status"]);
         let first_of = |names: &[&'static str]| names.iter().copied().find(|name| holds(job, name));
         let word = first_of(&["Complete", "Failed"])
-            .or(job["metadata"]
-                .get("deletionTimestamp")
-                .map(|_| "Terminating"))
-            .or(first_of(&[
-                "Suspended",
-                "FailureTarget",
-                "SuccessCriteriaMet",
-            ]));
+            .or(job["metadata"].get("deletionTimestamp").map(|_| "Terminating"))
+            .or(first_of(&["Suspended", "FailureTarget", "SuccessCriteriaMet"]));
         let wanted = match (spec["completions"].as_i64(), count(&spec["parallelism"])) {
             (None, parallelism @ 2..) => format!("1 of {parallelism}"),
             (completions, _) => completions.unwrap_or(1).to_string(),
@@ -89,17 +72,10 @@ pub const CRON_JOB: BuiltinPrinter = BuiltinPrinter {
     columns: "Name|Schedule|Timezone|Suspend:boolean|Active:integer|Last Schedule|Age|+Containers|+Images|+Selector",
     print: |object, row| {
         let (spec, status) = (&object["spec"], &object["status"]);
-        row.name(object)
-            .text(text(&spec["schedule"]))
-            .or_none(text(&spec["timeZone"]));
-        row.text(if spec["suspend"] == true {
-            "True"
-        } else {
-            "False"
-        })
-        .value(items(&status["active"]).len());
-        row.age(&status["lastScheduleTime"], "<none>")
-            .created(object);
+        row.name(object).text(text(&spec["schedule"])).or_none(text(&spec["timeZone"]));
+        row.text(if spec["suspend"] == true { "True" } else { "False" })
+            .value(items(&status["active"]).len());
+        row.age(&status["lastScheduleTime"], "<none>").created(object);
         let job = &spec["jobTemplate"]["spec"];
         template(row, job).or_none(&selector(job));
     },
@@ -110,43 +86,29 @@ fn desired(object: &Value) -> i64 {
 }
 
 fn ready(object: &Value) -> String {
-    format!(
-        "{}/{}",
-        count(&object["status"]["readyReplicas"]),
-        desired(object)
-    )
+    format!("{}/{}", count(&object["status"]["readyReplicas"]), desired(object))
 }
 
 fn template<'a>(row: &'a mut Row, spec: &Value) -> &'a mut Row {
     let containers = &spec["template"]["spec"]["containers"];
-    row.text(&each(containers, "name"))
-        .text(&each(containers, "image"))
+    row.text(&each(containers, "name")).text(&each(containers, "image"))
 }
 
 /// A workload's selector in kubectl's syntax, ordered by key.
 fn selector(spec: &Value) -> String {
-    let labels = entries(&spec["selector"]["matchLabels"])
-        .map(|(key, value)| (key, format!("{key}={}", text(value))));
-    let expressions = items(&spec["selector"]["matchExpressions"])
-        .iter()
-        .map(|expression| {
-            let key = text(&expression["key"]);
-            let mut values: Vec<_> = items(&expression["values"]).iter().map(text).collect();
-            values.sort_unstable();
-            match text(&expression["operator"]) {
-                "Exists" => (key, key.into()),
-                "DoesNotExist" => (key, format!("!{key}")),
-                operator => (
-                    key,
-                    format!("{key} {} ({})", operator.to_lowercase(), values.join(",")),
-                ),
-            }
-        });
+    let labels =
+        entries(&spec["selector"]["matchLabels"]).map(|(key, value)| (key, format!("{key}={}", text(value))));
+    let expressions = items(&spec["selector"]["matchExpressions"]).iter().map(|expression| {
+        let key = text(&expression["key"]);
+        let mut values: Vec<_> = items(&expression["values"]).iter().map(text).collect();
+        values.sort_unstable();
+        match text(&expression["operator"]) {
+            "Exists" => (key, key.into()),
+            "DoesNotExist" => (key, format!("!{key}")),
+            operator => (key, format!("{key} {} ({})", operator.to_lowercase(), values.join(","))),
+        }
+    });
     let mut terms: Vec<_> = labels.chain(expressions).collect();
     terms.sort_by_key(|(key, _)| *key);
-    terms
-        .into_iter()
-        .map(|(_, term)| term)
-        .collect::<Vec<_>>()
-        .join(",")
+    terms.into_iter().map(|(_, term)| term).collect::<Vec<_>>().join(",")
 }
