@@ -110,6 +110,13 @@ export class Listeners {
     if (status.state === "stopped") this.#dropAllBut();
   }
 
+  /** Brings the counts and times up to date for a late listener, without calling the others. */
+  refresh(status: WatchStatus): void {
+    for (const subscription of this.#all)
+      if (subscription.heard === this.#status) subscription.heard = status;
+    this.#status = status;
+  }
+
   error(error: KubetideError): void {
     const all = this.#all;
     for (const subscription of all) if (subscription.name === "error") this.#call(subscription, error);

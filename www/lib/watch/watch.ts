@@ -90,6 +90,7 @@ export class WatchHandle implements Watch {
   on(name: ListenerName, listener: (value: never) => void): () => void {
     choice(name ?? null, "name", LISTENER_NAMES);
     expect(typeof listener === "function", "listener", "a function");
+    if (name === "status" && !isNews(this.status, this.#told)) this.#view.listeners.refresh(this.status);
     return this.#view.listeners.add(name, listener, this.#replays());
   }
 

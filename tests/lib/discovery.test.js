@@ -1,0 +1,70 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { hear, hearStates, pod, soon, wire } from "./wire.js";
+
+function group(name, version, ...resources) {
+  const verbs = ["list", "watch"];
+  const describe = (kind) => ({
+    resource: `${kind.toLowerCase()}s`,
+    responseKind: { kind },
+    scope: "Namespaced",
+    verbs,
+  });
+  return { metadata: { name }, versions: [{ version, resources: resources.map(describe) }] };
+}
+
+async function answerDiscovery(next, ...items) {
+  (await next()).json({ items: [group(undefined, "v1", "Pod")] });
+  (await next()).json({ items });
+}
+
+test("a kind that comes back at another version is followed there", async (t) => {
+  const { cluster, next, requests } = wire(t, { backoff: { initialMs: 60_000 } });
+  const watch = cluster.watch("widget");
+  const heard = hear(watch);
+  hearStates(watch);
+  await answerDiscovery(next, group("example.com", "v1", "Widget"));
+  const stream = (await next()).sync(10, [pod("old", 1)]);
+  await watch.ready;
+  stream.send(["ERROR", { kind: "Status", code: 404 }]);
+  await answerDiscovery(next, group("example.com", "v2", "Widget"));
+  (await next()).sync(20, [pod("new", 15)]);
+  await soon(() => watch.status.state === "live");
+  assert.deepEqual(heard, ["ADDED old initial", "DELETED old", "ADDED new"]);
+  assert.equal(requests.at(-1).url.pathname, "/apis/example.com/v2/widgets");
+});
+
+test("discovery waits through an outage, and its failures show in the status", async (t) => {
+  const { cluster, next } = wire(t);
+  const watch = cluster.watch("widgets");
+  const errors = [];
+  watch.on("error", (error) => errors.push([error.code, watch.status.state, watch.status.attempt]));
+  (await next()).refuse(503);
+  (await next()).refuse(503);
+  await answerDiscovery(next, group("example.com", "v1", "Widget"));
+  (await next()).sync(1, []);
+  await watch.ready;
+  assert.deepEqual(errors, [["server", "connecting", 1]]);
+});
+
+test("malformed entries and names that would leave their path are left out", async (t) => {
+  const { cluster, next } = wire(t);
+  const resources = cluster.resources();
+  const broken = [
+    null,
+    7,
+    { versions: "v1" },
+    { metadata: { name: "a" }, versions: [{ version: "v1", resources: [null, {}] }] },
+  ];
+  await answerDiscovery(next, ...broken, group("..", "v1", "Thing"), group("a", "v1", "Sub/thing"));
+  const pods = {
+    group: "",
+    version: "v1",
+    plural: "pods",
+    kind: "Pod",
+    namespaced: true,
+    shortNames: [],
+    verbs: ["list", "watch"],
+  };
+  assert.deepEqual(await resources, [pods]);
+});

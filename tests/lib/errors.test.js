@@ -1,0 +1,162 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { inspect } from "node:util";
+import { connect, KubetideError } from "kubetide";
+import { hearStates, pod, soon, wire } from "./wire.js";
+
+const firstError = (watch) => new Promise((resolve) => watch.on("error", resolve));
+const html = (status) => new Response("<html>", { status, headers: { "content-type": "text/html" } });
+
+const FAULTS = [
+  [
+    "a missing role",
+    (r) => r.refuse(403),
+    "forbidden",
+    403,
+    /list and watch on "deployments" in API group "apps" in namespace "ns"/,
+  ],
+  [
+    "a proxy's own 403",
+    (r) => r.respond(new Response("Forbidden", { status: 403 })),
+    "forbidden",
+    403,
+    /accept-hosts/,
+  ],
+  ["a bad token", (r) => r.refuse(401), "unauthorized", 401, /headers/],
+  [
+    "a login redirect",
+    (r) => r.respond(Response.redirect("http://login.test")),
+    "unauthorized",
+    302,
+    /Sign in/,
+  ],
+  ["a web server", (r) => r.respond(html(200)), "protocol", 200, /200 with an HTML page.*kubectl proxy/],
+  ["a web server's 404", (r) => r.respond(html(404)), "not-found", 404, /`url`/],
+  ["a gateway", (r) => r.respond(html(502)), "server", 502, /502/],
+  ["a busy server", (r) => r.refuse(429, "slow down"), "throttled", 429, /slow down/],
+  ["a rejection that is no Error", (r) => r.reject(null), "network", undefined, /cluster\.test/],
+  ["a fetch that gives no Response", (r) => r.respond(7), "network", undefined, /cluster\.test/],
+  ["a line that is no JSON", (r) => r.write("{oops\n"), "protocol", undefined, /not valid/],
+  ["an endless line", (r) => r.write("x".repeat(3000)), "limit", undefined, /limits\.maxObjectBytes/],
+  ["deep nesting", (r) => r.write(`{"object":${"[".repeat(1500)}\n`), "limit", undefined, /limits\.maxDepth/],
+];
+
+for (const [name, answer, code, httpStatus, message] of FAULTS) {
+  test(`${name} gives the cause and the cure, and is retried`, async (t) => {
+    const { cluster, next } = wire(t, { limits: { maxObjectBytes: 2000 } });
+    const watch = cluster.watch("deploy", { namespace: "ns" });
+    const heard = firstError(watch);
+    answer(await next());
+    const error = await heard;
+    assert.ok(error instanceof KubetideError);
+    assert.deepEqual(
+      { ...error },
+      { name: "KubetideError", code, httpStatus, resource: "deploy", namespace: "ns", retrying: true },
+    );
+    assert.match(error.message, message);
+    assert.equal(watch.status.error, error);
+    await next();
+  });
+}
+
+test("a bad selector is final, and says what the server said", async (t) => {
+  const { cluster, next } = wire(t);
+  const watch = cluster.watch("pods", { labelSelector: "a in" });
+  const states = hearStates(watch);
+  (await next()).refuse(400, "unable to parse requirement");
+  (await next()).refuse(400, "unable to parse requirement");
+  await assert.rejects(watch.ready, {
+    code: "invalid",
+    retrying: false,
+    message: /unable to parse.*labelSelector/,
+  });
+  assert.deepEqual(states, ["connecting", "failed"]);
+});
+
+test("ready waits through an outage, rejects on a refusal, and the watch still recovers", async (t) => {
+  const { cluster, next } = wire(t);
+  const watch = cluster.watch("pods");
+  hearStates(watch);
+  (await next()).refuse(503);
+  (await next()).refuse(403);
+  await assert.rejects(watch.ready, { code: "forbidden" });
+  (await next()).sync(1, []);
+  await soon(() => assert.deepEqual([watch.status.state, watch.status.error], ["live", undefined]));
+});
+
+test("Retry-After, in seconds or as a date, sets the next try, and retry() skips it", async (t) => {
+  const { cluster, next } = wire(t);
+  const watch = cluster.watch("pods");
+  hearStates(watch);
+  for (const [i, value] of ["120", new Date(Date.now() + 150_000).toUTCString()].entries()) {
+    const before = Date.now();
+    (await next()).refuse(429, "", { "retry-after": value });
+    await soon(() => watch.status.attempt === i + 1);
+    assert.ok(watch.status.retryAt >= before + 119_990);
+    watch.retry();
+  }
+  await next();
+});
+
+test("with no error or status listener, an error goes to the console once", async (t) => {
+  const printed = t.mock.method(console, "error", () => {});
+  const { cluster, next } = wire(t);
+  cluster.watch("pods");
+  for (let i = 0; i < 3; i++) (await next()).refuse(503);
+  await next();
+  assert.equal(printed.mock.callCount(), 1);
+  assert.match(printed.mock.calls[0].arguments[0], /pods.*503/);
+});
+
+test("headers are asked for before each request, afresh after a 401, and never logged", async (t) => {
+  const asked = [];
+  const headers = async ({ refresh }) => ({ Authorization: `Bearer secret-${asked.push(refresh)}` });
+  const { cluster, next, logs } = wire(t, { headers, credentials: "include" });
+  const watch = cluster.watch("pods");
+  (await next()).refuse(401);
+  const { init } = (await next()).sync(1, [pod("a", 1)]);
+  await watch.ready;
+  assert.deepEqual(
+    [asked, init.headers.Authorization, init.credentials],
+    [[false, true], "Bearer secret-2", "include"],
+  );
+  assert.doesNotMatch(JSON.stringify(logs), /secret/);
+});
+
+test("a headers function that throws or gives an invalid value is unauthorized, with no token in the error", async (t) => {
+  for (const headers of [
+    () => Promise.reject(new Error("no session")),
+    () => ({ Authorization: "secret\nx" }),
+  ]) {
+    const { cluster, requests } = wire(t, { headers });
+    const error = await firstError(cluster.watch("pods"));
+    assert.deepEqual([error.code, requests.length], ["unauthorized", 0]);
+    assert.doesNotMatch(inspect(error), /secret/);
+  }
+});
+
+test("a fetch that never answers times out and is aborted", async (t) => {
+  const { cluster, next } = wire(t, { connectTimeoutMs: 20 });
+  const heard = firstError(cluster.watch("pods"));
+  const { init } = await next();
+  assert.match((await heard).message, /connectTimeoutMs/);
+  assert.equal(init.signal.aborted, true);
+});
+
+test("a polyfill's body, which is only an async iterable, works", async (t) => {
+  const { cluster, next } = wire(t);
+  const watch = cluster.watch("pods");
+  (await next()).refuse(422);
+  const body = (async function* () {
+    yield Buffer.from(JSON.stringify({ metadata: { resourceVersion: "3" }, items: [pod("a", 1)] }));
+  })();
+  (await next()).respond({ status: 200, headers: new Map(), body });
+  await watch.ready;
+  assert.equal(watch.size, 1);
+});
+
+test("with no page and no url, connect works and the watch says what to give", async () => {
+  const watch = connect().watch("pods");
+  hearStates(watch);
+  await assert.rejects(watch.ready, { code: "invalid", message: /`url`/, retrying: false });
+});

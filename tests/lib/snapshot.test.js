@@ -1,0 +1,109 @@
+import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { test } from "node:test";
+import { hear, hearStates, names, pod, soon, wire } from "./wire.js";
+
+const spec = { containers: [{ name: "web", image: "web:1", args: ["--greeting", "héllo 🌊"] }] };
+const PODS = [pod("web-a", 1, { spec }), pod("web-b", 2, { spec }), pod("web-c", 3, { spec })];
+
+async function snapshotOf(t, options) {
+  const { watch } = await wire(t).live(PODS, options);
+  watch.stop();
+  return watch.snapshot();
+}
+
+test("a snapshot shows its rows at once, stale, and only the gap is downloaded", async (t) => {
+  const { cluster, next } = wire(t, { url: "http://elsewhere.test:8002" });
+  const watch = cluster.watch("po", { from: await snapshotOf(t) });
+  const [heard, states] = [hear(watch), hearStates(watch)];
+  assert.deepEqual([watch.list(), watch.status.state, watch.resourceVersion], [PODS, "stale", "10"]);
+  (await next()).sample(11, PODS.slice(0, 2));
+  (await next()).send(["DELETED", pod("web-c", 11)]);
+  await watch.ready;
+  assert.deepEqual([heard, states], [["DELETED web-c"], ["stale", "live"]]);
+});
+
+test("after a 410, listeners still get only what changed since the snapshot", async (t) => {
+  const { cluster, next } = wire(t);
+  const watch = cluster.watch("pods", { from: await snapshotOf(t) });
+  const heard = hear(watch);
+  const now = [PODS[0], pod("web-b", 20), pod("web-d", 21)];
+  (await next()).sample(30, now);
+  (await next()).expire();
+  (await next()).sync(30, now);
+  await watch.ready;
+  assert.deepEqual([heard, watch.list()], [["DELETED web-c", "MODIFIED web-b", "ADDED web-d"], now]);
+});
+
+test("a snapshot joined to a running watch gives the difference from it", async (t) => {
+  const { cluster, live, requests } = wire(t);
+  await live([PODS[0], pod("web-b", 9)]);
+  const watch = cluster.watch("pods", { from: await snapshotOf(t) });
+  const heard = hear(watch);
+  await watch.ready;
+  assert.deepEqual([heard, requests.length], [["DELETED web-c", "MODIFIED web-b"], 1]);
+});
+
+test("a snapshot holds what the filter hides, so another filter can follow it", async (t) => {
+  const from = await snapshotOf(t, { filter: () => false });
+  const watch = wire(t).cluster.watch("pods", { from, filter: (object) => object.metadata.name !== "web-a" });
+  assert.deepEqual(names(watch), ["web-b", "web-c"]);
+});
+
+test("a snapshot taken in the middle of a list is not resumed from", async (t) => {
+  const first = wire(t);
+  const partial = first.cluster.watch("pods");
+  (await first.next()).send(["ADDED", PODS[2]]);
+  await soon(() => partial.size === 1);
+  const { cluster, next } = wire(t);
+  cluster.watch("pods", { from: partial.snapshot() });
+  assert.equal((await next()).param("sendInitialEvents"), "true");
+});
+
+test("a snapshot that is damaged anywhere, cut short or from another query is logged and ignored", async (t) => {
+  const good = await snapshotOf(t);
+  const flipped = Array.from(good, (byte, i) => ["pods", { from: good.with(i, byte ^ 1) }]);
+  const cut = [0, 8, 15, 16, good.length - 1].map((length) => ["pods", { from: good.subarray(0, length) }]);
+  const others = [
+    { namespace: "ns" },
+    { labelSelector: "a" },
+    { name: "a" },
+    { select: [] },
+    { as: "table" },
+    { managedFields: true },
+  ];
+  const foreign = [
+    ["nodes", { from: good }],
+    ...others.map((options) => ["pods", { ...options, from: good }]),
+  ];
+  const { cluster, logs } = wire(t);
+  for (const [resource, options] of [...flipped, ...cut, ...foreign]) {
+    const watch = cluster.watch(resource, options);
+    assert.deepEqual([watch.size, watch.status.state], [0, "connecting"]);
+    assert.match(logs.pop().message, /ignored the snapshot/);
+    watch.stop();
+  }
+});
+
+test("the stored samples of version 1 open whole and resume", async (t) => {
+  const sample = (name) => readFileSync(new URL(`samples/${name}`, import.meta.url));
+  const { cluster, next } = wire(t);
+  const watch = cluster.watch("pods", { from: sample("objects-v1.bin") });
+  assert.deepEqual(watch.list(), PODS);
+  (await next()).sample(10, PODS);
+  assert.equal((await next()).param("resourceVersion"), "10");
+
+  const options = {
+    as: "table",
+    select: ["metadata.labels"],
+    namespace: ["ns", "other"],
+    labelSelector: { app: "web" },
+  };
+  const table = cluster.watch("pods", { ...options, from: sample("table-v1.bin") });
+  const [{ object, cells, printedAt }] = table.entries();
+  assert.deepEqual(
+    [object, cells, printedAt],
+    [pod("web-a", 1, { metadata: { labels: { app: "web" } } }), ["web-a", 2], 1_700_000_000_000],
+  );
+  assert.deepEqual(table.columns, [{ name: "Name" }, { name: "Restarts" }]);
+});

@@ -1,0 +1,15 @@
+//! In real browsers: the parsers with SIMD, and the driver with real streams and timers.
+#![cfg(target_arch = "wasm32")]
+
+#[path = "../parsers/generate.rs"]
+mod generate;
+#[path = "../common/mirror.rs"]
+mod mirror;
+#[path = "../parsers/properties.rs"]
+mod properties;
+
+mod driver;
+
+use wasm_bindgen_test::wasm_bindgen_test as test;
+
+wasm_bindgen_test::wasm_bindgen_test_configure!(run_in_browser);

@@ -1,0 +1,12 @@
+//! Stories of one watcher and a scripted server, on a fake clock.
+
+#[path = "../common/mirror.rs"]
+mod mirror;
+
+mod checking;
+mod failures;
+mod lanes;
+mod listing;
+mod liveness;
+mod story;
+mod streams;
