@@ -1,6 +1,7 @@
 //! JSON as bytes: validated in one pass, and never built into a tree.
 
 mod lookup;
+mod rare;
 mod scan;
 pub mod simd;
 mod write;

@@ -1,6 +1,6 @@
 //! A validating cursor over JSON text. It accepts what serde_json accepts.
 
-use super::{Error, Result, simd};
+use super::{Error, Result, rare, simd};
 use std::borrow::Cow;
 
 pub struct Scanner<'a> {
@@ -217,7 +217,7 @@ impl<'a> Scanner<'a> {
 fn unquote(raw: &[u8]) -> Result<Cow<'_, str>> {
     let inner = raw.get(1..raw.len() - 1).unwrap_or_default();
     if inner.contains(&b'\\') {
-        return serde_json::from_slice(raw).map(Cow::Owned).map_err(|_| Error::Syntax);
+        return rare::read(raw).map(Cow::Owned);
     }
     str::from_utf8(inner).map(Cow::Borrowed).map_err(|_| Error::Syntax)
 }
@@ -267,7 +267,7 @@ fn number_end(bytes: &[u8], start: usize) -> Result<usize> {
     }
     // Only these can overflow a double, which `JSON.parse` would quietly make Infinity.
     if scaled || at - start > 300 {
-        serde_json::from_slice::<f64>(&bytes[start..at]).map_err(|_| Error::Syntax)?;
+        rare::read(&bytes[start..at])?;
     }
     Ok(at)
 }
