@@ -50,7 +50,10 @@ export class Budget {
     const spare = sockets && !slots.shared && (need.socket || need.list);
     if (need.stream && !spare && (await slots.tryStream(signal))) return { lane: STREAM, underWay };
     if (need.socket && sockets) return { lane: SOCKET, underWay: await handshakes.enter(signal) };
+    // Only the first watch in line queues for a slot, so a list or a check never waits a whole lap.
+    const leaveLine = need.stream && !need.list ? await slots.joinLine(signal) : undefined;
     await slots.takeTurn(signal);
+    leaveLine?.();
     return { lane: TURN, underWay };
   }
 

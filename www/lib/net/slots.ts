@@ -13,6 +13,8 @@ export interface Slots {
   /** Takes a slot for a long request, if one is free and nobody is waiting. */
   tryStream(signal: AbortSignal): Promise<boolean>;
   takeTurn(signal: AbortSignal): Promise<unknown>;
+  /** Waits behind the other watches that want a turn, and resolves with a function that leaves. */
+  joinLine(signal: AbortSignal): Promise<() => void>;
 }
 
 const byOrigin = new Map<string, Promise<Slots>>();
@@ -51,6 +53,15 @@ function lockSlots(locks: LockManager, origin: string): Slots {
       }
       return false;
     },
+    joinLine: (signal) =>
+      new Promise((resolve, reject) => {
+        const granted = (): Promise<void> =>
+          new Promise((leave) => {
+            whenAborted(signal, leave);
+            resolve(leave);
+          });
+        locks.request(`kubetide ${origin} line`, { signal }, granted).catch(reject);
+      }),
     // It queues for every slot and keeps the first. While it waits, no stream can be renewed.
     takeTurn(signal) {
       const others = new AbortController();
@@ -72,7 +83,7 @@ function lockSlots(locks: LockManager, origin: string): Slots {
 }
 
 function tabSlots(): Slots {
-  const [all, streams] = [new Gate(SLOTS), new Gate(STREAM_SLOTS)];
+  const [all, streams, line] = [new Gate(SLOTS), new Gate(STREAM_SLOTS), new Gate(1)];
   return {
     shared: false,
     async tryStream(signal) {
@@ -81,5 +92,6 @@ function tabSlots(): Slots {
       return true;
     },
     takeTurn: (signal) => all.enter(signal),
+    joinLine: (signal) => line.enter(signal),
   };
 }
