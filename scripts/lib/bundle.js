@@ -1,10 +1,10 @@
 // @ts-check
-import { chmodSync, copyFileSync, existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { chmodSync, copyFileSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join, posix } from "node:path";
 import { runDependency } from "./dependencies.js";
 import { bundledPackages, notices } from "./notices.js";
 import { root, ScriptError } from "./process.js";
-import { filesUnder, unlessFresh } from "./stamp.js";
+import { unlessFresh } from "./stamp.js";
 
 /** The importable entries. They are split together, so that they share one copy of the library. */
 const ENTRIES = {
@@ -14,10 +14,6 @@ const ENTRIES = {
   react: "www/react/index.ts",
   testing: "www/testing/index.ts",
 };
-
-/** @param {Record<string, string>} entries */
-const landed = (entries) =>
-  Object.fromEntries(Object.entries(entries).filter(([, path]) => existsSync(join(root, path))));
 
 /**
  * Lit's browser build reads these globals as it loads, which would make importing the widget throw on a
@@ -50,15 +46,15 @@ export function buildPackage() {
 /** Returns the files that went in. */
 async function bundleEntries() {
   const entries = await bundle({
-    entryPoints: landed(ENTRIES),
+    entryPoints: ENTRIES,
     splitting: true,
     external: ["react"],
     plugins: [litOnServers],
   });
   // Apart from the entries: sharing would move the widget into a chunk, which bundlers may drop as unused.
-  const dashboard = await bundle({ entryPoints: landed({ dashboard: "www/dashboard/main.ts" }) });
+  const dashboard = await bundle({ entryPoints: { dashboard: "www/dashboard/main.ts" } });
   const command = await bundle({
-    entryPoints: landed({ cli: "www/cli/main.ts" }),
+    entryPoints: { cli: "www/cli/main.ts" },
     platform: "node",
     splitting: true,
     chunkNames: "cli/[name]-[hash]",
@@ -67,15 +63,15 @@ async function bundleEntries() {
       js: 'import{createRequire as $require}from"node:module";const require=$require(import.meta.url);',
     },
   });
-  if (existsSync(join(root, "dist/cli.js"))) chmodSync(join(root, "dist/cli.js"), 0o755);
+  chmodSync(join(root, "dist/cli.js"), 0o755);
   return [entries, dashboard, command].flatMap(({ metafile }) => Object.keys(metafile?.inputs ?? {}));
 }
 
 /** @param {string[]} inputs */
 function writeNotices(inputs) {
-  const crates = filesUnder("build/core/notices.json")
-    .concat(filesUnder("build/server/notices.json"))
-    .flatMap((path) => JSON.parse(readFileSync(join(root, path), "utf8")));
+  const crates = ["build/core/notices.json", "build/server/notices.json"].flatMap((path) =>
+    JSON.parse(readFileSync(join(root, path), "utf8")),
+  );
   const all = new Set([...notices(bundledPackages(inputs)), ...crates]);
   writeFileSync(join(root, "dist/NOTICES.txt"), ["kubetide includes these libraries.\n", ...all].join("\n"));
 }
@@ -106,16 +102,17 @@ async function writeDeclarations() {
   const emit = ["--noEmit", "false", "--declaration", "--emitDeclarationOnly", "--noCheck"];
   await runDependency("typescript", "tsc", [...emit, "--rootDir", "www", "--outDir", emitted]);
 
-  const reached = new Set(
-    Object.values(landed(ENTRIES)).map((path) => path.replace(/^www\/(.*)\.ts$/, "$1.d.ts")),
-  );
+  const reached = new Set(Object.values(ENTRIES).map((path) => path.replace(/^www\/(.*)\.ts$/, "$1.d.ts")));
   for (const file of reached) {
     const [from, to] = [join(emitted, file), join(root, "dist/types", file)];
     if (file.startsWith(".."))
       throw new ScriptError(`a public type refers to ${file}, which is not published`);
     mkdirSync(dirname(to), { recursive: true });
-    copyFileSync(from, to);
-    for (const [, path] of readFileSync(from, "utf8").matchAll(/(?:from |import ?\(?)"(\.[^"]*)\.js"/g)) {
+    const text = readFileSync(from, "utf8");
+    // Users' settings may not include this library yet.
+    const header = text.includes("[Symbol.dispose]") ? '/// <reference lib="esnext.disposable" />\n' : "";
+    writeFileSync(to, header + text);
+    for (const [, path] of text.matchAll(/(?:from |import ?\(?)"(\.[^"]*)\.js"/g)) {
       reached.add(posix.join(posix.dirname(file), `${path}.d.ts`));
     }
   }

@@ -1,15 +1,15 @@
 // @ts-check
 import { readFileSync, rmSync, writeFileSync } from "node:fs";
-import { join, resolve } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import { ensureRust, ensureWasmBindgen, ensureWasmOpt } from "../tools/rust.js";
 import { linkedCrates, notices } from "./notices.js";
 import { root, run } from "./process.js";
-import { filesUnder, unlessFresh } from "./stamp.js";
+import { unlessFresh } from "./stamp.js";
 
 const TARGET = "wasm32-unknown-unknown";
 const MODULES = [
   { name: "core", crate: "kubetide", sources: ["src"] },
-  { name: "server", crate: "kubetide-server", sources: ["server"] },
+  { name: "server", crate: "kubetide-server", sources: ["server/src", "server/Cargo.toml"] },
 ];
 /** What rustc emits for this target, and the SIMD that .cargo/config.toml turns on. */
 const FEATURES = [
@@ -25,7 +25,6 @@ const FEATURES = [
 /** Compiles each crate to build/NAME: the wasm, its bindings, and inline.js with the wasm as base64. */
 export async function buildWasm() {
   for (const { name, crate, sources } of MODULES) {
-    if (sources.flatMap(filesUnder).length === 0) continue;
     const inputs = [...sources, "Cargo.toml", "Cargo.lock", ".cargo", "scripts/lib/wasm.js"];
     const job = { name, title: `Compiling ${crate} to wasm`, inputs, outputs: [`build/${name}`] };
     await unlessFresh(job, () => compile(crate, join(root, "build", name)));
@@ -44,14 +43,24 @@ async function compile(crate, folder) {
   const compiled = resolve(root, process.env.CARGO_TARGET_DIR ?? "target", TARGET, "release", `${stem}.wasm`);
   const wasm = join(folder, `${stem}_bg.wasm`);
 
-  await run("cargo", ["build", "--release", "--lib", "--package", crate, "--target", TARGET]);
+  const crates = linkedCrates(crate, TARGET);
+  // Panic messages hold source paths, and those of this machine should not be published.
+  const flags = [...new Set(crates.map(({ folder }) => `--remap-path-prefix=${dirname(folder)}=`))];
+  const config = `target.${TARGET}.rustflags=${JSON.stringify(flags)}`;
+  // RUSTFLAGS would replace the flags of .cargo/config.toml, and so turn SIMD off.
+  const env = { ...process.env, RUSTFLAGS: undefined };
+  await run(
+    "cargo",
+    ["build", "--release", "--lib", "--package", crate, "--target", TARGET, "--config", config],
+    { env },
+  );
   rmSync(folder, { recursive: true, force: true });
   // With no default path the bindings hold no `import.meta.url`, which bundlers mishandle.
   await run("wasm-bindgen", ["--target", "web", "--omit-default-module-path", "--out-dir", folder, compiled]);
   const features = FEATURES.map((feature) => `--enable-${feature}`);
   await run("wasm-opt", ["-Os", "--strip-debug", "--strip-producers", ...features, wasm, "-o", wasm]);
 
-  writeFileSync(join(folder, "notices.json"), JSON.stringify(notices(linkedCrates(crate, TARGET))));
+  writeFileSync(join(folder, "notices.json"), JSON.stringify(notices(crates)));
   writeFileSync(join(folder, "inline.js"), `export default "${readFileSync(wasm, "base64")}";\n`);
   writeFileSync(join(folder, "inline.d.ts"), "declare const base64: string;\nexport default base64;\n");
 }
