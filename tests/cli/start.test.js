@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { once } from "node:events";
 import { readFileSync, writeFileSync } from "node:fs";
+import { createServer as createHttpServer } from "node:http";
 import { createServer } from "node:net";
 import { dirname, join } from "node:path";
 import { test } from "node:test";
@@ -95,6 +96,26 @@ test("an unreachable cluster gets one line that points to --demo", async (t) => 
     "current-context": "down",
   });
   await assertOneLine([], { ...NO_CONFIG, KUBECONFIG }, /context "down"/, /--demo/);
+});
+
+test("a server behind a path prefix is reached, even if it forbids /version", async (t) => {
+  const server = createHttpServer(({ url }, response) => {
+    response.writeHead(url.includes("/version") ? 403 : 200, { "access-control-allow-origin": "*" }).end(url);
+  });
+  t.after(() => server.close());
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  const KUBECONFIG = writeKubeconfig("prefixed", {
+    clusters: [
+      { name: "c", cluster: { server: `http://127.0.0.1:${server.address().port}/k8s/clusters/c` } },
+    ],
+    contexts: [{ name: "c", context: { cluster: "c" } }],
+    "current-context": "c",
+  });
+  const command = await startCommand(["--no-open", "--port=0"], { ...NO_CONFIG, KUBECONFIG });
+  t.after(() => command.kill("SIGTERM"));
+  const { body, headers } = await ask(command.origin, "/api/v1/pods?limit=1");
+  assert.equal(body, "/k8s/clusters/c/api/v1/pods?limit=1");
+  assert.equal(headers["access-control-allow-origin"], undefined);
 });
 
 test("a busy port gets one line", async (t) => {

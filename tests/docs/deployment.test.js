@@ -1,0 +1,119 @@
+// Checks the claims of docs/deployment.md, with the page's own configuration blocks.
+import assert from "node:assert/strict";
+import { once } from "node:events";
+import { cpSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { after, before, test } from "node:test";
+import { connect } from "kubetide";
+import WebSocket from "ws";
+import { launchBrowser, openPage } from "../support/browser.js";
+import { startControlPlane } from "../support/control-plane.js";
+import { eventually } from "../support/eventually.js";
+import { startHost } from "../support/host.js";
+import { freePort, root, startProcess, temporaryFolder } from "../support/processes.js";
+import { churn, populate } from "./cluster.js";
+import { readPage } from "./pages.js";
+
+const { blocks } = readPage("docs/deployment.md");
+const block = (text) => blocks.find(({ code }) => code.includes(text)).code;
+const PODS = "/api/v1/namespaces/default/pods";
+let plane;
+
+before(async () => {
+  plane = await startControlPlane();
+  await populate(plane);
+});
+
+after(() => plane?.stop());
+
+async function firstMessage(url, origin) {
+  const socket = new WebSocket(`${url.replace("http", "ws")}?watch=1`, { origin });
+  const [data] = await once(socket, "message");
+  socket.terminate();
+  return JSON.parse(data);
+}
+
+async function assertSeesChanges(t, url, namespace) {
+  const cluster = connect({ url });
+  t.after(() => cluster.close());
+  const watch = cluster.watch("po", { namespace });
+  const deleted = [];
+  watch.on("error", (error) => t.diagnostic(error.message));
+  watch.on("deleted", ({ name }) => deleted.push(name));
+  await watch.ready;
+  const name = await churn(plane);
+  await eventually(() => assert.deepEqual(deleted, [name]));
+  return watch;
+}
+
+test("the Vite configuration passes discovery and watches, by fetch and by WebSocket", async (t) => {
+  const [cwd, port] = [temporaryFolder(), await freePort()];
+  writeFileSync(
+    join(cwd, "vite.config.mjs"),
+    block("vite.config.js").replace("http://127.0.0.1:8001", plane.url),
+  );
+  const vite = startProcess(join(root, "node_modules/.bin/vite"), ["--host=127.0.0.1", `--port=${port}`], {
+    cwd,
+  });
+  t.after(() => vite.kill());
+  const url = `http://127.0.0.1:${port}`;
+  await vite.until(() => fetch(url));
+  await assertSeesChanges(t, url, "default");
+  assert.equal((await firstMessage(url + PODS, url)).type, "ADDED");
+});
+
+test("the Role is enough for a watch of its namespace, and for no other", async (t) => {
+  await plane.kubectl(["apply", "-f", "-"], { input: block("RoleBinding") });
+  await eventually(() =>
+    plane.request("GET", "/api/v1/namespaces/team-a/pods", undefined, { user: "alice" }),
+  );
+  const proxy = await plane.startProxy({ user: "alice" });
+  const watch = await assertSeesChanges(t, proxy.url, "team-a");
+  await proxy.restart();
+  const name = await churn(plane);
+  await plane.request("PATCH", "/api/v1/namespaces/team-a/pods/web-1", { metadata: { labels: { name } } });
+  await eventually(
+    () => watch.get("web-1", "team-a").metadata.labels.name === name && watch.status.state === "live",
+  );
+  assert.equal((await fetch(`${proxy.url}/api/v1/pods`)).status, 403);
+});
+
+test("the widget works under the policy", async (t) => {
+  const folder = temporaryFolder();
+  cpSync(join(root, "dist"), folder, { recursive: true });
+  const page =
+    '<script type="module" src="element.js"></script><kubetide-table resource="pods"></kubetide-table>';
+  writeFileSync(join(folder, "index.html"), page);
+  const headers = { "content-security-policy": block("default-src").trim() };
+  const [host, browser] = await Promise.all([
+    startHost({ api: plane.url, folder, headers }),
+    launchBrowser(),
+  ]);
+  t.after(() => browser.close().then(host.close));
+  const tab = await openPage(browser, host.url);
+  await tab.getByText("web-1").first().waitFor();
+  assert.deepEqual(tab.errors, []);
+});
+
+test("a bare kubectl proxy sends no CORS headers, but gives a WebSocket to any origin", async () => {
+  const origin = "https://other.example";
+  const response = await fetch(plane.url + PODS, { headers: { origin } });
+  assert.deepEqual([response.status, response.headers.get("access-control-allow-origin")], [200, null]);
+  assert.equal((await firstMessage(plane.url + PODS, origin)).object.kind, "Pod");
+});
+
+test("a bare kubectl proxy passes writes, port-forward and proxy, and serves dot files", async () => {
+  // The pod does not exist, so an answer in JSON is the API server's and one in text is the proxy's.
+  const passes = async (url, path, method) =>
+    (await fetch(`${url}${PODS}/none${path}`, { method })).headers.get("content-type") === "application/json";
+  const subresources = await Promise.all(
+    ["/exec", "/attach", "/portforward", "/proxy/"].map((path) => passes(plane.url, path)),
+  );
+  assert.deepEqual(subresources, [false, false, true, true]);
+  assert.equal(await passes(plane.url, "", "DELETE"), true);
+  assert.equal((await fetch(`${plane.url}/static/.gitignore`)).status, 200);
+
+  const flag = /--reject-methods=\S+/.exec(block("kubectl proxy"))[0].replaceAll("'", "");
+  const { url } = await plane.startProxy({ args: [flag] });
+  assert.deepEqual([await passes(url, "", "DELETE"), await passes(url, "", "GET")], [false, true]);
+});
