@@ -113,7 +113,7 @@ test("the documented status words are the ones in use", async () => {
   const { WORDS } = await importSource("www/element/health.ts");
   const docs = readFileSync(new URL("../../docs/widget.md", import.meta.url), "utf8");
   for (const [health, words] of Object.entries(WORDS)) {
-    const line = docs.split("\n").find((line) => line.startsWith(`| \`${health}\``));
-    assert.deepEqual(line.split("|")[3].trim().split(", "), words.split(/\s+/));
+    const [, listed] = new RegExp(`- \\*\\*\`${health}\`.*?: ([^.]*)`).exec(docs);
+    assert.deepEqual(listed.split(/,\s+/), words.split(/\s+/));
   }
 });

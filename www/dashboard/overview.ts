@@ -143,7 +143,7 @@ class Overview extends Pane {
       html`<button
         type="button"
         aria-pressed=${this.#group === (group || "node")}
-        @click=${() => this.navigate({ group })}
+        @click=${() => this.#groupBy(group)}
       >${label}</button>`;
     const onKey = (event: KeyboardEvent): void => {
       if (
@@ -170,6 +170,11 @@ class Overview extends Pane {
       </label>
       <div class="segments" role="group" aria-label="Group by">${by("", "By node")}${by("namespace", "By namespace")}</div>
     `;
+  }
+
+  #groupBy(group: string): void {
+    this.navigate({ group });
+    this.#scroller.scrollTo(0, 0);
   }
 
   #legend(): TemplateResult {

@@ -1,5 +1,7 @@
 const SECONDS: Readonly<Record<string, number>> = { y: 365 * 86400, d: 86400, h: 3600, m: 60, s: 1 };
 
+export const DURATION = /^(\d+[ydhms]){1,5}$/;
+
 /** Where kubectl changes its units: up to this many seconds, it prints these. */
 const STEPS: readonly (readonly [limit: number, major: string, minor?: string])[] = [
   [120, "s"],
@@ -35,7 +37,7 @@ export function precision(ms: number): number {
 
 /** The milliseconds in text such as `3m20s`, or `undefined` for any other text. */
 export function parseDuration(text: string): number | undefined {
-  if (!/^(\d+[ydhms]){1,5}$/.test(text)) return undefined;
+  if (!DURATION.test(text)) return undefined;
   let seconds = 0;
   for (const part of text.match(/\d+\D/g) ?? [])
     seconds += Number.parseInt(part, 10) * length(part.slice(-1));

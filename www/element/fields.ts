@@ -1,6 +1,7 @@
 import type { Column, Entry } from "../lib/index.js";
-import { formatDuration, parseDuration, precision } from "./duration.js";
+import { DURATION, formatDuration, parseDuration, precision } from "./duration.js";
 import { type Judge, judgeBy } from "./health.js";
+import { memoised } from "./memo.js";
 import { type Rank, rankText, rankValue } from "./rank.js";
 
 /** One column on screen. */
@@ -19,18 +20,23 @@ export interface Field {
 export interface Layout {
   readonly fields: readonly Field[];
   readonly judge: Judge;
+  /** The longest text seen in each field. It never shrinks, so that columns do not jitter. */
+  readonly widths: number[];
 }
 
 /** Built-in kinds declare their relative times as plain strings, so those are known by name. */
 const RELATIVE = /^(age|first seen|last seen|last schedule)$/i;
 const SPAN = /duration|interval|period|timeout|ttl/i;
-export const AGO = / \((\w+) ago\)$/;
+const AGO = / \((\w+) ago\)$/;
 /** Cells may have been printed this long before they arrived. */
 const TRANSIT_MS = 30_000;
+/** Characters to leave for an age, and for the ` (2m10s ago)` of a restart count. */
+const AGE_WIDTH = 6;
+const AGO_WIDTH = 11;
 
 /** As kubectl prints a cell: nothing for null, and the first line of longer text. */
 function print(cell: unknown): string {
-  if (typeof cell === "string") return cell.replace(/[\n\r\f].*/s, "...");
+  if (typeof cell === "string") return /[\n\r\f]/.test(cell) ? cell.replace(/[\n\r\f].*/s, "...") : cell;
   return cell === null || cell === undefined ? "" : JSON.stringify(cell);
 }
 
@@ -55,7 +61,7 @@ function ticking(read: (entry: Entry) => string, since: (entry: Entry) => number
       const start = since(entry);
       return start === undefined ? read(entry) : formatDuration(now - start);
     },
-    steadyText: (entry) => (parseDuration(read(entry)) === undefined ? read(entry) : ""),
+    steadyText: (entry) => (DURATION.test(read(entry)) ? "" : read(entry)),
     rank(entry) {
       const start = since(entry);
       return start === undefined ? rankValue(read(entry)) : -start;
@@ -64,14 +70,18 @@ function ticking(read: (entry: Entry) => string, since: (entry: Entry) => number
 }
 
 function plain(read: (entry: Entry) => string, rank: (text: string) => Rank): Behaviour {
+  const ranked = memoised(rank);
   return {
     text: (entry, now) =>
       read(entry).replace(AGO, (frozen, span: string) => {
         const start = origin(entry, span, false);
         return start === undefined ? frozen : ` (${formatDuration(now - start)} ago)`;
       }),
-    steadyText: (entry) => read(entry).replace(AGO, ""),
-    rank: (entry) => rank(read(entry)),
+    steadyText(entry) {
+      const text = read(entry);
+      return text.endsWith(")") ? text.replace(AGO, "") : text;
+    },
+    rank: (entry) => ranked(read(entry)),
   };
 }
 
@@ -121,8 +131,17 @@ export function layOut(columns: readonly Column[], show: { wide: boolean; namesp
     const { name, description } = column;
     return [{ name, description, verdict: i === judge.column, ...behaviour(column, i, columns) }];
   });
-  return {
-    fields: [...(show.namespace ? [NAMESPACE] : []), ...(printed.length ? printed : WITHOUT_TABLE)],
-    judge,
-  };
+  const fields = [...(show.namespace ? [NAMESPACE] : []), ...(printed.length ? printed : WITHOUT_TABLE)];
+  return { fields, judge, widths: fields.map(() => AGE_WIDTH) };
+}
+
+/** Widens the columns to fit the entry, and returns its text for the filter. */
+export function measure({ fields, widths }: Layout, entry: Entry): string {
+  const texts = fields.map((field, i) => {
+    const text = field.steadyText(entry);
+    const room = field.name === "Restarts" && text !== "0" ? AGO_WIDTH : 0;
+    widths[i] = Math.max(widths[i] ?? 0, text.length + room);
+    return text;
+  });
+  return texts.join(" ").toLowerCase();
 }

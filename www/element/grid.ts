@@ -1,5 +1,6 @@
 import { html, nothing, type TemplateResult } from "lit";
-import type { Field } from "./fields.js";
+import { guard } from "lit/directives/guard.js";
+import type { Field, Layout } from "./fields.js";
 import { healthMark } from "./icons.js";
 import type { Row, RowIndex } from "./row-index.js";
 
@@ -10,8 +11,7 @@ const MAX_CHARS = 64;
 const MAX_LAST_CHARS = 120;
 
 /** The CSS that gives every row the same columns. */
-export function columnStyle({ layout, widths }: RowIndex): string {
-  const { fields } = layout;
+export function columnStyle({ fields, widths }: Layout): string {
   const tracks = fields.map(({ name }, i) => {
     const limit = i === fields.length - 1 ? MAX_LAST_CHARS : MAX_CHARS;
     const chars = Math.min(Math.max(widths[i] ?? 0, name.length + 2), limit);
@@ -46,7 +46,14 @@ export interface RowState {
   readonly now: number;
 }
 
-export function row({ layout }: RowIndex, item: Row, state: RowState): TemplateResult {
+/** Drawn again only when it changes, and once a second for its times. */
+export function row(layout: Layout, item: Row, state: RowState): unknown {
+  const { position, selected, active, now } = state;
+  const inputs = [layout, item, position, selected, active, Math.floor(now / 1000)];
+  return guard(inputs, () => drawRow(layout, item, state));
+}
+
+function drawRow(layout: Layout, item: Row, state: RowState): TemplateResult {
   const { position, selected, active, now } = state;
   const cells = layout.fields.map((field, i) => {
     const text = field.text(item.entry, now);

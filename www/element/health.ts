@@ -1,4 +1,5 @@
 import type { Column } from "../lib/index.js";
+import { memoised } from "./memo.js";
 
 export type Health = "ok" | "done" | "waiting" | "failing";
 
@@ -35,12 +36,10 @@ export const isProblem = (health: Health): boolean => health === "failing" || he
 
 const worse = (a: Health, b: Health): Health => (WEIGHT[b] > WEIGHT[a] ? b : a);
 
-function ofWords(text: string): Health {
-  let health: Health = "ok";
-  for (const word of text.toLowerCase().split(/[\s,:]+/, 8))
-    health = worse(health, MEANING.get(word) ?? "ok");
-  return health;
-}
+const ofWords = memoised((text): Health => {
+  const words = text.toLowerCase().split(/[\s,:]+/, 8);
+  return words.map((word) => MEANING.get(word) ?? "ok").reduce(worse);
+});
 
 function ofReadiness(text: string, desired: unknown): Health {
   if (/^false\b/i.test(text)) return "failing";

@@ -1,5 +1,5 @@
 import type { Entry } from "../lib/index.js";
-import { AGO, type Field, type Layout } from "./fields.js";
+import { type Field, type Layout, measure } from "./fields.js";
 import { type Health, isProblem } from "./health.js";
 import { compareRanks, type Rank } from "./rank.js";
 import { SortedList } from "./sorted-list.js";
@@ -40,17 +40,11 @@ export function rowTest(filter: string, problemsOnly: boolean): RowTest {
   return (row) => (!problemsOnly || isProblem(row.health)) && matches(row.text);
 }
 
-/** Room for the longest age, and for the ` (2m10s ago)` of a restart count. */
-const AGE_WIDTH = 6;
-const AGO_WIDTH = 11;
-
 /** The rows of one watch, under one set of columns and in one order, kept up to date change by change. */
 export class RowIndex {
   readonly layout: Layout;
   readonly byKey = new Map<string, Row>();
   readonly counts: Record<Health, number> = { ok: 0, done: 0, waiting: 0, failing: 0 };
-  /** The longest text seen in each column. It never shrinks, so that columns do not jitter. */
-  readonly widths: number[];
   readonly sortedBy: Field | undefined;
   readonly direction: 1 | -1;
   /** The rows that pass the test. */
@@ -63,7 +57,6 @@ export class RowIndex {
     const name = sort.replace(/^-/, "").toLowerCase();
     const direction = sort[0] === "-" ? -1 : 1;
     this.layout = layout;
-    this.widths = layout.fields.map(() => AGE_WIDTH);
     this.sortedBy = layout.fields.find((field) => field.name.toLowerCase() === name);
     this.direction = direction;
     this.#test = test;
@@ -82,7 +75,7 @@ export class RowIndex {
   put(entry: Entry, now: number): void {
     const key = keyOf(entry);
     const old = this.byKey.get(key);
-    const text = this.#measure(entry);
+    const text = measure(this.layout, entry);
     const changed = now > 0 && text !== old?.text;
     const row: Row = {
       key,
@@ -94,10 +87,13 @@ export class RowIndex {
       changes: (old?.changes ?? 0) + Number(changed),
     };
     if (old) this.#unlist(old);
-    this.byKey.set(key, row);
-    this.counts[row.health]++;
-    this.#all.put(row);
-    if (this.#test(row)) this.view.put(row);
+    this.#list(row);
+  }
+
+  /** Takes over a row from an earlier index. Under the same layout, only its rank is new. */
+  adopt(row: Row, from: RowIndex): void {
+    if (from.layout !== this.layout) this.put(row.entry, 0);
+    else this.#list({ ...row, rank: this.sortedBy?.rank(row.entry) });
   }
 
   remove(entry: Entry): void {
@@ -108,20 +104,16 @@ export class RowIndex {
     this.#unlist(row);
   }
 
+  #list(row: Row): void {
+    this.byKey.set(row.key, row);
+    this.counts[row.health]++;
+    this.#all.put(row);
+    if (this.#test(row)) this.view.put(row);
+  }
+
   #unlist(row: Row): void {
     this.counts[row.health]--;
     this.#all.remove(row);
     this.view.remove(row);
-  }
-
-  /** Widens the columns to fit the entry, and returns its text for the filter. */
-  #measure(entry: Entry): string {
-    const texts = this.layout.fields.map((field, i) => {
-      const text = field.steadyText(entry);
-      const ago = field.name === "Restarts" && AGO.test(field.text(entry, 0));
-      this.widths[i] = Math.max(this.widths[i] ?? 0, text.length + (ago ? AGO_WIDTH : 0));
-      return text;
-    });
-    return texts.join(" ").toLowerCase();
   }
 }

@@ -1,11 +1,11 @@
-import type { Entry, WatchEvent } from "../lib/index.js";
+import type { WatchEvent } from "../lib/index.js";
 import { type Layout, layOut } from "./fields.js";
 import { RowIndex, type RowTest } from "./row-index.js";
 
 /** How long one task may index rows before the page gets its turn. */
-const SLICE_MS = 6;
-
-type Change = Entry & Partial<Pick<WatchEvent, "type" | "initial">>;
+const SLICE_MS = 10;
+/** Rows that lag the watch by more than this are not live. */
+export const MAX_LAG_MS = 1000;
 
 let channel: MessageChannel | undefined;
 const waiting: (() => void)[] = [];
@@ -20,21 +20,14 @@ function soon(task: () => void): void {
   channel.port2.postMessage(0);
 }
 
-function* asOldNews(index: RowIndex): Generator<[Change, boolean]> {
-  for (const row of index.byKey.values()) yield [row.entry, false];
-}
-
-function* asNews(batch: readonly WatchEvent[]): Generator<[Change, boolean]> {
-  for (const event of batch) yield [event, !event.initial];
-}
-
 /** Feeds changes to a `RowIndex` in short tasks, and builds the next index behind the one on screen. */
 export class Rows {
   /** The index to draw. It stands still while another order or layout is being built. */
   shown: RowIndex;
   #next: RowIndex;
   #test: RowTest = () => true;
-  #queue: Iterator<[Change, boolean]>[] = [];
+  /** Work to do, in order. Each step of a job puts one row into `#next`, or takes one out. */
+  #jobs: Iterator<void>[] = [];
   #behindSince: number | undefined;
   #scheduled = false;
   readonly #onChange: () => void;
@@ -50,21 +43,23 @@ export class Rows {
   }
 
   clear(): void {
-    this.#queue = [];
+    this.#jobs = [];
     this.#behindSince = undefined;
     this.shown = this.#next = this.#empty();
   }
 
   apply(batch: readonly WatchEvent[]): void {
-    this.#queue.push(asNews(batch));
-    this.#work();
+    this.#jobs.push(this.#applying(batch));
+    // On a machine too slow for the rate of change, long tasks are better than a queue that grows for ever.
+    this.#work((this.lag ?? 0) > MAX_LAG_MS ? batch.length : 0);
   }
 
   arrange(layout: Layout, sort: string): void {
-    this.#queue.unshift(asOldNews(this.#next));
+    const old = this.#next;
     this.#next = new RowIndex(layout, sort, this.#test);
+    this.#jobs.unshift(this.#carryingOver(old));
     if (this.shown.byKey.size === 0) this.shown = this.#next;
-    this.#work();
+    this.#work(0);
   }
 
   setTest(test: RowTest): void {
@@ -76,23 +71,33 @@ export class Rows {
     return new RowIndex(layOut([], { wide: false, namespace: false }), "", this.#test);
   }
 
-  #work(): void {
-    const start = performance.now();
-    const now = Date.now();
-    for (let count = 1; this.#queue[0] && (count % 32 || performance.now() - start < SLICE_MS); count++) {
-      const step = this.#queue[0].next();
-      if (step.done) this.#queue.shift();
-      else if (step.value[0].type === "DELETED") this.#next.remove(step.value[0]);
-      else this.#next.put(step.value[0], step.value[1] ? now : 0);
+  *#applying(batch: readonly WatchEvent[]): Generator<void> {
+    for (const event of batch) {
+      // Every earlier job is done, so the next index now has all that the shown one has.
+      this.shown = this.#next;
+      if (event.type === "DELETED") yield this.#next.remove(event);
+      else yield this.#next.put(event, event.initial ? 0 : Date.now());
     }
-    if (this.#queue.length === 0) {
+  }
+
+  *#carryingOver(old: RowIndex): Generator<void> {
+    for (const row of old.byKey.values()) yield this.#next.adopt(row, old);
+  }
+
+  #work(leastSteps: number): void {
+    const start = performance.now();
+    for (let steps = 1; this.#jobs[0]; steps++) {
+      if (steps > leastSteps && steps % 32 === 0 && performance.now() - start > SLICE_MS) break;
+      if (this.#jobs[0].next().done) this.#jobs.shift();
+    }
+    if (this.#jobs.length === 0) {
       this.shown = this.#next;
       this.#behindSince = undefined;
     } else {
       this.#behindSince ??= start;
       this.#continueSoon();
     }
-    this.#onChange();
+    if (this.shown === this.#next) this.#onChange();
   }
 
   #continueSoon(): void {
@@ -100,7 +105,7 @@ export class Rows {
     this.#scheduled = true;
     soon(() => {
       this.#scheduled = false;
-      this.#work();
+      this.#work(0);
     });
   }
 }

@@ -16,17 +16,11 @@ export const tableStyles = css`
   }
   :host([hidden]) { display: none; }
   .main { position: relative; display: flex; flex: 1 1 auto; flex-direction: column; min-height: 0; }
-  .main:has(.notice) { flex-basis: 14rem; }
+  .bare { flex-basis: 14rem; }
   /* The maximum keeps the list virtual where a page lets the element grow with its content. */
-  .scroller { flex: 1 1 auto; min-height: 0; max-height: 100vh; overflow: auto; overflow-anchor: none; outline: 0; }
-  .main:has(.scroller:focus-visible)::after {
-    content: "";
-    position: absolute;
-    inset: 0;
-    z-index: 3;
-    border: 1px solid var(--_accent);
-    pointer-events: none;
-  }
+  .scroller { flex: 1 1 auto; min-height: 0; max-height: 100vh; overflow: auto; overflow-anchor: none; }
+  .scroller:focus-visible { outline-width: 1px; }
+  .scroller:focus-visible .head { box-shadow: inset 0 2px var(--_accent); }
   .body { contain: strict; }
   .head, .row { display: grid; grid-template-columns: var(--columns); height: var(--_row); }
   .head {
@@ -65,7 +59,7 @@ export const tableStyles = css`
     line-height: calc(var(--_row) - 1px);
     cursor: pointer;
   }
-  .row > div { padding: 0 10px; overflow: hidden; text-overflow: ellipsis; white-space: pre; }
+  .row > div { min-width: 0; padding: 0 10px; overflow: clip; text-overflow: ellipsis; white-space: pre; }
   .name { font-weight: 500; }
   .none, .row.done { color: var(--_muted); }
   .row.failing { background: color-mix(in srgb, var(--_failing) 7%, var(--_bg)); }

@@ -1,9 +1,9 @@
 import type { ReactiveControllerHost } from "lit";
 import type { Column, WatchOptions, WatchStatus } from "../lib/index.js";
 import { Feed, type Query } from "./feed.js";
-import { layOut } from "./fields.js";
+import { type Layout, layOut } from "./fields.js";
 import { rowTest } from "./row-index.js";
-import { Rows } from "./rows.js";
+import { MAX_LAG_MS, Rows } from "./rows.js";
 
 export interface Arrangement {
   readonly wide: boolean;
@@ -22,8 +22,6 @@ export interface TableHooks {
 
 /** The printed cells and the one field that an exact age needs: no spec or status crosses the wire. */
 const CELLS_ONLY: WatchOptions = { as: "table", select: ["metadata.creationTimestamp"] };
-/** Rows that lag the watch by more than this are not called live. */
-const MAX_LAG_MS = 1000;
 
 /** A table watch, as sorted and filtered rows. */
 export class TableFeed {
@@ -32,8 +30,9 @@ export class TableFeed {
   readonly #hooks: TableHooks;
   #namespaced = false;
   #caughtUp = false;
-  #columns: readonly Column[] | undefined;
-  #order = "";
+  #arranged:
+    | { columns: readonly Column[] | undefined; shape: string; layout: Layout; sort: string }
+    | undefined;
   #test = "";
 
   constructor(host: ReactiveControllerHost, hooks: TableHooks) {
@@ -47,7 +46,7 @@ export class TableFeed {
       restart: (watch) => {
         this.rows.clear();
         this.#namespaced = this.#caughtUp = false;
-        this.#order = "";
+        this.#arranged = undefined;
         watch?.on("batch", (batch) => {
           this.#namespaced ||= Boolean(batch[0]?.namespace);
           this.#arrange();
@@ -75,10 +74,12 @@ export class TableFeed {
 
     const columns = this.feed.watch?.columns;
     const show = { wide, namespace: namespace && this.#namespaced };
-    const order = `${show.wide} ${show.namespace} ${sort}`;
-    if (order === this.#order && columns === this.#columns) return;
-    this.#order = order;
-    this.#columns = columns;
-    this.rows.arrange(layOut(columns ?? [], show), sort);
+    const shape = `${show.wide} ${show.namespace}`;
+    const old = this.#arranged;
+    const sameLayout = old !== undefined && old.columns === columns && old.shape === shape;
+    if (sameLayout && old.sort === sort) return;
+    const layout = sameLayout ? old.layout : layOut(columns ?? [], show);
+    this.#arranged = { columns, shape, layout, sort };
+    this.rows.arrange(layout, sort);
   }
 }

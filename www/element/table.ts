@@ -172,7 +172,7 @@ export class TableElement extends LitElement implements KubetideTable {
         </label>
         ${this.#tally()} ${feed.watch ? freshnessBadge(status) : nothing}
       </div>
-      <div class="main">${this.#grid()}${this.#notice(status)}</div>
+      <div class="main ${rows.shown.view.size ? "" : "bare"}">${this.#grid()}${this.#notice(status)}</div>
       ${explained ? nothing : freshnessBanner(status, feed.retry)}
     `;
   }
@@ -196,8 +196,8 @@ export class TableElement extends LitElement implements KubetideTable {
     const items = index.view.slice(from, to);
     const activeAt = items.findIndex(({ key }) => key === this.#active?.key);
     const now = Date.now();
-    const draw = (item: Row, i: number): TemplateResult =>
-      row(index, item, {
+    const draw = (item: Row, i: number): unknown =>
+      row(index.layout, item, {
         position: from + i,
         selected: item.key === this.selected,
         active: i === activeAt,
@@ -217,7 +217,7 @@ export class TableElement extends LitElement implements KubetideTable {
       @keydown=${this.#onGridKey}
       @click=${this.#onClick}
     >
-      <div class=${index.layout.judge.column < 0 ? "" : "marked"} role="rowgroup" .style=${columnStyle(index)}>
+      <div class=${index.layout.judge.column < 0 ? "" : "marked"} role="rowgroup" .style=${columnStyle(index.layout)}>
         ${header(index, (field) => this.#sortBy(field))}
         <div class="body" .style=${`height:${this.#viewport.extent}px`}>
           <div .style=${`transform:translateY(${y}px)`}>${repeat(items, ({ key }) => key, draw)}</div>
