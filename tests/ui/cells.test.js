@@ -97,8 +97,8 @@ test("health comes from status and readiness columns, never from a name", () => 
     [{ Desired: 3, Ready: 2 }, "waiting"],
     [{ Ready: "False" }, "failing"],
     [{ Suspend: "False" }, "ok"],
-    [{ Type: "Warning", Message: "fine" }, "failing"],
-    [{ Type: "Normal", Message: "Error" }, "ok"],
+    [{ Type: "Warning", Reason: "BackOff" }, "failing"],
+    [{ Type: "Normal", Reason: "Error" }, "ok"],
   ];
   for (const [row, health] of cases) {
     assert.equal(

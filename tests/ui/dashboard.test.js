@@ -13,7 +13,7 @@ after(() => browser.close());
 async function open(t, query = "", { settings, ...options } = {}) {
   const site = await startSite(t, browser, settings && { "/kubetide.json": JSON.stringify(settings) });
   const objects = [
-    ...["shop", "ops"].map(namespace),
+    ...["default", "shop", "ops"].map(namespace),
     pod("web-1", { labels: { app: "web" } }),
     pod("web-2", { labels: { app: "web" }, waiting: "CrashLoopBackOff", node: "node-2" }),
     pod("cart", { namespace: "shop" }),

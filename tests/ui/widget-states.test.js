@@ -95,7 +95,10 @@ test("empty, forbidden, an unknown kind and bad input each explain themselves", 
   const table = await addTable(page, {});
   const views = [
     [{}, /No kind is chosen/],
-    [{ resource: "pods", namespace: "default", selector: "a=b" }, /No pods in default ?Nothing matches a=b/],
+    [
+      { resource: "pods", namespace: "default", selector: "a=b" },
+      /No pods in namespace default ?Nothing matches a=b/,
+    ],
     [{ selector: "a b c(" }, /refused this query|cannot be watched/],
     [{ selector: null, url: "http://[" }, /cannot be watched.*URL/],
     [{ url: null, resource: "deploymnets" }, /Nothing called “deploymnets”.*deployments/],
@@ -117,7 +120,7 @@ test("one forbidden namespace is named, and the others go on", async (t) => {
     namespace: "default,locked",
   });
   await expectText(table.locator("[part=status]"), /^Partly live$/);
-  await expectText(table.locator("[part=banner]"), /Not live in locked\./);
+  await expectText(table.locator("[part=banner]"), /Not live in namespace locked\./);
   site.apply(pod("a"));
   await expectColumn(table, "Name", ["a"]);
 });

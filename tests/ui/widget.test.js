@@ -202,8 +202,9 @@ test("attributes change at any time, and an empty namespace never widens to all"
   await setAttributes(table, { namespace: "shop, default", wide: "" });
   await expectColumn(table, "Namespace", ["default", "shop"]);
   await expectColumn(table, "Node", ["node-1", "node-1"]);
-  await setAttributes(table, { namespace: null, selector: "app=b" });
+  await setAttributes(table, { namespace: null, selector: "app=b", wide: "false" });
   await expectColumn(table, "Name", ["b"]);
+  assert.ok(!(await grid(table))[0].includes("Node"));
   await setAttributes(table, { namespace: "" });
   await expectText(table.locator("[part=notice]"), /No namespace is chosen/);
   await setAttributes(table, { resource: "ns", namespace: "default", selector: null, filter: "shop" });

@@ -59,7 +59,7 @@ class NamespacePicker extends Picker {
     const why =
       error?.code === "forbidden" ? "You may not list namespaces" : "Namespaces could not be listed";
     return html`${error ? html`<p>${why}, so type the names, with commas between.</p>` : ""}
-      <kbd>Enter</kbd> only this <kbd>Space</kbd> add or remove <kbd>Esc</kbd> close`;
+      <kbd>Enter</kbd> only this <kbd>Space</kbd> add or remove`;
   }
 }
 

@@ -8,6 +8,8 @@ const CLOCK = /* @__PURE__ */ new Intl.DateTimeFormat("en", { timeStyle: "medium
 
 export const formatCount = (count: number): string => NUMBER.format(count);
 export const formatTime = (time: number): string => CLOCK.format(time);
+export const formatNamespaces = (names: readonly string[]): string =>
+  `namespace${names.length === 1 ? "" : "s"} ${names.join(", ")}`;
 
 interface Summary {
   tone: "live" | "loading" | "stale" | "failed";
@@ -58,7 +60,7 @@ export function retryControls(status: WatchStatus, retry: () => void): TemplateR
 
 function headline(status: WatchStatus): string {
   const troubled = troubledNamespaces(status);
-  if (troubled.length) return `Not live in ${troubled.join(", ")}.`;
+  if (troubled.length) return `Not live in ${formatNamespaces(troubled)}.`;
   const since = status.lastContact;
   if (since === undefined) return `${summarise(status).label}.`;
   return `Stale since ${formatTime(since)} (${formatDuration(Date.now() - since)} ago).`;

@@ -16,7 +16,7 @@ export function columnStyle({ fields, widths }: Layout): string {
     const limit = i === fields.length - 1 ? MAX_LAST_CHARS : MAX_CHARS;
     const chars = Math.min(Math.max(widths[i] ?? 0, name.length + 2), limit);
     // Names are mostly lower case, which is narrower than the digit that `ch` measures.
-    const width = `${name === "Name" ? Math.ceil(chars * 0.9) : chars}ch + ${i === 0 ? 42 : 20}px`;
+    const width = `${name === "Name" ? Math.min(chars, Math.ceil(chars * 0.8) + 4) : chars}ch + ${i === 0 ? 42 : 20}px`;
     // On a narrow screen, the name must leave room for some status.
     const share = name === "Name" ? "max(52cqw, 100cqw - 420px)" : name === "Namespace" ? "28cqw" : "";
     return { chars, width: share ? `min(${width}, ${share})` : `calc(${width})` };

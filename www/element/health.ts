@@ -29,7 +29,7 @@ for (const health of ["failing", "waiting", "done"] as const) {
 
 /** `done` outranks `waiting` because a finished pod is `0/1` ready. */
 const WEIGHT: Readonly<Record<Health, number>> = { ok: 0, waiting: 1, done: 2, failing: 3 };
-const STATUS = /\b(status|state|phase|health|condition)$|^type$/i;
+const STATUS = /\b(status|state|phase|health|condition)$/i;
 const READINESS = /^(ready|available|healthy|synced)$/i;
 
 export const isProblem = (health: Health): boolean => health === "failing" || health === "waiting";
@@ -58,11 +58,12 @@ export interface Judge {
 export function judgeBy(columns: readonly Column[]): Judge {
   const named = (pattern: RegExp): number[] =>
     columns.flatMap(({ name }, i) => (pattern.test(name) ? [i] : []));
-  const statuses = named(STATUS);
+  // An Event's Type is Normal or Warning; a Service's or a Secret's tells nothing of health.
+  const statuses = [...named(STATUS), ...(named(/^reason$/i).length ? named(/^type$/i) : [])];
   const readiness = named(READINESS);
   const [desired = -1] = named(/^desired$/i);
   return {
-    column: statuses.find((i) => columns[i]?.name !== "Type") ?? readiness[0] ?? statuses[0] ?? -1,
+    column: statuses[0] ?? readiness[0] ?? -1,
     health(cells) {
       let health: Health = "ok";
       for (const i of statuses) health = worse(health, ofWords(String(cells[i])));

@@ -1,6 +1,6 @@
 import { html, nothing, type TemplateResult } from "lit";
 import type { ErrorCode, WatchStatus } from "../lib/index.js";
-import { formatCount, inTrouble, retryControls, troubledNamespaces } from "./freshness.js";
+import { formatCount, formatNamespaces, inTrouble, retryControls, troubledNamespaces } from "./freshness.js";
 import { icon, PATHS } from "./icons.js";
 
 /** What was asked for, in the words that explain why there is nothing to show. */
@@ -47,7 +47,7 @@ export function emptyNotice(
     return notice(...refusal(code, resource), message, actions);
   }
   if (status.state !== "live" && !inTrouble(status)) return notice(PATHS.spinner, `Loading ${resource}…`, "");
-  const where = namespaces ? ` in ${namespaces.join(", ")}` : "";
+  const where = namespaces ? ` in ${formatNamespaces(namespaces)}` : "";
   const selected = selectors.length ? `Nothing matches ${selectors.join(" and ")}. ` : "";
   const outlook =
     status.state === "live" ? "New ones appear here as they are created." : "This may be out of date.";

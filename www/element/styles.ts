@@ -19,7 +19,7 @@ export const tableStyles = css`
   .bare { flex-basis: 14rem; }
   /* The maximum keeps the list virtual where a page lets the element grow with its content. */
   .scroller { flex: 1 1 auto; min-height: 0; max-height: 100vh; overflow: auto; overflow-anchor: none; }
-  .scroller:focus-visible { outline-width: 1px; }
+  .scroller:focus-visible { outline-color: transparent; }
   .scroller:focus-visible .head { box-shadow: inset 0 2px var(--_accent); }
   .body { contain: strict; }
   .head, .row { display: grid; grid-template-columns: var(--columns); height: var(--_row); }

@@ -15,6 +15,9 @@ import { theme } from "./theme.js";
 import type { KubetideSelection, KubetideTable } from "./types.js";
 import { Viewport } from "./viewport.js";
 
+/** Some frameworks write a false flag as `wide="false"`. */
+const FLAG = { converter: (value: string | null): boolean => value !== null && value !== "false" };
+
 const clusters = new Map<string, Cluster>();
 
 /** One cluster for each URL, so that equal tables share a connection. */
@@ -34,8 +37,8 @@ export class TableElement extends LitElement implements KubetideTable {
     selector: {},
     fieldSelector: { attribute: "field-selector" },
     url: {},
-    wide: { type: Boolean },
-    problems: { type: Boolean },
+    wide: FLAG,
+    problems: FLAG,
     filter: {},
     sort: {},
     selected: {},

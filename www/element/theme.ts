@@ -115,7 +115,7 @@ export const theme = css`
     border-top: 2px solid var(--_waiting);
     background: color-mix(in srgb, light-dark(#ffb300, var(--_waiting)) 13%, var(--_bg));
   }
-  .banner .icon, .banner strong { color: var(--_waiting); }
+  .banner .icon, .banner strong { display: block; color: var(--_waiting); }
   .banner p { flex: 1 1 240px; overflow-wrap: anywhere; }
   .retry { display: flex; align-items: center; gap: 10px; white-space: nowrap; }
   .retry span { color: var(--_muted); }
@@ -137,7 +137,7 @@ export const theme = css`
   }
   .notice > .icon { width: 32px; height: 32px; stroke-width: 1; color: var(--_muted); }
   .notice strong { font-size: 1.15em; }
-  .notice p { max-width: 62ch; color: var(--_muted); }
+  .notice p { max-width: 62ch; text-wrap: balance; color: var(--_muted); }
 
   @keyframes spin { to { rotate: 1turn; } }
   @keyframes flash0 { from, 25% { background: var(--_flash); } }
