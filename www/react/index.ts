@@ -1,6 +1,7 @@
 import { useEffect, useMemo, useSyncExternalStore } from "react";
 import type { Cluster, KubeObject, Resource, WatchOptions } from "../lib/index.js";
-import { type UseWatchResult, WatchStore } from "./store.js";
+import { WatchStore } from "./store.js";
+import type { UseWatchResult } from "./types.js";
 
 export type { UseWatchResult };
 
