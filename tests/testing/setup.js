@@ -1,0 +1,25 @@
+import { createTestServer } from "kubetide/testing";
+
+export const pod = (name, metadata = {}, rest = {}) => ({
+  apiVersion: "v1",
+  kind: "Pod",
+  metadata: { name, ...metadata },
+  ...rest,
+});
+
+/** A server that is closed when the test ends. */
+export async function serverFor(t, options) {
+  const server = await createTestServer(options);
+  t.after(() => server.close());
+  return server;
+}
+
+/** A settled watch, with `events` such as "ADDED web" and the codes of its `errors`. */
+export async function watched(server, options, resource = "pods") {
+  const watch = server.connect().watch(resource, options);
+  const [events, errors] = [[], []];
+  watch.on("event", ({ type, name }) => events.push(`${type} ${name}`));
+  watch.on("error", ({ code }) => errors.push(code));
+  await server.settled();
+  return { watch, events, errors };
+}
