@@ -95,9 +95,11 @@ for (let minute = 1; minute <= minutes; minute++) {
   await assertEqualsServer();
   gateway.requests.length = 0;
   const megabytes = Number(((await call("heldBytes", true)) / 1e6).toFixed(2));
-  readings.push({ megabytes, sockets: gateway.sockets });
+  readings.push({ megabytes, sockets: gateway.sockets, streams: gateway.streams });
   const settling = Math.round((Date.now() - until) / 1000);
-  console.log(`minute ${minute}: equal after ${settling} s, ${megabytes} MB, ${gateway.sockets} sockets`);
+  console.log(
+    `minute ${minute}: equal after ${settling} s, ${megabytes} MB, ${gateway.sockets} sockets, ${gateway.streams} in use`,
+  );
 }
 
 const { outOfTurn, ...tally } = await soak.evaluate((module) => module.tally);
@@ -107,6 +109,7 @@ assert.deepEqual(page.errors, []);
 assertFlat(readings, "megabytes", (early) => Math.max(1, early / 10));
 // A browser keeps up to six idle connections as it sees fit.
 assertFlat(readings, "sockets", () => 6);
+assertFlat(readings, "streams", () => 3);
 await call("close");
 await eventually(() => gateway.streams === 0);
 console.log("The page equalled the server after every minute, and left nothing open once closed.");
