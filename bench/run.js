@@ -8,10 +8,11 @@ import { changes, relist, scaling, steady, sync, widget } from "./cases/browser.
 import { node } from "./cases/node.js";
 import { real } from "./cases/real.js";
 import { size } from "./cases/size.js";
+import { tabs } from "./cases/tabs.js";
 import { markdown } from "./report.js";
 import { startServer } from "./server.js";
 
-const DEFAULT_CASES = { sync, changes, node, relist, steady, widget, scaling, size };
+const DEFAULT_CASES = { sync, changes, node, relist, steady, widget, scaling, size, tabs };
 const CASES = { ...DEFAULT_CASES, real };
 const USAGE = `usage: npm run bench -- [case...] [--rounds N] [--pods N] [--no-peers]
   cases       ${Object.keys(DEFAULT_CASES).join(", ")}; and real, which runs only when named
@@ -85,7 +86,7 @@ const rows = [];
 for (const name of names) {
   console.error(name);
   try {
-    rows.push(...(await CASES[name]({ pods, race, inPage, pageFolder, url: server.url })));
+    rows.push(...(await CASES[name]({ pods, rounds, browser, race, inPage, pageFolder, url: server.url })));
   } catch (error) {
     console.error(error);
     rows.push({ work: name, result: "did not finish", hit: false });

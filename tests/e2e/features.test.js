@@ -25,6 +25,6 @@ describe("against a real API server", () => {
   describe("a reload and a Worker", together, () => resume(world));
   describe("discovery", together, () => discovery(world));
   describe("page life", () => pageLife(world));
-  describe("past six connections", () => tabs(world));
+  describe("past six connections", { concurrency: 2 }, () => tabs(world));
   describe("Firefox", () => firefox(world));
 });

@@ -14,6 +14,8 @@ export function sharedWorld(planeOptions) {
     async tab(t, origin = world.plane.url) {
       const page = idleTabs.pop() ?? (await openPage(world.browser, "about:blank"));
       await page.goto(`${origin}/static/tests/support/blank.html`);
+      // Loads the recorder now: a gateway that serves it may be gone when the test ends.
+      await inPage(page, () => {});
       t.after(async () => {
         await inPage(page, ({ closeAll }) => closeAll());
         const errors = page.errors.splice(0);
