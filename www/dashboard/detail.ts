@@ -12,6 +12,7 @@ import { decode, isSecret, masked } from "./secrets.js";
 import { toYaml, type YamlLine, yamlLines, yamlView } from "./yaml.js";
 
 const FEEDBACK_MS = 2000;
+const REDRAW_MS = 100;
 
 /** One object: its Events and its YAML, both live. */
 export class Detail extends Pane {
@@ -35,7 +36,7 @@ export class Detail extends Pane {
     query: () => ({ cluster: this.cluster, resource: this.resource, options: this.#target }),
     restart: (watch) => {
       this.#object = this.#printed = this.#revealed = this.#copied = undefined;
-      watch?.on("batch", () => this.requestUpdate());
+      watch?.on("batch", () => this.pacer.request(REDRAW_MS));
     },
   });
 

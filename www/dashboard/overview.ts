@@ -30,7 +30,7 @@ class Overview extends Pane {
     arrangement: () => ({ ...this.state, wide: true, namespace: true, sort: this.#group }),
     changed: () => {
       this.#outdated = true;
-      if (!document.hidden) this.updateWithin(REDRAW_MS);
+      this.pacer.request(REDRAW_MS);
     },
   });
   readonly #resizes = new ResizeObserver(() => requestAnimationFrame(() => this.#measure()));
@@ -78,7 +78,7 @@ class Overview extends Pane {
     const due =
       this.#arrangedAt === 0 || (this.#outdated && performance.now() - this.#arrangedAt >= REDRAW_MS);
     if (!due) {
-      if (this.#outdated) this.updateWithin(REDRAW_MS);
+      if (this.#outdated) this.pacer.request(REDRAW_MS);
       return;
     }
     const { view, sortedBy } = this.#table.rows.shown;

@@ -70,7 +70,7 @@ class Timeline extends Pane {
     if (!this.#matches(moment.key.toLowerCase())) return;
     remember(this.#matching, moment);
     this.#unseen++;
-    if (!document.hidden) this.updateWithin(REDRAW_MS);
+    this.pacer.request(REDRAW_MS);
   }
 
   #takeLatest(): void {

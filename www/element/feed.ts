@@ -73,6 +73,11 @@ export class Feed implements ReactiveController {
     this.#cluster = query?.cluster;
     this.mistake = undefined;
     this.#hooks.restart(this.watch);
-    this.watch?.on("status", () => this.#host.requestUpdate());
+    let last: string | undefined;
+    this.watch?.on("status", ({ state }) => {
+      // While data flows only the counts move, and those are drawn along with the data.
+      if (state !== last || (state !== "live" && state !== "syncing")) this.#host.requestUpdate();
+      last = state;
+    });
   }
 }

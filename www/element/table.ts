@@ -7,6 +7,7 @@ import { formatCount, freshnessBadge, freshnessBanner } from "./freshness.js";
 import { columnStyle, header, row } from "./grid.js";
 import { healthMark, icon, PATHS } from "./icons.js";
 import { emptyNotice, filteredNotice, neverLoaded, notice } from "./notice.js";
+import { Pacer } from "./pacer.js";
 import type { Row } from "./row-index.js";
 import type { SortedList } from "./sorted-list.js";
 import { tableStyles } from "./styles.js";
@@ -14,6 +15,10 @@ import { TableFeed } from "./table-feed.js";
 import { theme } from "./theme.js";
 import type { KubetideSelection, KubetideTable } from "./types.js";
 import { Viewport } from "./viewport.js";
+
+/** The least time between drawings for new data. Every drawing takes time from a list that is loading. */
+const LIVE_GAP_MS = 50;
+const LOADING_GAP_MS = 250;
 
 /** Some frameworks write a false flag as `wide="false"`. */
 const FLAG = { converter: (value: string | null): boolean => value !== null && value !== "false" };
@@ -58,7 +63,7 @@ export class TableElement extends LitElement implements KubetideTable {
   declare cluster: KubetideTable["cluster"];
 
   readonly #viewport = new Viewport();
-  readonly #table = new TableFeed(this, {
+  readonly #table: TableFeed = new TableFeed(this, {
     query: () => this.#query(),
     arrangement: () => ({
       wide: Boolean(this.wide),
@@ -67,10 +72,11 @@ export class TableElement extends LitElement implements KubetideTable {
       filter: this.filter ?? "",
       problems: Boolean(this.problems),
     }),
-    changed: () => this.#drawNextFrame(),
+    changed: () =>
+      this.#pacer.request(this.#table.feed.status.state === "live" ? LIVE_GAP_MS : LOADING_GAP_MS),
   });
   readonly #resizes = new ResizeObserver(() => this.#measure());
-  #frame = 0;
+  readonly #pacer = new Pacer(() => this.requestUpdate());
   /** The row that the keyboard is on. */
   #active: Row | undefined;
   /** The top row of the last drawing, which the next one holds still. */
@@ -126,13 +132,6 @@ export class TableElement extends LitElement implements KubetideTable {
     if (scroller) this.#viewport.commit(scroller);
   }
 
-  #drawNextFrame(): void {
-    this.#frame ||= requestAnimationFrame(() => {
-      this.#frame = 0;
-      this.requestUpdate();
-    });
-  }
-
   #measure(): void {
     const scroller = this.#scroller;
     const rowHeight = Number.parseFloat(getComputedStyle(scroller?.querySelector(".head") ?? this).height);
@@ -140,7 +139,7 @@ export class TableElement extends LitElement implements KubetideTable {
     this.#viewport.rowHeight = rowHeight;
     this.#viewport.height = Math.max(0, scroller.clientHeight - rowHeight);
     // Drawing at once could add a scrollbar, which the observer would report as a loop.
-    this.#drawNextFrame();
+    this.#pacer.request(0);
   }
 
   /** Tells the viewport how many rows came or went above the screen since the last drawing. */

@@ -103,7 +103,7 @@ export const theme = css`
   }
   .badge.live::before { background: currentColor; }
   .badge.loading::before { border-top-color: transparent; }
-  .badge.loading::before, .busy > .icon { animation: spin 1s linear infinite; }
+  .badge.loading::before, .busy > .icon { animation: spin 1s steps(12) infinite; }
 
   .banner {
     display: flex;
@@ -139,11 +139,12 @@ export const theme = css`
   .notice strong { font-size: 1.15em; }
   .notice p { max-width: 62ch; text-wrap: balance; color: var(--_muted); }
 
+  /* Animations run in steps, since each step costs a paint. */
   @keyframes spin { to { rotate: 1turn; } }
   @keyframes flash0 { from, 25% { background: var(--_flash); } }
   @keyframes flash1 { from, 25% { background: var(--_flash); } }
-  .flash0 { animation: flash0 1.5s ease-out; }
-  .flash1 { animation: flash1 1.5s ease-out; }
+  .flash0 { animation: flash0 1.5s steps(10); }
+  .flash1 { animation: flash1 1.5s steps(10); }
   @media (prefers-reduced-motion: reduce) {
     .flash0, .flash1 { animation-timing-function: step-end; }
     .badge.loading::before, .busy > .icon { animation: none; }
