@@ -52,8 +52,18 @@ test("after any changes, the index equals sorting and filtering from scratch", (
   }
 });
 
+test("typing on, and deleting, give the rows that each filter gives by itself", () => {
+  const index = new RowIndex(layOut([], { wide: false, namespace: false }), "", rowTest("", false));
+  for (const name of ["web-1", "web-12", "web-2", "worker"]) index.put({ name }, 0);
+  const steps = { w: 4, web: 3, "web !": 3, "web !1": 1, "web !12": 2, we: 3, "": 4 };
+  for (const [filter, size] of Object.entries(steps)) {
+    index.setTest(rowTest(filter, false));
+    assert.equal(index.view.size, size, filter);
+  }
+});
+
 test("the deletion of an older object leaves its namesake alone", () => {
-  const index = new RowIndex(layOut([], { wide: false, namespace: false }), "", () => true);
+  const index = new RowIndex(layOut([], { wide: false, namespace: false }), "", rowTest("", false));
   index.put({ name: "db-0", uid: "new" }, 0);
   index.remove({ name: "db-0", uid: "old" });
   assert.equal(index.view.size, 1);
@@ -90,4 +100,38 @@ test("rows that come above the screen leave the scrollbar alone, and the top can
     last = viewport.firstVisible;
   }
   assert.equal(viewport.firstVisible, 0);
+});
+
+test("a new order is shown once it is whole, even if changes never let up, and it loses none", async (t) => {
+  const { Rows } = await importSource("www/element/rows.ts");
+  const tasks = [];
+  // Each look at the clock ends a slice, and the test runs the slices one by one.
+  let time = 0;
+  t.mock.method(performance, "now", () => 20 * time++);
+  const real = MessageChannel;
+  t.after(() => Object.assign(globalThis, { MessageChannel: real }));
+  globalThis.MessageChannel = class {
+    port1 = {};
+    port2 = { postMessage: () => tasks.push(this.port1.onmessage) };
+  };
+  const added = (from, count) =>
+    Array.from({ length: count }, (_, i) => ({ type: "ADDED", name: `pod-${from + i}` }));
+  const layout = layOut([], { wide: false, namespace: false });
+  const rows = new Rows(() => {});
+  rows.arrange(layout, "");
+  rows.apply(added(0, 500));
+  while (tasks.length) tasks.shift()();
+
+  rows.arrange(layout, "-name");
+  let count = 500;
+  for (; rows.shown.direction === 1; count += 100) {
+    assert.equal(rows.shown.view.size, 500);
+    assert.ok(count < 5000, "the new order never came");
+    rows.apply(added(count, 100));
+  }
+  assert.ok(rows.shown.view.size >= 500);
+  while (tasks.length) tasks.shift()();
+  assert.equal(rows.shown.view.size, count);
+  assert.equal(rows.shown.view.slice(0, 1)[0].key, `pod-${count - 1}`);
+  assert.equal(rows.lag, undefined);
 });

@@ -18,7 +18,11 @@ export interface Row {
   readonly changes: number;
 }
 
-export type RowTest = (row: Row) => boolean;
+export interface RowTest {
+  readonly filter: string;
+  readonly problemsOnly: boolean;
+  readonly passes: (row: Row) => boolean;
+}
 
 export const keyOf = ({ namespace, name }: Pick<Entry, "namespace" | "name">): string =>
   namespace ? `${namespace}/${name}` : name;
@@ -37,8 +41,16 @@ export function textTest(filter: string): (lowerCaseText: string) => boolean {
 
 export function rowTest(filter: string, problemsOnly: boolean): RowTest {
   const matches = textTest(filter);
-  return (row) => (!problemsOnly || isProblem(row.health)) && matches(row.text);
+  return {
+    filter,
+    problemsOnly,
+    passes: (row) => (!problemsOnly || isProblem(row.health)) && matches(row.text),
+  };
 }
+
+/** Whether only rows that pass `old` can pass `next`, as when the user types on. A longer `!word` lets more pass. */
+const narrows = (next: RowTest, old: RowTest): boolean =>
+  (next.problemsOnly || !old.problemsOnly) && next.filter.startsWith(old.filter) && !old.filter.includes("!");
 
 /** The rows of one watch, under one set of columns and in one order, kept up to date change by change. */
 export class RowIndex {
@@ -63,12 +75,12 @@ export class RowIndex {
     this.#all = new SortedList(
       (a, b) => compareRanks(a.rank, b.rank, direction) || (a.key < b.key ? -1 : a.key > b.key ? 1 : 0),
     );
-    this.view = this.#all.filter(test);
+    this.view = this.#all.filter(test.passes);
   }
 
   setTest(test: RowTest): void {
+    this.view = (narrows(test, this.#test) ? this.view : this.#all).filter(test.passes);
     this.#test = test;
-    this.view = this.#all.filter(test);
   }
 
   /** `now` is 0 for an entry that is no news, and so should not flash. */
@@ -108,7 +120,7 @@ export class RowIndex {
     this.byKey.set(row.key, row);
     this.counts[row.health]++;
     this.#all.put(row);
-    if (this.#test(row)) this.view.put(row);
+    if (this.#test.passes(row)) this.view.put(row);
   }
 
   #unlist(row: Row): void {

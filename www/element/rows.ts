@@ -1,6 +1,6 @@
 import type { WatchEvent } from "../lib/index.js";
 import { type Layout, layOut } from "./fields.js";
-import { RowIndex, type RowTest } from "./row-index.js";
+import { RowIndex, type RowTest, rowTest } from "./row-index.js";
 
 /** How long one task may index rows before the page gets its turn. */
 const SLICE_MS = 10;
@@ -25,7 +25,7 @@ export class Rows {
   /** The index to draw. It stands still while another order or layout is being built. */
   shown: RowIndex;
   #next: RowIndex;
-  #test: RowTest = () => true;
+  #test = rowTest("", false);
   /** Work to do, in order. Each step of a job puts one row into `#next`, or takes one out. */
   #jobs: Iterator<void>[] = [];
   #behindSince: number | undefined;
