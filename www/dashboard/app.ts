@@ -11,6 +11,7 @@ import type { Cluster, ResourceInfo } from "../lib/index.js";
 import { type DialogName, queryBar, type Shell, showKind, sideBar, topBar } from "./chrome.js";
 import type { Detail } from "./detail.js";
 import { isShortcut } from "./keys.js";
+import { findKind } from "./kinds.js";
 import { Pane } from "./pane.js";
 import type { Settings } from "./settings.js";
 import { type Navigate, readState, type State, writeState } from "./state.js";
@@ -150,9 +151,11 @@ export class App extends Pane implements Shell {
 
   #view(): TemplateResult {
     const { state, navigate } = this;
-    const ifForbidden = html`<button type="button" class="primary" slot="forbidden" @click=${() => this.open("namespaces")}>
+    const clusterWide = findKind(state.resource, this.kinds)?.namespaced === false;
+    const choose = html`<button type="button" class="primary" @click=${() => this.open("namespaces")}>
       Choose a namespace
     </button>`;
+    const ifForbidden = html`<span slot="forbidden">${clusterWide ? nothing : choose}</span>`;
     if (state.view === "overview") {
       return html`<kt-overview
         .cluster=${this.#cluster}
@@ -164,7 +167,7 @@ export class App extends Pane implements Shell {
     return html`<kubetide-table
       .cluster=${this.#cluster}
       resource=${state.resource}
-      namespace=${state.namespace || nothing}
+      namespace=${(!clusterWide && state.namespace) || nothing}
       selector=${state.selector}
       field-selector=${state["field-selector"]}
       ?wide=${state.wide}

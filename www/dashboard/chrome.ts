@@ -79,7 +79,7 @@ function selectorBox(
     <span>${label}</span>
     <input
       name=${name}
-      placeholder=${example}
+      placeholder="e.g. ${example}"
       autocomplete="off"
       autocapitalize="off"
       spellcheck="false"
