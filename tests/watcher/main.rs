@@ -6,6 +6,7 @@ mod mirror;
 mod checking;
 mod failures;
 mod lanes;
+mod lateness;
 mod listing;
 mod liveness;
 mod story;

@@ -5,6 +5,7 @@
 
 use super::{Step, Watcher};
 use crate::proto::cache::{Cache, Likeness};
+use crate::proto::clock::Millis;
 use crate::proto::list::PageEnd;
 use crate::proto::object::Object;
 use crate::proto::version;
@@ -16,6 +17,8 @@ const DIVERGED: &str = "the cluster is not in the state that the cache came from
 #[derive(Default)]
 pub struct Sample {
     pub version: String,
+    /// When it was asked for.
+    pub taken: Millis,
     first: Option<Object>,
     /// The cache did not know `first` when the sample was taken.
     first_is_new: bool,
@@ -24,6 +27,10 @@ pub struct Sample {
 }
 
 impl Sample {
+    pub fn asked_at(taken: Millis) -> Self {
+        Self { taken, ..Self::default() }
+    }
+
     pub fn add(&mut self, object: Object) {
         self.first.get_or_insert(object);
         self.seen += 1;
@@ -65,6 +72,11 @@ impl<C: Cache> Watcher<C> {
         if diverges {
             return self.diverged();
         }
+        // An answer that was held up is old news. A server that is always slow is asked only twice.
+        self.checking_again = !self.checking_again && self.is_old(sample.taken);
+        if self.checking_again {
+            return self.queue();
+        }
         if std::mem::take(&mut self.unchecked) && self.is_live() {
             self.last_contact = self.last_contact.max(self.on_time_end);
         }
@@ -75,20 +87,31 @@ impl<C: Cache> Watcher<C> {
 
     /// How `version` stands to the one that the cache has yet to reach.
     pub(super) fn against_sample(&self, version: &str) -> Option<Ordering> {
-        version::compare(version, &self.sample.as_ref()?.version)
+        version::compare(version, &self.sample.as_ref().filter(|sample| !sample.version.is_empty())?.version)
     }
 
     /// The cache has reached the sample's version. Tells whether it holds what it should.
     pub(super) fn confirm(&mut self) -> bool {
         // Versions without an order may have passed the sample unnoticed.
         let comparable = self.against_sample(&self.version).is_some();
-        if self.sample.take().is_some_and(|sample| comparable && !sample.agrees_with(&self.cache)) {
+        let sample = self.sample.take().unwrap_or_default();
+        if comparable && !sample.agrees_with(&self.cache) {
             self.diverged();
             return false;
         }
         self.fruitless = 0;
-        self.vouch(self.now);
+        self.caught_up(sample.taken);
         true
+    }
+
+    /// The cache holds what the server did at `time`. If that was long ago, there may be much more
+    /// to come. A sample without a version then stands in, which only an on-time end can reach.
+    pub(super) fn caught_up(&mut self, time: Millis) {
+        if self.is_old(time) {
+            self.sample = Some(Sample::asked_at(time));
+        } else {
+            self.vouch(time);
+        }
     }
 
     fn diverged(&mut self) {

@@ -66,8 +66,7 @@ impl<C: Cache> Watcher<C> {
             Phase::Open(open) => {
                 due[1] = Some(self.patience(open));
                 due[2] = self.early_finish(open);
-                let resync =
-                    self.settings.resync.filter(|_| open.purpose == Purpose::Watch && self.is_live());
+                let resync = self.settings.resync.filter(|_| open.is_watching() && self.is_live());
                 due[3] = resync.map(|period| (self.listing.ended + period.max(1), Due::Resync));
             }
             _ => {}
@@ -130,6 +129,10 @@ impl<C: Cache> Watcher<C> {
             }
             Due::TurnDone => {
                 self.sockets.announced = None;
+                // A busy table's turns never end on time, which is when others make their check.
+                if self.unchecked {
+                    self.interrupt();
+                }
                 self.wait(DOORBELL_PAUSE);
             }
         }

@@ -1,5 +1,6 @@
 //! One request and its answer: how it starts, and where its bytes go.
 
+use super::check::Sample;
 use super::{Phase, Step, Watcher};
 use crate::proto::cache::Cache;
 use crate::proto::clock::Millis;
@@ -42,6 +43,11 @@ pub struct Exchange {
 }
 
 impl Exchange {
+    /// A watch that has not been refused.
+    pub fn is_watching(&self) -> bool {
+        self.purpose == Purpose::Watch && !matches!(self.body, Body::Refusal(..))
+    }
+
     pub fn last_sign(&self) -> Millis {
         self.last_byte.unwrap_or(self.started)
     }
@@ -93,6 +99,8 @@ impl<C: Cache> Watcher<C> {
             return self.fail(Cause::Redirect, response.status, String::new());
         }
         if !(200..300).contains(&response.status) {
+            // The exchange may be dropped before its body is read.
+            self.hold_off(response.retry_after);
             open.body = Body::Refusal(response, Vec::new());
         } else if response.html {
             return self.fail(Cause::WebPage, response.status, String::new());
@@ -102,8 +110,8 @@ impl<C: Cache> Watcher<C> {
                 _ => Body::Events(Lines::new(self.settings.limits.max_object_bytes)),
             };
             match open.purpose {
-                Purpose::StreamingList | Purpose::Page => self.begin_page(),
-                Purpose::Check => self.sample = Some(Default::default()),
+                Purpose::StreamingList | Purpose::Page => self.begin_page(open.started),
+                Purpose::Check => self.sample = Some(Sample::asked_at(open.started)),
                 Purpose::Watch if open.lane == Lane::Socket => self.sockets.opened(),
                 Purpose::Watch => {}
             }

@@ -52,13 +52,13 @@ impl Listing {
 }
 
 impl<C: Cache> Watcher<C> {
-    pub(super) fn begin_page(&mut self) {
+    pub(super) fn begin_page(&mut self, asked: Millis) {
         if self.listing.token.is_empty() {
             self.cache.begin_list();
             self.version.clear();
             self.unchecked = false;
             self.listing.recent = true;
-            self.listing.began = self.now;
+            self.listing.began = asked;
             self.listing.in_pages = 0;
         }
         self.listing.loaded = Some(self.listing.in_pages);
@@ -102,13 +102,11 @@ impl<C: Cache> Watcher<C> {
         }
         self.end_list(end.version);
         // Every page shows the moment of the first. If that was long ago, catch up before `Live`.
-        if self.unchecked || self.now - self.listing.began > self.settings.stale_after / 2 {
+        if self.unchecked || self.is_old(self.listing.began) {
             self.interrupt();
         }
-        if self.is_live() {
+        if self.is_live() || self.step != Step::Check {
             self.vouch(self.listing.began);
-        } else if self.step != Step::Check {
-            self.vouch(self.now);
         }
         self.queue();
     }

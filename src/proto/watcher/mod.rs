@@ -15,7 +15,7 @@ use super::report::{Progress, Report, State};
 use super::request::{Need, Query};
 use super::version;
 use check::Sample;
-use exchange::{Exchange, Purpose};
+use exchange::Exchange;
 use fastrand::Rng;
 use listing::Listing;
 use watching::Sockets;
@@ -74,7 +74,8 @@ enum Phase {
 /// # Recovery
 ///
 /// `Live` needs evidence no older than `stale_after`: a full list, an event, a bookmark, or a
-/// watch that ended when it was asked to.
+/// watch that ended when it was asked to. Evidence dates from when the server can last have given
+/// it: a list from its request, an event from its arrival or the end of its watch.
 ///
 /// - After a break, a list of one object gives the server's version and a sample. A short watch
 ///   replays the gap. If the cache then agrees with the sample it is live; if not, it is listed.
@@ -105,6 +106,8 @@ pub struct Watcher<C> {
     sample: Option<Sample>,
     /// A connection ended oddly, and no check has been made since.
     unchecked: bool,
+    /// The last check took too long to count.
+    checking_again: bool,
     /// When the last watch ended on time. While `unchecked` it is not yet evidence.
     on_time_end: Option<Millis>,
 
@@ -139,6 +142,7 @@ impl<C: Cache> Watcher<C> {
             sockets: Sockets::default(),
             sample: None,
             unchecked: false,
+            checking_again: false,
             on_time_end: None,
             backoff: Backoff::default(),
             not_before: 0,
@@ -205,7 +209,7 @@ impl<C: Cache> Watcher<C> {
     /// The network has changed, so an open watch may be dead. It stays live unless that proves so.
     pub fn recheck(&mut self, now: Millis) {
         self.wake(now);
-        if matches!(&self.phase, Phase::Open(open) if open.purpose == Purpose::Watch) {
+        if matches!(&self.phase, Phase::Open(open) if open.is_watching()) {
             self.interrupt();
             self.queue();
         }
@@ -230,6 +234,11 @@ impl<C: Cache> Watcher<C> {
 
     fn is_live(&self) -> bool {
         self.state == State::Live
+    }
+
+    /// Evidence from this time would run out before the next could be had.
+    fn is_old(&self, time: Millis) -> bool {
+        self.now.saturating_sub(time) > self.settings.stale_after / 2
     }
 
     fn queue(&mut self) {

@@ -115,11 +115,15 @@ impl<C: Cache> Watcher<C> {
         self.answered_with(open, Cause::Api, status);
     }
 
-    fn answered_with(&mut self, open: &Exchange, cause: Cause, status: Status) {
-        let Status { code, message, retry_after } = status;
+    pub(super) fn hold_off(&mut self, retry_after: Option<Millis>) {
         if let Some(delay) = retry_after {
             self.not_before = self.now + delay.min(MAX_RETRY_AFTER);
         }
+    }
+
+    fn answered_with(&mut self, open: &Exchange, cause: Cause, status: Status) {
+        let Status { code, message, retry_after } = status;
+        self.hold_off(retry_after);
         let continued = open.purpose == Purpose::Page && !self.listing.token.is_empty();
         match (code, open.purpose) {
             (401, _) if !std::mem::replace(&mut self.refresh, true) && self.settings.can_refresh => {
@@ -129,6 +133,8 @@ impl<C: Cache> Watcher<C> {
             (400 | 422, Purpose::StreamingList) => return self.fall_back_to_pages(message),
             (500, Purpose::StreamingList) if cause == Cause::Api => self.listing.paged_only = true,
             (400 | 410, Purpose::Page) if continued => return self.lost_page(),
+            // A cluster that went back in time fails a token from its future, for ever.
+            (500.., Purpose::Page) if continued && cause == Cause::Api => self.fruitless += 1,
             (410, Purpose::Watch) => return self.expired(open),
             // The selectors passed in a list, so the version is the likely cause.
             (400 | 422, Purpose::Watch) => self.forget_position(),

@@ -99,7 +99,7 @@ impl<C: Cache> Watcher<C> {
             Event::Bookmark { version, ends_list: true } if listing => {
                 self.refresh = false;
                 self.end_list(version);
-                self.vouch(self.now);
+                self.caught_up(self.now.min(open.due));
                 open.purpose = Purpose::Watch;
             }
             Event::Bookmark { .. } if listing => {}
@@ -143,13 +143,18 @@ impl<C: Cache> Watcher<C> {
         if order == Some(Ordering::Equal) {
             return self.confirm();
         }
-        if self.is_live() {
-            self.vouch(self.now);
-        } else if self.sample.is_none() {
-            // The evidence ran out before this came, so how much more is to come is unknown.
+        if self.sample.is_some() {
+            return true;
+        }
+        // The evidence ran out before this came, or the link is slower than the changes. Either
+        // way, how much more is to come is unknown.
+        if !self.is_live() || self.is_old(open.due) {
             self.interrupt();
             self.queue();
             return false;
+        }
+        if !self.unchecked {
+            self.vouch(self.now.min(open.due));
         }
         true
     }
@@ -178,10 +183,13 @@ impl<C: Cache> Watcher<C> {
         self.made_progress();
         self.on_time_end = Some(open.due.min(self.now));
         let drained = open.last_byte.is_none_or(|time| self.now - time >= DRAINED_AFTER);
-        if self.sample.is_some() {
-            let unordered = self.against_sample(&self.version).is_none();
-            if (drained || unordered) && !self.confirm() {
-                return;
+        let unordered = self.against_sample(&self.version).is_none();
+        if let Some(sample) = &mut self.sample {
+            if drained || unordered {
+                sample.taken = open.due.min(self.now);
+                if !self.confirm() {
+                    return;
+                }
             }
         } else if self.is_live() && !self.unchecked {
             self.last_contact = self.last_contact.max(self.on_time_end);
