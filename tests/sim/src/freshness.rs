@@ -1,0 +1,98 @@
+//! The promise that `live` is never far behind, and the one documented way round it.
+
+use crate::cluster::{Cluster, View};
+use crate::page::Page;
+use crate::setup::{Selector, Setup};
+use crate::{Time, Verdict, Violation};
+
+/// The cluster has gone back in time, and the client has not listed it since.
+#[derive(Default)]
+struct Divergence {
+    /// Something told the client that a connection was broken.
+    saw_break: bool,
+    /// The client has no way to know.
+    is_hidden: bool,
+    /// The list that the client is reading began on the cluster as it now is.
+    list_is_new: bool,
+}
+
+#[derive(Default)]
+pub struct Freshness {
+    divergence: Option<Divergence>,
+    /// The last moment at which a divergence was hidden.
+    excused_until: Option<Time>,
+    /// How old the client's latest evidence was when it arrived. The client cannot see that.
+    pub evidence_age: Time,
+}
+
+impl Freshness {
+    pub fn has_diverged(&self) -> bool {
+        self.divergence.is_some()
+    }
+
+    pub fn is_hidden(&self) -> bool {
+        self.divergence.as_ref().is_some_and(|divergence| divergence.is_hidden)
+    }
+
+    pub fn cluster_went_back(&mut self) {
+        self.divergence = Some(Divergence::default());
+    }
+
+    pub fn saw_break(&mut self) {
+        self.divergence.iter_mut().for_each(|divergence| divergence.saw_break = true);
+    }
+
+    pub fn list_served(&mut self) {
+        self.divergence.iter_mut().for_each(|divergence| divergence.list_is_new = true);
+    }
+
+    pub fn list_ended(&mut self) {
+        self.divergence.take_if(|divergence| divergence.list_is_new);
+    }
+
+    /// The whole outage fell between two requests, so this watch looks like any renewal.
+    pub fn watch_served(&mut self) {
+        self.divergence.iter_mut().for_each(|divergence| divergence.is_hidden |= !divergence.saw_break);
+    }
+
+    /// Works out, without the client's help, whether a list of one object can show the divergence.
+    pub fn check_served(&mut self, setup: &Setup, cluster: &Cluster, page: &Page, version: u64) {
+        let Some(divergence) = &mut self.divergence else { return };
+        let (mut replayed, mut by_uid) = (page.cache, page.from_snapshot);
+        for (_, key, item) in cluster.log.iter().filter(|(written, ..)| *written > version) {
+            (replayed[*key], by_uid[*key]) = (*item, false);
+        }
+        let count = |view: &View| view.iter().flatten().count();
+        let first = cluster.view().iter().enumerate().find_map(|(key, item)| Some((key, (*item)?)));
+        let first_agrees = first.is_none_or(|(key, first)| {
+            replayed[key].is_some_and(|held| held == first || (by_uid[key] && held.uid == first.uid))
+        });
+        // With a selector, a page does not say how many objects remain.
+        let is_counted = setup.selector == Selector::None || first.is_none();
+        divergence.is_hidden = cluster.server.revision() >= version
+            && first_agrees
+            && (!is_counted || count(&replayed) == count(cluster.view()));
+    }
+
+    /// How long ago the cluster last held what is shown; `None` if it never did.
+    pub fn behind(&mut self, cluster: &Cluster, shown: &View, now: Time) -> Option<Time> {
+        if self.is_hidden() {
+            self.excused_until = Some(now);
+        }
+        cluster.true_until(shown, now).max(self.excused_until).map(|time| now - time)
+    }
+
+    /// To be called whenever the page says `live`.
+    pub fn check(&mut self, setup: &Setup, cluster: &Cluster, shown: &View, now: Time) -> Verdict {
+        let stale_after = setup.settings.stale_after;
+        let allowed = stale_after + self.evidence_age.min(stale_after);
+        let detail = match self.behind(cluster, shown, now) {
+            Some(behind) if behind <= allowed => return Ok(()),
+            Some(behind) => format!("{behind} ms behind, where {allowed} are allowed"),
+            // A mix of two histories is as old as the moment at which they parted.
+            None if self.has_diverged() && now - cluster.restored_at <= allowed => return Ok(()),
+            None => "the cluster never held what is shown".into(),
+        };
+        Err(Violation("live is current", detail))
+    }
+}

@@ -1,0 +1,245 @@
+//! One connection between the client and the server, and what the network does to it.
+
+use crate::Time;
+use crate::cluster::EPOCH;
+use crate::setup::{Proxy, Setup};
+use fastrand::Rng;
+use kubetide::proto::{Lane, Request, Response};
+use kubetide_server::{BodyId, Flow, Server};
+use std::collections::VecDeque;
+
+const WEB_PAGE: &str = "<html>\n<body>Please sign in</body>\n</html>\n";
+
+/// What reaches the client.
+pub enum Input {
+    Lane(Lane),
+    Head(Response),
+    Data(Vec<u8>),
+    End,
+    Failure,
+}
+
+/// What answers in the server's place.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Obstacle {
+    Unreachable,
+    Blackhole,
+    /// A `Status` with this code, and a `Retry-After`.
+    Status(u16, Option<Time>),
+    WebPage(u16),
+    Redirect,
+    /// 200, and then the body ends at once.
+    Empty,
+}
+
+/// What happens to the next bytes that the server sends.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Damage {
+    Cut,
+    Close,
+    HalfOpen,
+    Garble,
+}
+
+pub struct Arrival {
+    pub at: Time,
+    pub sent: Time,
+    pub input: Input,
+}
+
+pub struct Connection {
+    pub ticket: u32,
+    pub lane: Lane,
+    pub request: Option<Request>,
+    /// When the request will get to the server.
+    pub reaches_at: Option<Time>,
+    /// When a watch ought to end, by the server's clock.
+    pub ends_at: Option<Time>,
+    pub obstacle: Option<Obstacle>,
+    /// The client has been told of a failure that calls for a wait.
+    pub is_refused: bool,
+    pub damage: Option<Damage>,
+    /// Nothing more arrives before this.
+    pub delayed_until: Time,
+    /// The least time between two arrivals.
+    pub trickle: Time,
+    pub inbox: VecDeque<Arrival>,
+    body: Option<BodyId>,
+    /// What a proxy is keeping back.
+    held: Vec<Input>,
+    proxy: Proxy,
+    latency: Time,
+    /// Nothing more will be sent.
+    is_over: bool,
+}
+
+impl Connection {
+    /// It starts in the queue for a lane.
+    pub fn new(ticket: u32, lane: Lane, granted_at: Time, setup: &Setup) -> Self {
+        Self {
+            ticket,
+            lane,
+            request: None,
+            reaches_at: None,
+            ends_at: None,
+            obstacle: None,
+            is_refused: false,
+            damage: None,
+            delayed_until: 0,
+            trickle: 0,
+            inbox: [Arrival { at: granted_at, sent: granted_at, input: Input::Lane(lane) }].into(),
+            body: None,
+            held: Vec::new(),
+            proxy: if lane == Lane::Socket { Proxy::Transparent } else { setup.proxy },
+            latency: setup.latency,
+            is_over: false,
+        }
+    }
+
+    pub fn asks(&self, part: &str) -> bool {
+        self.request.as_ref().is_some_and(|request| request.target.contains(part))
+    }
+
+    /// A list of one object: the client's check after a break.
+    pub fn is_check(&self) -> bool {
+        self.request.as_ref().is_some_and(|request| request.target.split('&').any(|part| part == "limit=1"))
+    }
+
+    pub fn next_arrival(&self) -> Option<Time> {
+        self.inbox.front().map(|arrival| arrival.at.max(self.delayed_until))
+    }
+
+    pub fn ask_server(&mut self, server: &mut Server, page_size: u32, rng: &mut Rng, now: Time) {
+        let Some(Request { target, accept, .. }) = &self.request else { return };
+        let mut target = target.clone();
+        if !self.is_check() && self.asks("&limit=") {
+            // The first of two parameters counts.
+            target = target.replacen('?', &format!("?limit={page_size}&"), 1);
+        }
+        let accept = if self.lane == Lane::Socket { "" } else { accept };
+        let request =
+            kubetide_server::Request { method: "GET", target: &target, accept, ..Default::default() };
+        let head = server.handle(&request, EPOCH + now);
+        let seconds =
+            target.split('&').find_map(|part| part.strip_prefix("timeoutSeconds=")?.parse::<Time>().ok());
+        self.ends_at = seconds.filter(|_| head.is_watch).map(|seconds| now + seconds * 1000);
+        self.body = Some(head.body);
+        let retry_after = head.retry_after.map(|seconds| Time::from(seconds) * 1000);
+        self.send_head(Response { status: head.status, retry_after, ..Response::default() }, rng, now);
+        self.pump(server, rng, now);
+    }
+
+    pub fn meet(&mut self, obstacle: Obstacle, rng: &mut Rng, now: Time) {
+        self.obstacle = Some(obstacle);
+        let plain = Response { status: 200, ..Response::default() };
+        let (head, body) = match obstacle {
+            Obstacle::Unreachable => return self.finish(Some(Input::Failure), rng, now),
+            Obstacle::Blackhole => return self.finish(None, rng, now),
+            Obstacle::Status(status, retry_after) => {
+                (Response { status, retry_after, ..plain }, status_json(status))
+            }
+            Obstacle::WebPage(status) => (Response { status, html: true, ..plain }, WEB_PAGE.into()),
+            Obstacle::Redirect => (Response { html: true, redirect: true, ..plain }, WEB_PAGE.into()),
+            Obstacle::Empty => (plain, String::new()),
+        };
+        self.send_head(head, rng, now);
+        self.send_body(body.as_bytes(), rng, now);
+        self.finish(Some(Input::End), rng, now);
+    }
+
+    /// Carries what the server has ready.
+    pub fn pump(&mut self, server: &mut Server, rng: &mut Rng, now: Time) {
+        let Some(body) = self.body.filter(|_| !self.is_over) else { return };
+        let mut text = String::new();
+        let mut flow = Flow::More;
+        while flow == Flow::More {
+            flow = server.pull(body, &mut text, EPOCH + now);
+        }
+        let mut bytes = text.into_bytes();
+        match self.damage.take_if(|_| !bytes.is_empty()) {
+            // Neither JSON nor a string can hold this byte.
+            Some(Damage::Garble) => bytes.insert(rng.usize(..bytes.len()), 1),
+            Some(damage) => {
+                self.send_body(&bytes[..rng.usize(..=bytes.len())], rng, now);
+                return self.suffer(damage, rng, now);
+            }
+            None => {}
+        }
+        self.send_body(&bytes, rng, now);
+        if flow == Flow::End {
+            self.finish(Some(Input::End), rng, now);
+        }
+    }
+
+    pub fn suffer(&mut self, damage: Damage, rng: &mut Rng, now: Time) {
+        match damage {
+            _ if self.request.is_none() => self.damage = Some(damage),
+            Damage::Garble => self.damage = Some(damage),
+            Damage::Cut => self.finish(Some(Input::Failure), rng, now),
+            // Before the head, there is no response to end.
+            Damage::Close if self.reaches_at.is_some() => self.finish(Some(Input::Failure), rng, now),
+            Damage::Close => self.finish(Some(Input::End), rng, now),
+            Damage::HalfOpen => self.finish(None, rng, now),
+        }
+    }
+
+    /// Puts a line of the server's own between the events of an open watch.
+    pub fn interject(&mut self, line: &str, rng: &mut Rng, now: Time) {
+        if self.ends_at.is_some() {
+            self.send_body(line.as_bytes(), rng, now);
+        }
+    }
+
+    pub fn hang_up(self, server: &mut Server) {
+        self.body.into_iter().for_each(|body| server.disconnect(body));
+    }
+
+    fn send_head(&mut self, head: Response, rng: &mut Rng, now: Time) {
+        if self.lane == Lane::Socket && (head.status != 200 || head.html) {
+            // A browser does not say why a WebSocket failed.
+            return self.finish(Some(Input::Failure), rng, now);
+        }
+        self.send(Input::Head(head), rng, now);
+    }
+
+    fn send_body(&mut self, mut bytes: &[u8], rng: &mut Rng, now: Time) {
+        if self.lane == Lane::Socket {
+            // A message arrives whole or not at all.
+            for line in bytes.split_inclusive(|byte| *byte == b'\n').filter(|line| line.ends_with(b"\n")) {
+                self.send(Input::Data(line.into()), rng, now);
+            }
+            return;
+        }
+        while !bytes.is_empty() {
+            let (chunk, rest) =
+                bytes.split_at(if rng.u8(..3) == 0 { rng.usize(1..=bytes.len()) } else { bytes.len() });
+            self.send(Input::Data(chunk.into()), rng, now);
+            bytes = rest;
+        }
+    }
+
+    fn finish(&mut self, last: Option<Input>, rng: &mut Rng, now: Time) {
+        last.into_iter().for_each(|input| self.send(input, rng, now));
+        (self.is_over, self.reaches_at) = (true, None);
+    }
+
+    fn send(&mut self, input: Input, rng: &mut Rng, now: Time) {
+        if self.is_over {
+            return;
+        }
+        let holds = match input {
+            Input::Head(_) => self.proxy != Proxy::Transparent,
+            Input::Data(_) => self.proxy == Proxy::Buffers,
+            _ => false,
+        };
+        self.held.push(input);
+        if !holds {
+            let at = now + rng.u64(1..=self.latency);
+            self.inbox.extend(self.held.drain(..).map(|input| Arrival { at, sent: now, input }));
+        }
+    }
+}
+
+pub fn status_json(code: u16) -> String {
+    format!(r#"{{"kind":"Status","apiVersion":"v1","status":"Failure","message":"injected","code":{code}}}"#)
+}

@@ -1,0 +1,323 @@
+//! One run: a storm of faults while objects churn, then a calm in which all must come right.
+
+use crate::client::{Client, Snapshot};
+use crate::cluster::{Cluster, EPOCH, NAMES, View};
+use crate::faults::FAULTS;
+use crate::freshness::Freshness;
+use crate::network::{Connection, Obstacle};
+use crate::pace::Pace;
+use crate::page::Page;
+use crate::setup::{Setup, pick};
+use crate::{Time, Verdict, Violation};
+use fastrand::Rng;
+use kubetide::proto::{Form, Lane, Watcher};
+
+const STREAMING_LIST: &str = "a streaming list";
+const LATER_PAGE: &str = "a later page";
+const CHECK: &str = "a check after a break";
+const WEBSOCKET: &str = "a WebSocket watch";
+const DOORBELL: &str = "a WebSocket as a doorbell";
+const TURN: &str = "a watch that takes turns";
+const ESCAPE: &str = "a restore that stayed hidden to the end";
+#[cfg(test)]
+pub const PATHS: [&str; 6] = [STREAMING_LIST, LATER_PAGE, CHECK, WEBSOCKET, DOORBELL, TURN];
+
+macro_rules! trace {
+    ($world:expr, $($text:tt)*) => {
+        if $world.is_traced {
+            println!("{:>9.3}  {}", $world.now as f64 / 1000.0, format_args!($($text)*))
+        }
+    };
+}
+pub(crate) use trace;
+
+pub struct Weather {
+    pub obstacle: Obstacle,
+    pub until: Time,
+    pub watches_only: bool,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Due {
+    Server,
+    Request,
+    Write,
+    CrdBack,
+    WakeUp,
+    Resume,
+    Arrival,
+    Alarm,
+    Limit,
+}
+
+pub struct World {
+    pub now: Time,
+    pub rng: Rng,
+    pub setup: Setup,
+    pub cluster: Cluster,
+    pub client: Client,
+    pub page: Page,
+    pub connection: Option<Connection>,
+    pub snapshot: Option<Snapshot>,
+    pub needs_delivery: bool,
+
+    pub weather: Option<Weather>,
+    pub sockets_blocked_until: Time,
+    pub lanes_busy_until: Time,
+    pub tokens_to_expire: u32,
+    pub crd_back_at: Option<Time>,
+    pub resume_at: Option<Time>,
+    /// When the machine wakes, and how long it will have slept.
+    pub wake_at: Option<(Time, Time)>,
+    next_write: Option<Time>,
+
+    pub freshness: Freshness,
+    pub pace: Pace,
+    /// The faults and the paths that this run has met.
+    pub met: Vec<&'static str>,
+    pub is_traced: bool,
+}
+
+impl World {
+    pub fn new(seed: u64, is_traced: bool) -> Self {
+        let mut rng = Rng::with_seed(seed);
+        let setup = Setup::new(&mut rng);
+        Self {
+            now: 0,
+            rng,
+            cluster: Cluster::new(&setup),
+            client: Client::new(&setup, &Snapshot::default(), 0),
+            setup,
+            page: Page::default(),
+            connection: None,
+            snapshot: None,
+            needs_delivery: false,
+            weather: None,
+            sockets_blocked_until: 0,
+            lanes_busy_until: 0,
+            tokens_to_expire: 0,
+            crd_back_at: None,
+            resume_at: None,
+            wake_at: None,
+            next_write: Some(0),
+            freshness: Freshness::default(),
+            pace: Pace::default(),
+            met: Vec::new(),
+            is_traced,
+        }
+    }
+
+    pub fn run(&mut self) -> Verdict {
+        trace!(self, "{:?}", self.setup);
+        (0..self.rng.u8(..10)).for_each(|_| self.write());
+        self.cluster.take_backup();
+        for _ in 0..self.rng.u8(1..=8) {
+            self.await_next_fault()?;
+            self.inject()?;
+        }
+        self.calm()?;
+        self.stop()
+    }
+
+    /// A fault comes after a time, or after a few steps: that finds the moments inside a recovery.
+    fn await_next_fault(&mut self) -> Verdict {
+        let limit = self.now + self.rng.u64(..self.setup.settings.stale_after * 3 / 2);
+        let mut steps = if self.rng.bool() { self.rng.u32(..12) } else { u32::MAX };
+        while (steps > 0 && self.now < limit) || self.wake_at.is_some() {
+            self.step(if self.wake_at.is_some() { Time::MAX } else { limit })?;
+            steps = steps.saturating_sub(1);
+        }
+        Ok(())
+    }
+
+    fn inject(&mut self) -> Verdict {
+        match self.rng.u8(..8) {
+            0 => self.cluster.take_backup(),
+            1 => self.take_snapshot(),
+            _ => {}
+        }
+        let (name, fault) = pick(&mut self.rng, FAULTS);
+        trace!(self, "FAULT: {name}");
+        self.meet(name);
+        fault(self);
+        self.settle()
+    }
+
+    /// The faults run out, and the writes stop. The client must become right, and stay live.
+    fn calm(&mut self) -> Verdict {
+        let settings = self.setup.settings.clone();
+        let stale_after = settings.stale_after;
+        let ends = [self.crd_back_at, self.resume_at, self.wake_at.map(|(time, _)| time)];
+        let ends = ends.into_iter().chain([self.weather.as_ref().map(|weather| weather.until)]).flatten();
+        let calm_at =
+            ends.fold(self.now.max(self.lanes_busy_until).max(self.sockets_blocked_until), Time::max);
+        let last_write = calm_at + pick(&mut self.rng, &[0, 0, stale_after]);
+        while self.now < last_write || self.wake_at.is_some() {
+            self.step(last_write)?;
+        }
+        trace!(self, "CALM");
+        (self.next_write, self.tokens_to_expire) = (None, 0);
+        if let Some(connection) = &mut self.connection {
+            (connection.damage, connection.trickle) = (None, 0);
+        }
+        // One hung request, a few longest waits, and a resync.
+        let patience = settings.connect_timeout + 3 * (settings.backoff.max + stale_after);
+        let deadline = self.now + patience + settings.resync.unwrap_or(0) + stale_after;
+        let mut right_since = None;
+        while self.now < deadline {
+            let is_current = self.page.shown == *self.cluster.view();
+            let is_excused = self.freshness.is_hidden() && settings.resync.is_none();
+            let is_right = self.client.live_since.is_some() && (is_current || is_excused);
+            right_since = right_since.or(Some(self.now)).filter(|_| is_right);
+            if right_since.is_some_and(|since| self.now >= since + stale_after) {
+                if !is_current {
+                    self.meet(ESCAPE);
+                }
+                return Ok(());
+            }
+            self.step(right_since.map_or(deadline, |since| since + stale_after))?;
+        }
+        let (state, shown, held) =
+            (self.client.watcher.progress().state, &self.page.shown, self.cluster.view());
+        let detail = format!("{state:?} with {}; the cluster holds {}", describe(shown), describe(held));
+        Err(Violation("the cache converges", detail))
+    }
+
+    fn stop(&mut self) -> Verdict {
+        self.resume_at = Some(Time::MAX);
+        self.command(Watcher::suspend);
+        self.settle()?;
+        let server = &self.cluster.server;
+        if self.connection.is_some() || self.client.alarm.is_some() || server.open_bodies() > 0 {
+            return Err(Violation("nothing is left open", format!("{} responses", server.open_bodies())));
+        }
+        Ok(())
+    }
+
+    /// Goes on to the next thing that is due, but not past `limit`.
+    fn step(&mut self, limit: Time) -> Verdict {
+        let is_awake = self.wake_at.is_none();
+        let connection = self.connection.as_ref();
+        let due = [
+            (self.cluster.server.deadline().map(|time| time - EPOCH), Due::Server),
+            (connection.and_then(|connection| connection.reaches_at), Due::Request),
+            (self.next_write, Due::Write),
+            (self.crd_back_at, Due::CrdBack),
+            (self.wake_at.map(|(time, _)| time), Due::WakeUp),
+            (self.resume_at.filter(|_| is_awake), Due::Resume),
+            (connection.and_then(Connection::next_arrival).filter(|_| is_awake), Due::Arrival),
+            (self.client.alarm.filter(|_| is_awake), Due::Alarm),
+        ];
+        let due = due.into_iter().filter_map(|(time, due)| Some((time?, due))).chain([(limit, Due::Limit)]);
+        let (time, due) = due.min_by_key(|(time, _)| *time).unwrap();
+        self.now = self.now.max(time);
+        // A sleeping page shows nothing to anyone.
+        if is_awake {
+            self.check_freshness()?;
+        }
+        match due {
+            Due::Server => self.cluster.server.tick(EPOCH + self.now),
+            Due::Request => self.serve(),
+            Due::Write => {
+                self.write();
+                let asleep_for = self.wake_at.map_or(0, |(_, length)| length);
+                self.next_write =
+                    Some(self.now + self.rng.u64(..2 * self.setup.write_gap.max(asleep_for / 6)));
+            }
+            Due::CrdBack => self.crd_back_at.take().into_iter().for_each(|now| self.cluster.install_crd(now)),
+            Due::WakeUp => self.wake_at.take().into_iter().for_each(|(_, slept)| self.wake_up(slept)),
+            Due::Resume => self.resume_at.take().into_iter().for_each(|_| self.command(Watcher::resume)),
+            Due::Arrival => self.receive()?,
+            Due::Alarm => self.tick(),
+            Due::Limit => {}
+        }
+        self.settle()
+    }
+
+    fn settle(&mut self) -> Verdict {
+        if !self.cluster.server.take_woken().is_empty()
+            && let Some(connection) = &mut self.connection
+        {
+            connection.pump(&mut self.cluster.server, &mut self.rng, self.now);
+        }
+        if std::mem::take(&mut self.needs_delivery) { self.deliver() } else { Ok(()) }
+    }
+
+    pub fn write(&mut self) {
+        self.cluster.churn(&mut self.rng, self.now);
+        trace!(
+            self,
+            "the cluster, at {}, holds {}",
+            self.cluster.server.revision(),
+            describe(self.cluster.view())
+        );
+    }
+
+    /// The request has crossed the network.
+    fn serve(&mut self) {
+        let Some(mut connection) = self.connection.take() else { return };
+        connection.reaches_at = None;
+        let applies = |weather: &&Weather| {
+            self.now < weather.until && (!weather.watches_only || connection.asks("watch=1"))
+        };
+        let is_blocked = connection.lane == Lane::Socket && self.now < self.sockets_blocked_until;
+        let obstacle = self.weather.as_ref().filter(applies).map(|weather| weather.obstacle);
+        match obstacle.or(is_blocked.then_some(Obstacle::Unreachable)) {
+            Some(obstacle) => connection.meet(obstacle, &mut self.rng, self.now),
+            None => {
+                self.note_request(&connection);
+                connection.ask_server(
+                    &mut self.cluster.server,
+                    self.setup.page_size,
+                    &mut self.rng,
+                    self.now,
+                );
+            }
+        }
+        self.connection = Some(connection);
+    }
+
+    fn note_request(&mut self, connection: &Connection) {
+        if connection.is_check() {
+            let version = self.client.watcher.progress().version.parse().unwrap_or(0);
+            self.freshness.check_served(&self.setup, &self.cluster, &self.page, version);
+            self.meet(CHECK);
+        } else if connection.asks("&resourceVersion=") {
+            self.freshness.watch_served();
+            match connection.lane {
+                Lane::Socket => self.meet(if self.setup.form == Form::Object { WEBSOCKET } else { DOORBELL }),
+                Lane::Turn => self.meet(TURN),
+                Lane::Stream => {}
+            }
+        } else if connection.asks("&continue=") {
+            self.freshness.watch_served();
+            self.meet(LATER_PAGE);
+            if self.tokens_to_expire > 0 {
+                self.tokens_to_expire -= 1;
+                self.cluster.server.compact();
+            }
+        } else {
+            self.freshness.list_served();
+            if connection.asks("sendInitialEvents") {
+                self.meet(STREAMING_LIST);
+            }
+        }
+        if self.freshness.is_hidden() {
+            trace!(self, "(the restore is hidden from the client)");
+        }
+    }
+
+    fn meet(&mut self, name: &'static str) {
+        if !self.met.contains(&name) {
+            self.met.push(name);
+        }
+    }
+}
+
+/// Such as `[a/p#3@17]`: the name, the uid and the version of each object.
+pub fn describe(view: &View) -> String {
+    let named = NAMES.iter().zip(view).filter_map(|((namespace, name), item)| {
+        item.map(|item| format!("{namespace}/{name}#{}@{}", item.uid, item.version))
+    });
+    format!("[{}]", named.collect::<Vec<_>>().join(" "))
+}
