@@ -27,7 +27,7 @@ pub enum Event {
 
 impl Decoder {
     /// Reads a line, with a Table's column definitions if it has any. A bad line gives nothing.
-    pub fn event(&self, line: &[u8]) -> Result<(Event, Option<Vec<u8>>)> {
+    pub fn event(&mut self, line: &[u8]) -> Result<(Event, Option<Vec<u8>>)> {
         let wrapping = if self.tables { 4 } else { 1 };
         let mut from = Scanner::new(line, self.limits.max_depth + wrapping);
         let (mut kind, mut payload, mut object) = (Default::default(), &[][..], None);

@@ -53,7 +53,7 @@ impl Lines {
     pub fn next_line(&mut self) -> Result<Option<&[u8]>> {
         loop {
             let unread = self.backlog.unread();
-            let end = simd::position(unread, self.searched, b'\n');
+            let end = simd::line_end(unread, self.searched);
             if end > self.max_bytes {
                 return Err(Error::TooLarge);
             }

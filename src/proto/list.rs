@@ -4,7 +4,6 @@ use super::framing::Backlog;
 use super::json::{self, Error, Result, Scanner};
 use super::object::{Decoder, Object};
 use super::table;
-use std::collections::VecDeque;
 
 /// Bytes that may be scanned in vain before any more have arrived.
 const FIRST_CREDIT: usize = 1 << 20;
@@ -44,7 +43,7 @@ pub struct ListReader {
     is_list: bool,
     end: PageEnd,
     /// Items without a kind wait here, in case the list names its own kind after them.
-    untyped: VecDeque<Object>,
+    untyped: Vec<Object>,
 }
 
 impl Default for ListReader {
@@ -56,7 +55,7 @@ impl Default for ListReader {
             credit: FIRST_CREDIT,
             is_list: false,
             end: PageEnd::default(),
-            untyped: VecDeque::new(),
+            untyped: Vec::new(),
         }
     }
 }
@@ -77,7 +76,7 @@ impl ListReader {
             if self.place == Place::After {
                 let rest = self.backlog.take(self.backlog.unread().len());
                 Scanner::new(rest, 0).finish()?;
-                return Ok(self.untyped.pop_front().map(|mut object| {
+                return Ok(self.untyped.pop().map(|mut object| {
                     decoder.name_type(&mut object);
                     ListItem::Object(object)
                 }));
@@ -88,9 +87,7 @@ impl ListReader {
                 return Ok(None);
             }
             match self.step(decoder) {
-                Ok(Some(ListItem::Object(object))) if object.kind.is_empty() => {
-                    self.untyped.push_back(object)
-                }
+                Ok(Some(ListItem::Object(object))) if object.kind.is_empty() => self.untyped.push(object),
                 Ok(None) => {}
                 Err(Error::Incomplete) if too_large => return Err(Error::TooLarge),
                 Err(Error::Incomplete) => {
@@ -128,7 +125,10 @@ impl ListReader {
             Place::Items => item = Some(ListItem::Object(decoder.object(&mut from)?)),
             Place::Rows => item = Some(ListItem::Object(decoder.row(&mut from)?)),
             Place::Members => match from.next_key()?.as_ref().map(|key| &*key.name) {
-                None => self.place = Place::After,
+                None => {
+                    self.place = Place::After;
+                    self.untyped.reverse();
+                }
                 Some(name @ ("items" | "rows")) => {
                     if from.peek()? == b'[' {
                         from.enter(b'[')?;

@@ -12,8 +12,10 @@ mod object;
 mod report;
 mod request;
 mod shape;
+mod sibling;
 mod status;
 mod table;
+mod trimmed;
 mod version;
 mod watcher;
 

@@ -2,7 +2,16 @@
 
 use super::json::{self, Error, Result, Scanner};
 use super::request::{Form, Query};
-use super::shape::{Shape, push_key};
+use super::shape::Shape;
+use super::sibling::{self, Sibling};
+use super::trimmed::{Field, Place, Trimmed};
+
+const IDENTITY: [(&str, Field); 4] = [
+    ("name", Field::Name),
+    ("namespace", Field::Namespace),
+    ("uid", Field::Uid),
+    ("resourceVersion", Field::ResourceVersion),
+];
 
 #[derive(Clone, Copy, Debug)]
 pub struct Limits {
@@ -16,7 +25,7 @@ impl Default for Limits {
     }
 }
 
-#[derive(Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Object {
     pub kind: String,
     pub api_version: String,
@@ -38,8 +47,19 @@ impl Object {
         json::push_string(out, &self.api_version);
         out.extend_from_slice(b",\"kind\":");
         json::push_string(out, &self.kind);
-        out.extend_from_slice(&self.members);
+        json::simd::append(out, &self.members);
         out.push(b'}');
+    }
+
+    pub(super) fn field(&mut self, field: Field) -> &mut String {
+        match field {
+            Field::Kind => &mut self.kind,
+            Field::ApiVersion => &mut self.api_version,
+            Field::Namespace => &mut self.namespace,
+            Field::Name => &mut self.name,
+            Field::Uid => &mut self.uid,
+            Field::ResourceVersion => &mut self.resource_version,
+        }
     }
 }
 
@@ -51,6 +71,9 @@ pub struct Decoder {
     managed_fields: bool,
     kind: String,
     api_version: String,
+    /// The last two objects that were read in full, the latest to be of use first. One odd pod
+    /// among its siblings then costs one full read, not two.
+    siblings: [Option<Sibling>; 2],
 }
 
 impl Decoder {
@@ -62,66 +85,81 @@ impl Decoder {
             managed_fields: query.managed_fields,
             kind: query.kind.clone(),
             api_version: query.api_version(),
+            siblings: [None, None],
         }
     }
 
-    pub(super) fn object(&self, from: &mut Scanner) -> Result<Object> {
-        let mut object = Object { members: Vec::with_capacity(8192), ..Object::default() };
-        from.enter(b'{')?;
-        while let Some(key) = from.next_key()? {
-            match &*key.name {
-                "kind" => object.kind = from.text()?.into_owned(),
-                "apiVersion" => object.api_version = from.text()?.into_owned(),
-                "metadata" => {
-                    push_key(&mut object.members, &key);
-                    self.metadata(from, &mut object)?;
-                }
-                _ => self.shape.copy_member(&key, from, &mut object.members, 0)?,
-            }
-        }
-        if object.name.is_empty() {
+    pub(super) fn object(&mut self, from: &mut Scanner) -> Result<Object> {
+        from.peek()?;
+        let (mut object, length) = match self.read_alike(from.rest()) {
+            Some(read) => read,
+            None => self.read_in_full(from.fork())?,
+        };
+        from.pass(length);
+        // The cache's keys are `namespace/name`.
+        if object.name.is_empty() || object.namespace.as_bytes().contains(&b'/') {
             return Err(Error::Unexpected);
-        }
-        if from.irregular {
-            let written = std::mem::take(&mut object.members);
-            json::push_compact(&mut object.members, &written);
         }
         self.name_type(&mut object);
         Ok(object)
     }
 
-    fn metadata(&self, from: &mut Scanner, object: &mut Object) -> Result<()> {
-        let shape = self.shape.field("metadata");
-        let out = &mut object.members;
-        let [mut namespace, mut name, mut uid, mut version]: [String; 4] = Default::default();
+    fn read_alike(&mut self, input: &[u8]) -> Option<(Object, usize)> {
+        let (index, read) = (self.siblings.iter_mut().enumerate())
+            .find_map(|(index, sibling)| Some((index, sibling.as_mut()?.read_alike(input)?)))?;
+        self.siblings.swap(0, index);
+        Some(read)
+    }
+
+    fn read_in_full(&mut self, mut from: Scanner) -> Result<(Object, usize)> {
+        let mut object = Object::default();
+        let mut out = Trimmed::new();
         from.enter(b'{')?;
-        out.push(b'{');
         while let Some(key) = from.next_key()? {
-            let identity = match (&*key.name, shape) {
-                ("namespace", _) => &mut namespace,
-                ("name", _) => &mut name,
-                ("uid", _) => &mut uid,
-                ("resourceVersion", _) => &mut version,
-                (field, Some(shape)) if field != "managedFields" || self.managed_fields => {
-                    shape.copy_member(&key, from, out, 0)?;
-                    continue;
+            match &*key.name {
+                "kind" => read_field(Field::Kind, &mut from, &mut object, &mut out)?,
+                "apiVersion" => read_field(Field::ApiVersion, &mut from, &mut object, &mut out)?,
+                "metadata" => {
+                    out.push_key(&key);
+                    self.metadata(&mut from, &mut object, &mut out)?;
                 }
-                _ => {
-                    from.value()?;
-                    continue;
-                }
-            };
-            push_key(out, &key);
-            out.extend_from_slice(if from.peek()? == b'"' { b"\"\"" } else { b"null" });
-            *identity = from.text()?.into_owned();
+                _ => self.shape.copy_member(&key, &mut from, &mut out, 0)?,
+            }
         }
-        out.push(b'}');
-        // The cache's keys are `namespace/name`.
-        if namespace.contains('/') {
-            return Err(Error::Unexpected);
+        let text = from.since(0);
+        if from.irregular {
+            json::push_compact(&mut object.members, &out.members);
+        } else {
+            object.members = out.members;
+            if !out.repeats && text.len() <= sibling::MAX_BYTES {
+                self.siblings.swap(0, 1);
+                self.siblings[0] = Some(Sibling::new(text, &object, out.spans));
+            }
         }
-        (object.namespace, object.name, object.uid, object.resource_version) =
-            (namespace, name, uid, version);
+        Ok((object, text.len()))
+    }
+
+    fn metadata(&self, from: &mut Scanner, object: &mut Object, out: &mut Trimmed) -> Result<()> {
+        let shape = self.shape.field("metadata");
+        // Of a repeated key, only the last counts.
+        for (_, field) in IDENTITY {
+            object.field(field).clear();
+            out.repeats |= out.has(field);
+        }
+        from.enter(b'{')?;
+        out.members.push(b'{');
+        while let Some(key) = from.next_key()? {
+            if let Some(&(_, field)) = IDENTITY.iter().find(|(name, _)| *name == key.name) {
+                out.push_key(&key);
+                json::simd::append(&mut out.members, if from.peek()? == b'"' { b"\"\"" } else { b"null" });
+                read_field(field, from, object, out)?;
+            } else if let Some(shape) = shape.filter(|_| self.managed_fields || key.name != "managedFields") {
+                shape.copy_member(&key, from, out, 0)?;
+            } else {
+                out.skip(from)?;
+            }
+        }
+        out.members.push(b'}');
         Ok(())
     }
 
@@ -145,4 +183,11 @@ impl Decoder {
             self.kind = list_kind.strip_suffix("List").unwrap_or_default().into();
         }
     }
+}
+
+fn read_field(field: Field, from: &mut Scanner, object: &mut Object, out: &mut Trimmed) -> Result<()> {
+    let start = from.position();
+    *object.field(field) = from.text()?.into_owned();
+    out.note(start, from, Place::Field(field));
+    Ok(())
 }

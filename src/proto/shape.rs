@@ -1,6 +1,7 @@
 //! Which parts of an object are kept: the `select` option as a tree.
 
 use super::json::{Key, Result, Scanner};
+use super::trimmed::Trimmed;
 
 /// Deeper than this, a value is kept whole, which bounds the recursion.
 const MAX_NESTING: usize = 128;
@@ -44,54 +45,45 @@ impl Shape {
         &self,
         key: &Key,
         from: &mut Scanner,
-        out: &mut Vec<u8>,
+        out: &mut Trimmed,
         nesting: usize,
     ) -> Result<()> {
         let Some(shape) = self.field(&key.name) else {
-            return from.value().map(drop);
+            return out.skip(from);
         };
-        let start = out.len();
-        push_key(out, key);
+        let (length, first_span) = (out.members.len(), out.spans.len());
+        out.push_key(key);
         if !shape.copy(from, out, nesting)? {
-            out.truncate(start);
+            out.truncate(length, first_span);
         }
         Ok(())
     }
 
     /// Appends what is kept of the next value, and tells whether that is anything.
-    fn copy(&self, from: &mut Scanner, out: &mut Vec<u8>, nesting: usize) -> Result<bool> {
+    fn copy(&self, from: &mut Scanner, out: &mut Trimmed, nesting: usize) -> Result<bool> {
         let whole = matches!(self, Shape::Whole) || nesting == MAX_NESTING;
         let bracket = from.peek()?;
         if whole || !matches!(bracket, b'{' | b'[') {
-            out.extend_from_slice(from.value()?);
-            return Ok(whole);
+            return out.keep(from).map(|()| whole);
         }
         from.enter(bracket)?;
-        out.push(bracket);
-        let start = out.len();
+        out.members.push(bracket);
+        let start = out.members.len();
         if bracket == b'{' {
             while let Some(key) = from.next_key()? {
                 self.copy_member(&key, from, out, nesting + 1)?;
             }
-            out.push(b'}');
-            return Ok(out.len() > start + 1);
+            out.members.push(b'}');
+            return Ok(out.members.len() > start + 1);
         }
         // Every element stays, so that indexes still line up with the full object's.
         while from.next_element()? {
-            if out.len() > start {
-                out.push(b',');
+            if out.members.len() > start {
+                out.members.push(b',');
             }
             self.copy(from, out, nesting + 1)?;
         }
-        out.push(b']');
+        out.members.push(b']');
         Ok(true)
     }
-}
-
-pub(super) fn push_key(out: &mut Vec<u8>, key: &Key) {
-    if out.last() != Some(&b'{') {
-        out.push(b',');
-    }
-    out.extend_from_slice(key.raw);
-    out.push(b':');
 }

@@ -4,7 +4,7 @@ use super::json::{self, Error, Result, Scanner};
 use super::object::{Decoder, Object};
 
 impl Decoder {
-    pub(super) fn row(&self, from: &mut Scanner) -> Result<Object> {
+    pub(super) fn row(&mut self, from: &mut Scanner) -> Result<Object> {
         let (mut object, mut cells) = (None, Vec::new());
         from.enter(b'{')?;
         while let Some(key) = from.next_key()? {
@@ -18,7 +18,7 @@ impl Decoder {
     }
 
     /// The rows of a Table that is known to be valid JSON.
-    pub(super) fn rows(&self, table: &[u8]) -> Result<Vec<Object>> {
+    pub(super) fn rows(&mut self, table: &[u8]) -> Result<Vec<Object>> {
         let rows = json::find(table, &["rows"]).ok_or(Error::Unexpected)?;
         let mut from = Scanner::new(rows, self.limits.max_depth + 2);
         let mut objects = Vec::new();

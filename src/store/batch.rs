@@ -3,7 +3,7 @@
 //! One `JSON.parse` then makes every string, each flat and free to be collected on its own.
 //! `www/lib/core/records.ts` declares the same records.
 
-use crate::proto::json;
+use crate::proto::json::{self, simd};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Op {
@@ -36,7 +36,8 @@ pub struct Batch(Vec<u8>);
 impl Batch {
     /// Starts a record. The other methods add fields to it.
     pub fn record(&mut self, op: Op) -> &mut Self {
-        self.0.extend_from_slice(if self.0.is_empty() { b"[[" } else { b"],[" });
+        let opening: &[u8] = if self.0.is_empty() { b"[[" } else { b"],[" };
+        simd::append(&mut self.0, opening);
         json::push_number(&mut self.0, op as u64);
         self
     }
@@ -46,7 +47,7 @@ impl Batch {
     }
 
     pub fn bytes(&mut self, utf8: &[u8]) -> &mut Self {
-        self.0.extend_from_slice(b",\"");
+        simd::append(&mut self.0, b",\"");
         json::push_escaped(&mut self.0, utf8);
         self.0.push(b'"');
         self
@@ -56,9 +57,13 @@ impl Batch {
         self.0.push(b',');
         match number {
             Some(number) => json::push_number(&mut self.0, number),
-            None => self.0.extend_from_slice(b"null"),
+            None => simd::append(&mut self.0, b"null"),
         }
         self
+    }
+
+    pub fn size(&self) -> usize {
+        self.0.len()
     }
 
     pub fn take(&mut self) -> String {

@@ -94,16 +94,20 @@ fn anchor(text: &[u8], at: usize) -> usize {
 
 fn push_literal(out: &mut Vec<u8>, text: &[u8]) {
     push_number(out, text.len());
-    out.extend_from_slice(text);
+    simd::append(out, text);
 }
 
+#[inline(always)]
 fn push_number(out: &mut Vec<u8>, number: usize) {
-    fn push_high(out: &mut Vec<u8>, high: usize) {
-        if high > 0 {
-            push_high(out, high / 32);
-            out.push(b']' + (high % 32) as u8);
-        }
+    if number >= 56 {
+        push_high_digits(out, number / 56);
     }
-    push_high(out, number / 56);
     out.push(b'#' + (number % 56) as u8);
+}
+
+fn push_high_digits(out: &mut Vec<u8>, high: usize) {
+    if high >= 32 {
+        push_high_digits(out, high / 32);
+    }
+    out.push(b']' + (high % 32) as u8);
 }

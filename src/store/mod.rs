@@ -11,6 +11,7 @@ mod templates;
 
 pub use batch::{Batch, Op};
 
+use crate::proto::json::simd;
 use crate::proto::{Cache, Likeness, Object};
 use hashing::Seeded;
 use std::collections::HashMap;
@@ -154,7 +155,11 @@ impl Cache for Store {
 }
 
 fn key(namespace: &str, name: &str) -> Box<[u8]> {
-    [namespace, "/", name].concat().into_bytes().into()
+    let mut key = Vec::with_capacity(namespace.len() + 1 + name.len());
+    for part in [namespace, "/", name] {
+        simd::append(&mut key, part.as_bytes());
+    }
+    key.into()
 }
 
 fn write_vanished(batch: &mut Batch, key: &[u8]) {

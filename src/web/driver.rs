@@ -16,7 +16,13 @@ use std::task::{Context, Poll};
 use wasm_bindgen_futures::JsFuture;
 
 /// How long all watchers together, listeners included, may work before the page gets a turn.
-const TIME_BUDGET_MS: f64 = 8.0;
+const TIME_BUDGET_MS: f64 = 12.0;
+
+/// A crossing to JavaScript has a fixed cost. So while a list pours in, in chunks of at least the
+/// first size, a batch below the second waits for the next chunk, but no longer than the delay.
+const BULK_CHUNK_BYTES: usize = 16 << 10;
+const BULK_BATCH_BYTES: usize = 64 << 10;
+const BULK_DELAY: Millis = 10;
 
 thread_local! {
     static TIME_SPENT_MS: Cell<f64> = const { Cell::new(0.0) };
@@ -80,6 +86,7 @@ impl Driver {
             let next = poll_fn(|cx| self.poll_next(cx)).await;
             let began = time::monotonic();
             let now = time::read(&mut self.clock);
+            let bulk = matches!(&next, Next::Input(Input::Data(bytes)) if bytes.len() >= BULK_CHUNK_BYTES);
             match next {
                 Next::Command(Command::Stop) => return,
                 Next::Command(command) => self.handle_command(now, command),
@@ -88,8 +95,13 @@ impl Driver {
             if self.connection.as_ref().map(|connection| connection.ticket) != self.watcher.ticket() {
                 self.connection = None;
             }
-            self.alarm.ring_by(self.watcher.poll_deadline(), now);
-            self.deliver(now);
+            if bulk && self.watcher.is_listing() && self.watcher.cache_mut().batch().size() < BULK_BATCH_BYTES
+            {
+                self.alarm.ring_by(Some(now + BULK_DELAY), now);
+            } else {
+                self.alarm.ring_by(self.watcher.poll_deadline(), now);
+                self.deliver(now);
+            }
 
             TIME_SPENT_MS.set(TIME_SPENT_MS.get() + time::monotonic() - began);
             if TIME_SPENT_MS.get() > TIME_BUDGET_MS {

@@ -172,6 +172,21 @@ impl Writer {
         bytes
     }
 
+    /// `text` with some strings and numbers changed, as a workload's next pod has.
+    pub fn sibling(&mut self, text: &str) -> String {
+        let mut text = text.to_string();
+        for _ in 0..self.below(6) {
+            let old = self.pick(&["a", "1", "7", "0", "web-1", "u1", "Pod", "n", "name", "true", "\"\""]);
+            let places: Vec<_> = text.match_indices(old).map(|(at, _)| at).collect();
+            let new = [self.pick(TEXTS), self.pick(SCALARS), self.pick(KEYS), "", "2"];
+            if !places.is_empty() {
+                let at = self.pick(&places);
+                text.replace_range(at..at + old.len(), self.pick(&new));
+            }
+        }
+        text
+    }
+
     pub fn split<'a>(&mut self, mut bytes: &'a [u8]) -> Vec<&'a [u8]> {
         let most = self.pick(&[2, 8, 64, 1024]);
         let mut chunks = Vec::new();

@@ -131,6 +131,28 @@ fn an_event_gives_the_object_that_serde_json_reads_or_is_refused() {
 }
 
 #[test]
+fn an_object_read_by_comparison_with_its_siblings_is_read_as_it_is_alone() {
+    each_seed(|writer| {
+        let mut shape = if writer.rng.bool() { Shape::Whole } else { Shape::NOTHING };
+        (0..writer.below(4)).for_each(|_| shape.keep(&writer.path()));
+        let query = Query { shape, ..pods() };
+        let mut decoder = Decoder::new(&query, Limits::default());
+        // Only compact ASCII is compared, and a repeated key must not mislead.
+        let mut first = Vec::new();
+        json::push_compact(&mut first, writer.kube_object("a", 1).as_bytes());
+        let repeat = writer.pick(&["", "", r#""kind":"7","#, r#""metadata":{"uid":"u1","namespace":"n"},"#]);
+        let first = format!("{{{repeat}{}", str::from_utf8(&first[1..]).unwrap());
+        for round in 0..12 {
+            let object = if round % 4 == 0 { first.clone() } else { writer.sibling(&first) };
+            let line = format!(r#"{{"type":"ADDED","object":{object}}}"#);
+            let line = if round % 4 == 3 { writer.damage(line) } else { line.into_bytes() };
+            let alone = Decoder::new(&query, Limits::default()).event(&line);
+            assert_eq!(decoder.event(&line), alone, "{}", line.escape_ascii());
+        }
+    });
+}
+
+#[test]
 fn a_table_event_gives_the_cells_and_columns_that_serde_json_reads() {
     each_seed(|writer| {
         let cells = vec![writer.value(1), writer.string()];
@@ -143,7 +165,7 @@ fn a_table_event_gives_the_cells_and_columns_that_serde_json_reads() {
         ];
         let members = vec![("type", "\"ADDED\"".into()), ("object", writer.object(table))];
         let line = writer.object(members);
-        let decoder = Decoder::new(&Query { form: Form::Table, ..pods() }, Limits::default());
+        let mut decoder = Decoder::new(&Query { form: Form::Table, ..pods() }, Limits::default());
         let Ok((Event::Changed(_, objects), Some(columns))) = decoder.event(line.as_bytes()) else {
             panic!("{line}")
         };
@@ -219,7 +241,7 @@ fn select_keeps_identity_and_its_paths_and_nothing_else() {
         paths.iter().for_each(|path| shape.keep(path));
         let object = writer.kube_object("a", 1);
         let line = format!(r#"{{"type":"ADDED","object":{object}}}"#);
-        let decoder = Decoder::new(&Query { shape, ..pods() }, Limits::default());
+        let mut decoder = Decoder::new(&Query { shape, ..pods() }, Limits::default());
         let Ok((Event::Changed(_, objects), _)) = decoder.event(line.as_bytes()) else { panic!("{line}") };
         paths.extend([vec!["kind"], vec!["apiVersion"]]);
         paths.extend(["name", "namespace", "uid", "resourceVersion"].map(|field| vec!["metadata", field]));
@@ -263,7 +285,7 @@ fn any_split_of_a_stream_gives_the_same_events_and_the_same_faults() {
 fn objects_packed_against_one_another_come_back_as_they_were() {
     each_seed(|writer| {
         let (mut store, mut mirror) = (Store::new(0), Mirror::default());
-        let decoder = Decoder::new(&pods(), Limits::default());
+        let mut decoder = Decoder::new(&pods(), Limits::default());
         let mut parts: Vec<_> = (0..12).map(|_| writer.value(2)).collect();
         for i in 0..6 {
             let (changed, other) = (writer.below(12), writer.below(12));

@@ -1,4 +1,4 @@
-//! The rare scalars, which serde_json reads: a string with escapes, and a number that may overflow.
+//! The rare scalars, which serde_json reads: a string that is not plain ASCII, and a number that may overflow.
 //!
 //! Asking it for a `String` or an `f64` would link in the formatting of its "invalid type" errors,
 //! a fifth of the download. A visitor that takes every type has no such errors.

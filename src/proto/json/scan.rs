@@ -33,6 +33,20 @@ impl<'a> Scanner<'a> {
         self.bytes.get(start..self.at).unwrap_or_default()
     }
 
+    pub fn rest(&self) -> &'a [u8] {
+        self.bytes.get(self.at..).unwrap_or_default()
+    }
+
+    /// A scanner of the rest, at this depth.
+    pub fn fork(&self) -> Self {
+        Self::new(self.rest(), self.room)
+    }
+
+    /// Passes a value that has been validated by other means.
+    pub fn pass(&mut self, length: usize) {
+        self.at += length;
+    }
+
     /// The first byte of the next token.
     pub fn peek(&mut self) -> Result<u8> {
         let (byte, at) = self.token(self.at)?;
@@ -216,10 +230,10 @@ impl<'a> Scanner<'a> {
 
 fn unquote(raw: &[u8]) -> Result<Cow<'_, str>> {
     let inner = raw.get(1..raw.len() - 1).unwrap_or_default();
-    if inner.contains(&b'\\') {
-        return rare::read(raw).map(Cow::Owned);
+    match simd::plain_text(inner) {
+        Some(text) => Ok(Cow::Borrowed(text)),
+        None => rare::read(raw).map(Cow::Owned),
     }
-    str::from_utf8(inner).map(Cow::Borrowed).map_err(|_| Error::Syntax)
 }
 
 fn byte_at(bytes: &[u8], at: usize) -> Result<u8> {

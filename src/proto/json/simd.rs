@@ -1,4 +1,6 @@
-//! Byte searches, sixteen bytes at a time.
+//! Byte searches and copies, sixteen bytes at a time.
+
+use std::mem::MaybeUninit;
 
 type Block = [u8; 16];
 
@@ -14,21 +16,72 @@ pub fn position(bytes: &[u8], at: usize, byte: u8) -> usize {
     search(bytes, at, |block| masks::equal(block, &[byte; 16]), |b| b == byte)
 }
 
+/// The first line end from `at` on, or the length. Lines are long, so this takes longer strides.
+pub fn line_end(bytes: &[u8], mut at: usize) -> usize {
+    while blocks(bytes, at).is_some_and(|blocks| !masks::any_equal(blocks, b'\n')) {
+        at += 64;
+    }
+    position(bytes, at, b'\n')
+}
+
 /// How many leading bytes `a` and `b` share.
-#[inline(always)]
 pub fn common_prefix(a: &[u8], b: &[u8]) -> usize {
     let mut at = 0;
-    while let (Some(x), Some(y)) = (block(a, at), block(b, at)) {
-        let same = masks::equal(x, y);
-        if same != u16::MAX {
+    let length = a.len().min(b.len());
+    let (a, b) = (&a[..length], &b[..length]);
+    while let (Some(x), Some(y)) = (blocks::<2>(a, at), blocks::<2>(b, at)) {
+        let same = u32::from(masks::equal(&x[0], &y[0])) | u32::from(masks::equal(&x[1], &y[1])) << 16;
+        if same != u32::MAX {
             return at + same.trailing_ones() as usize;
         }
-        at += 16;
+        at += 32;
     }
     while a.get(at).is_some_and(|x| Some(x) == b.get(at)) {
         at += 1;
     }
     at
+}
+
+/// `bytes` as text, if a JSON string can hold them as they are.
+#[inline(always)]
+pub fn plain_text(bytes: &[u8]) -> Option<&str> {
+    // SAFETY: every byte is ASCII.
+    (string_stop(bytes, 0) == bytes.len()).then(|| unsafe { str::from_utf8_unchecked(bytes) })
+}
+
+/// As `extend_from_slice`, which in wasm calls out to the engine: too dear for a few bytes.
+pub fn append(out: &mut Vec<u8>, bytes: &[u8]) {
+    #[inline(always)]
+    fn copy_ends<const N: usize>(from: &[u8], to: &mut [MaybeUninit<u8>]) {
+        for at in [0, from.len() - N] {
+            // SAFETY: the caller gives slices of one length, which is at least N.
+            unsafe {
+                to.as_mut_ptr()
+                    .add(at)
+                    .cast::<[u8; N]>()
+                    .write(from.as_ptr().add(at).cast::<[u8; N]>().read())
+            }
+        }
+    }
+    let length = bytes.len();
+    let Some(to) = out.spare_capacity_mut().get_mut(..length).filter(|_| length <= 64) else {
+        // One large value is followed by a few bytes, and should not be doubled for them.
+        if length > out.capacity() {
+            out.reserve_exact(length + length / 8);
+        }
+        return out.extend_from_slice(bytes);
+    };
+    match length {
+        32.. => copy_ends::<32>(bytes, to),
+        16.. => copy_ends::<16>(bytes, to),
+        8.. => copy_ends::<8>(bytes, to),
+        4.. => copy_ends::<4>(bytes, to),
+        2.. => copy_ends::<2>(bytes, to),
+        1 => copy_ends::<1>(bytes, to),
+        0 => {}
+    }
+    // SAFETY: the two ends overlap or meet, so all of `to` has been written.
+    unsafe { out.set_len(out.len() + length) }
 }
 
 #[inline(always)]
@@ -37,13 +90,14 @@ fn is_stop(byte: u8) -> bool {
 }
 
 #[inline(always)]
-fn block(bytes: &[u8], at: usize) -> Option<&Block> {
-    bytes.get(at..)?.first_chunk()
+fn blocks<const N: usize>(bytes: &[u8], at: usize) -> Option<&[Block; N]> {
+    // SAFETY: the bytes are within the slice, and arrays of bytes need no alignment.
+    (at as u64 + 16 * N as u64 <= bytes.len() as u64).then(|| unsafe { &*bytes.as_ptr().add(at).cast() })
 }
 
 #[inline(always)]
 fn search(bytes: &[u8], mut at: usize, wide: impl Fn(&Block) -> u16, narrow: impl Fn(u8) -> bool) -> usize {
-    while let Some(block) = block(bytes, at) {
+    while let Some([block]) = blocks(bytes, at) {
         let hits = u32::from(wide(block));
         if hits != 0 {
             return at + hits.trailing_zeros() as usize;
@@ -79,6 +133,12 @@ mod masks {
     pub fn equal(a: &Block, b: &Block) -> u16 {
         i8x16_bitmask(i8x16_eq(load(a), load(b)))
     }
+
+    #[inline(always)]
+    pub fn any_equal([a, b, c, d]: &[Block; 4], byte: u8) -> bool {
+        let hits = |block| i8x16_eq(load(block), u8x16_splat(byte));
+        v128_any_true(v128_or(v128_or(hits(a), hits(b)), v128_or(hits(c), hits(d))))
+    }
 }
 
 #[cfg(not(all(target_arch = "wasm32", target_feature = "simd128")))]
@@ -91,5 +151,9 @@ mod masks {
 
     pub fn equal(a: &Block, b: &Block) -> u16 {
         (0..16).fold(0, |mask, i| mask | u16::from(a[i] == b[i]) << i)
+    }
+
+    pub fn any_equal(blocks: &[Block; 4], byte: u8) -> bool {
+        blocks.as_flattened().contains(&byte)
     }
 }

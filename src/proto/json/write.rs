@@ -17,7 +17,7 @@ pub fn push_escaped(out: &mut Vec<u8>, text: &[u8]) {
         match text.get(at) {
             None => return,
             Some(&mark @ (b'"' | b'\\')) => {
-                out.extend_from_slice(&[b'\\', mark]);
+                simd::append(out, &[b'\\', mark]);
                 at += 1;
             }
             Some(_) => at = push_character(out, text, at),
@@ -59,7 +59,7 @@ pub fn push_number(out: &mut Vec<u8>, number: u64) {
 
 fn push_plain(out: &mut Vec<u8>, text: &[u8], at: usize) -> usize {
     let stop = simd::string_stop(text, at);
-    out.extend_from_slice(text.get(at..stop).unwrap_or_default());
+    simd::append(out, text.get(at..stop).unwrap_or_default());
     stop
 }
 

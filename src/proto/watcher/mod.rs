@@ -169,6 +169,11 @@ impl<C: Cache> Watcher<C> {
         }
     }
 
+    /// A list is arriving, and there is nothing to report but its objects.
+    pub fn is_listing(&self) -> bool {
+        self.step == Step::List && self.reports.is_empty() && matches!(self.phase, Phase::Open(_))
+    }
+
     pub fn take_reports(&mut self) -> Vec<Report> {
         std::mem::take(&mut self.reports)
     }

@@ -1,9 +1,11 @@
 import type { CacheEntry } from "./entry.js";
 
+type Names = Map<string, CacheEntry> & { namespace: string };
+
 /** Entries by namespace and name. A cluster-wide kind's namespace is "". */
 export class Collection {
   size = 0;
-  readonly #byNamespace = new Map<string, Map<string, CacheEntry>>();
+  readonly #byNamespace = new Map<string, Names>();
   /** The last sorted order, and an entry for each key that has changed since. */
   #sorted: readonly CacheEntry[] | undefined;
   #touched: CacheEntry[] = [];
@@ -18,11 +20,16 @@ export class Collection {
     return this.#byNamespace.get(namespace)?.get(name);
   }
 
+  /** The copy of a namespace's name that its entries already hold. */
+  sharedName(namespace: string): string {
+    return this.#byNamespace.get(namespace)?.namespace ?? namespace;
+  }
+
   set(entry: CacheEntry): void {
     const namespace = entry.namespace ?? "";
     let names = this.#byNamespace.get(namespace);
     if (!names) {
-      names = new Map();
+      names = Object.assign(new Map(), { namespace });
       this.#byNamespace.set(namespace, names);
     }
     this.size -= names.size;

@@ -201,7 +201,9 @@ export class Feed {
     }
   }
 
-  #applyObject([op, namespace, name, uid, version, slot, text, cells]: Records.ObjectRecord): void {
+  #applyObject(record: Records.ObjectRecord): void {
+    const { 0: op, 2: name, 3: uid, 4: version, 5: slot, 6: text, 7: cells } = record;
+    const namespace = this.cache.sharedName(record[1]);
     const { form, ignoresVersion } = this.#query.selection;
     const entry = new CacheEntry(namespace, name, uid, version, {
       template: slot === null ? undefined : this.#templates[slot],
