@@ -16,6 +16,11 @@ export class Collection {
     return collection;
   }
 
+  /** Whether there are entries, and they have namespaces. */
+  get namespaced(): boolean {
+    return this.size > 0 && !this.#byNamespace.has("");
+  }
+
   get(namespace: string, name: string): CacheEntry | undefined {
     return this.#byNamespace.get(namespace)?.get(name);
   }

@@ -29,5 +29,5 @@ export function suggestKinds(typed: string, served: readonly Served[]): string {
       .map(({ plural, group }) => (rest.length > 0 && group ? `"${plural}.${group}"` : `"${plural}"`)),
   );
   const hint = guesses.length > 0 ? `Did you mean ${[...new Set(guesses)].slice(0, 3).join(" or ")}? ` : "";
-  return `${hint}\`cluster.resources()\` lists the kinds; a CRD may not be installed yet.`;
+  return `${hint}\`kubectl api-resources\` lists the kinds; a CRD may not be installed yet.`;
 }

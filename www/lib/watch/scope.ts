@@ -89,6 +89,7 @@ export class Scope implements FeedReader {
     if (this.#behind) this.catchUp();
     if (this.#behind) return;
     this.columns = this.feed?.columns;
+    this.resourceVersion = this.feed?.resourceVersion || this.resourceVersion;
     this.#view.show(!this.#whole, namespace, name, entry, last);
   }
 
@@ -104,15 +105,18 @@ export class Scope implements FeedReader {
     this.#notify(error);
   }
 
-  /** Brings the view up to the feed, unless that would swap a full state for part of one. */
-  catchUp(): void {
+  /**
+   * Brings the view up to the feed, unless that would swap a full state for part of one. With `now`
+   * it does not wait for a list to end, which in an outage may be never.
+   */
+  catchUp(now = false): void {
     const { feed } = this;
     if (this.paused) return;
     if (!feed) {
       if (this.#saved) this.#view.showAll(false, this.namespace, Collection.of(this.#saved.entries));
       return;
     }
-    if (feed.holding || (this.#whole && !feed.whole)) return;
+    if ((feed.holding && !now) || (this.#whole && !feed.whole)) return;
     this.columns = feed.columns;
     if (this.#behind) {
       this.#behind = false;

@@ -111,8 +111,7 @@ export class WatchHandle implements Watch {
     expect(namespace === undefined || typeof namespace === "string", "namespace", "a string");
     const { cache } = this.#view;
     const { namespaces } = this.#plan;
-    const namespaced =
-      this.#target?.namespaced ?? (cache.size > 0 && cache.sorted()[0]?.namespace !== undefined);
+    const namespaced = this.#target?.namespaced ?? cache.namespaced;
     const scope = namespace || (namespaces.length === 1 ? namespaces[0] : "") || "";
     expect(
       !namespaced || scope !== "" || namespaces.length === 0,
@@ -131,7 +130,7 @@ export class WatchHandle implements Watch {
 
   setFilter(filter: Filter | undefined): void {
     this.#view.filter = callback(filter ?? undefined, "filter");
-    this.#refresh();
+    this.#refresh(true);
   }
 
   pause(): void {
@@ -234,14 +233,14 @@ export class WatchHandle implements Watch {
   #setPaused(paused: boolean): void {
     if (this.#end || this.#paused === paused) return;
     this.#paused = this.#view.frozen = paused;
-    this.#refresh();
+    this.#refresh(false);
   }
 
-  #refresh(): void {
+  #refresh(now: boolean): void {
     if (this.#end) return;
     for (const scope of this.#scopes) scope.invalidate();
     const catchUp = (): void => {
-      for (const scope of this.#scopes) scope.catchUp();
+      for (const scope of this.#scopes) scope.catchUp(now);
       this.#update();
     };
     if (this.#view.listeners.busy) void Promise.resolve().then(catchUp);
