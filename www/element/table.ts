@@ -35,7 +35,6 @@ function clusterAt(url: string): Cluster {
 
 export class TableElement extends LitElement implements KubetideTable {
   static override styles = [theme, tableStyles];
-  static override shadowRootOptions: ShadowRootInit = { mode: "open", delegatesFocus: true };
   static override properties = {
     resource: {},
     namespace: {},
@@ -103,6 +102,11 @@ export class TableElement extends LitElement implements KubetideTable {
         fieldSelector: this.fieldSelector || undefined,
       },
     };
+  }
+
+  /** Goes to the filter box. `delegatesFocus` would do nothing while the focus is elsewhere in the element. */
+  override focus(options?: FocusOptions): void {
+    this.shadowRoot?.querySelector("input")?.focus(options);
   }
 
   override connectedCallback(): void {
@@ -324,7 +328,7 @@ export class TableElement extends LitElement implements KubetideTable {
     };
     const target = ({ ...moves, Home: 0, End: view.size } as Record<string, number>)[event.key];
     if (target !== undefined) this.#moveTo(target);
-    else if (event.key === "/") this.renderRoot.querySelector("input")?.focus();
+    else if (event.key === "/") this.focus();
     else if ((event.key === "Enter" || event.key === " ") && present) this.#select(active);
     else return;
     event.preventDefault();
