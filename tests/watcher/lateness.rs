@@ -81,3 +81,11 @@ fn retry_after_holds_though_the_refusal_was_not_read_to_its_end() {
         assert!(story.now >= refused + 9000);
     }
 }
+
+#[test]
+fn an_on_time_end_is_no_evidence_if_the_check_after_it_disagrees() {
+    let mut story = Story::live();
+    story.pass(5000).end().expect("watch 10").ok().end_on_time();
+    story.check(20, &[pod("b", 5), pod("c", 6), pod("d", 7)]);
+    assert_eq!(story.watcher.progress().last_contact, Some(0));
+}

@@ -77,7 +77,7 @@ impl<C: Cache> Watcher<C> {
         if self.checking_again {
             return self.queue();
         }
-        if std::mem::take(&mut self.unchecked) && self.is_live() {
+        if std::mem::take(&mut self.unchecked) && self.is_live() && sample.agrees_with(&self.cache) {
             self.last_contact = self.last_contact.max(self.on_time_end);
         }
         self.sample = Some(sample);
