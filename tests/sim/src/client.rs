@@ -231,6 +231,7 @@ impl World {
         let shown = self.page.shown;
         self.replay_batch()?;
         if self.page.shown != shown {
+            self.freshness.view_changed();
             trace!(self, "the page shows {}", describe(&self.page.shown));
         }
         self.read_status(self.page.shown != shown)
@@ -286,11 +287,11 @@ impl World {
             self.client.live_since = (!was_live).then_some(self.now);
         }
         if std::mem::replace(&mut self.client.last_contact, contact) != contact {
-            // An event may also have waited at the server, between two watches.
-            let waited = self
-                .freshness
-                .behind(&self.cluster, &self.page.shown, self.now)
-                .filter(|_| was_live && view_changed);
+            // An event may also have waited at the server, between two watches. In the chunk that
+            // makes a watch live, only those after a recent check count.
+            let most = if was_live { Time::MAX } else { self.setup.settings.stale_after / 2 };
+            let waited = self.freshness.behind(&self.cluster, &self.page.shown, self.now);
+            let waited = waited.filter(|waited| view_changed && *waited <= most);
             self.freshness.evidence_age = self.client.transit.max(waited.unwrap_or(0));
         }
         let is_idle = self.connection.is_none() && self.client.alarm.is_none() && self.resume_at.is_none();

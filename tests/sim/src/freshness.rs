@@ -14,6 +14,8 @@ struct Divergence {
     is_hidden: bool,
     /// The list that the client is reading began on the cluster as it now is.
     list_is_new: bool,
+    /// Changes from after the restore have been applied to a cache from before it.
+    is_mixed: bool,
 }
 
 #[derive(Default)]
@@ -35,11 +37,16 @@ impl Freshness {
     }
 
     pub fn cluster_went_back(&mut self) {
-        self.divergence = Some(Divergence::default());
+        let is_mixed = self.divergence.as_ref().is_some_and(|divergence| divergence.is_mixed);
+        self.divergence = Some(Divergence { is_mixed, ..Divergence::default() });
     }
 
     pub fn saw_break(&mut self) {
         self.divergence.iter_mut().for_each(|divergence| divergence.saw_break = true);
+    }
+
+    pub fn view_changed(&mut self) {
+        self.divergence.iter_mut().for_each(|divergence| divergence.is_mixed = true);
     }
 
     pub fn list_served(&mut self) {
@@ -79,7 +86,10 @@ impl Freshness {
         if self.is_hidden() {
             self.excused_until = Some(now);
         }
-        cluster.true_until(shown, now).max(self.excused_until).map(|time| now - time)
+        // A mix of two histories is as old as the moment at which they parted.
+        let is_mixed = self.divergence.as_ref().is_some_and(|divergence| divergence.is_mixed);
+        let parted = is_mixed.then_some(cluster.restored_at);
+        cluster.true_until(shown, now).max(self.excused_until).max(parted).map(|time| now - time)
     }
 
     /// To be called whenever the page says `live`.
@@ -89,8 +99,6 @@ impl Freshness {
         let detail = match self.behind(cluster, shown, now) {
             Some(behind) if behind <= allowed => return Ok(()),
             Some(behind) => format!("{behind} ms behind, where {allowed} are allowed"),
-            // A mix of two histories is as old as the moment at which they parted.
-            None if self.has_diverged() && now - cluster.restored_at <= allowed => return Ok(()),
             None => "the cluster never held what is shown".into(),
         };
         Err(Violation("live is current", detail))

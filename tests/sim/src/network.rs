@@ -66,7 +66,7 @@ pub struct Connection {
     pub inbox: VecDeque<Arrival>,
     body: Option<BodyId>,
     /// What a proxy is keeping back.
-    held: Vec<Input>,
+    held: Vec<(Time, Input)>,
     proxy: Proxy,
     latency: Time,
     /// Nothing more will be sent.
@@ -232,10 +232,10 @@ impl Connection {
             Input::Data(_) => self.proxy == Proxy::Buffers,
             _ => false,
         };
-        self.held.push(input);
+        self.held.push((now, input));
         if !holds {
             let at = now + rng.u64(1..=self.latency);
-            self.inbox.extend(self.held.drain(..).map(|input| Arrival { at, sent: now, input }));
+            self.inbox.extend(self.held.drain(..).map(|(sent, input)| Arrival { at, sent, input }));
         }
     }
 }
