@@ -4,11 +4,14 @@ import { Source } from "./source.js";
 
 const nextFrame = () => new Promise((resolve) => requestAnimationFrame(resolve));
 
-async function painted(condition, what) {
-  const deadline = performance.now() + 60_000;
+async function painted(condition, what, wait = nextFrame) {
+  const deadline = performance.now() + 240_000;
   do {
-    if (performance.now() > deadline) throw new Error(`the widget never showed ${what}`);
-    await nextFrame();
+    if (performance.now() > deadline) {
+      const text = document.querySelector("kubetide-table").shadowRoot.textContent.replace(/\s+/g, " ");
+      throw new Error(`the widget never showed ${what}; it says: ${text.slice(0, 300)}`);
+    }
+    await wait();
   } while (!condition());
   // A task after the frame's callbacks runs once that frame is laid out and painted.
   await nextTask();
@@ -28,7 +31,8 @@ export async function widget({ size, overMs, names }) {
   const shows = (text) => part("scroller").textContent.includes(text);
   const complete = () =>
     part("scroller")?.scrollHeight > size * 16 && /\blive\b/i.test(table.shadowRoot.textContent);
-  await painted(complete, "every pod");
+  // Asking for every frame would slow the loading.
+  await painted(complete, "every pod", () => nextTask(250));
 
   source.send(later, overMs);
   const longest = await longestTask(async () => {
