@@ -3,6 +3,8 @@
 
 mod client;
 mod cluster;
+#[path = "../../common/delta.rs"]
+mod delta;
 mod faults;
 mod freshness;
 mod network;

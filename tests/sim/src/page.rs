@@ -1,6 +1,7 @@
 //! Replays the store's batches as the library does, and checks that they make a lawful story.
 
 use crate::cluster::{Item, Key, NAMES, View};
+use crate::delta::expand;
 use crate::{Verdict, Violation};
 use kubetide::store::Op;
 use serde_json::Value;
@@ -106,31 +107,4 @@ impl Page {
 
 fn text(value: &Value) -> &str {
     value.as_str().unwrap()
-}
-
-/// Reads the format that `src/store/delta.rs` defines.
-fn expand(template: &str, mut delta: &str) -> String {
-    fn number(rest: &mut &str) -> usize {
-        let (high, last) = rest.split_at(rest.find(|digit| digit < ']').unwrap());
-        *rest = &last[1..];
-        let high = high.bytes().fold(0, |sum, digit| sum * 32 + usize::from(digit - b']'));
-        high * 56 + usize::from(last.as_bytes()[0] - b'#')
-    }
-    let (mut json, mut from) = (String::with_capacity(template.len()), 0);
-    while !delta.is_empty() {
-        let literal = number(&mut delta);
-        json += &delta[..literal];
-        delta = &delta[literal..];
-        if !delta.is_empty() {
-            let (length, distance) = (number(&mut delta), number(&mut delta));
-            from = if distance % 2 == 0 {
-                from + literal + distance / 2
-            } else {
-                from + literal - distance.div_ceil(2)
-            };
-            json += &template[from..from + length];
-            from += length;
-        }
-    }
-    json
 }
