@@ -113,7 +113,7 @@ impl World {
         let snapshot = self.snapshot.clone().unwrap_or_default();
         self.hang_up();
         if snapshot.era != Some(self.cluster.era) {
-            self.freshness.cluster_went_back();
+            self.freshness.cluster_went_back(self.now);
             self.freshness.saw_break();
         }
         self.client = Client::new(&self.setup, &snapshot, self.now);

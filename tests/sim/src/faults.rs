@@ -144,7 +144,7 @@ impl World {
     fn restore(&mut self, to_empty: bool) {
         self.outage();
         self.cluster.restore(to_empty, self.now);
-        self.freshness.cluster_went_back();
+        self.freshness.cluster_went_back(self.now);
         self.crd_back_at = Some(self.now + self.span());
         // With enough writes, its versions pass the one that the client holds.
         for _ in 0..self.rng.u8(..3) {

@@ -36,7 +36,10 @@ impl Freshness {
         self.divergence.as_ref().is_some_and(|divergence| divergence.is_hidden)
     }
 
-    pub fn cluster_went_back(&mut self) {
+    pub fn cluster_went_back(&mut self, now: Time) {
+        if self.is_hidden() {
+            self.excused_until = Some(now);
+        }
         let is_mixed = self.divergence.as_ref().is_some_and(|divergence| divergence.is_mixed);
         self.divergence = Some(Divergence { is_mixed, ..Divergence::default() });
     }
