@@ -41,6 +41,9 @@ async function testWasm() {
         WASM_BINDGEN_TEST_TIMEOUT: "120",
         ...process.env,
         WASM_BINDGEN_TEST_WEBDRIVER_JSON: capabilities,
+        // wasm-pack builds with the dev profile and then with the test profile. If they are alike, once does.
+        CARGO_PROFILE_TEST_OPT_LEVEL: "0",
+        CARGO_PROFILE_TEST_DEBUG: "true",
       },
     },
   );
