@@ -41,9 +41,9 @@ async function testWasm() {
         WASM_BINDGEN_TEST_TIMEOUT: "120",
         ...process.env,
         WASM_BINDGEN_TEST_WEBDRIVER_JSON: capabilities,
-        // wasm-pack builds with the dev profile and then with the test profile. If they are alike, once does.
-        CARGO_PROFILE_TEST_OPT_LEVEL: "0",
-        CARGO_PROFILE_TEST_DEBUG: "true",
+        // wasm-pack builds with the dev profile and then the test profile of Cargo.toml. Alike, they share.
+        CARGO_PROFILE_DEV_OPT_LEVEL: "2",
+        CARGO_PROFILE_DEV_DEBUG: "line-tables-only",
       },
     },
   );
