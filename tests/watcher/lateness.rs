@@ -89,3 +89,11 @@ fn an_on_time_end_is_no_evidence_if_the_check_after_it_disagrees() {
     story.check(20, &[pod("b", 5), pod("c", 6), pod("d", 7)]);
     assert_eq!(story.watcher.progress().last_contact, Some(0));
 }
+
+#[test]
+fn a_check_from_before_a_failed_websocket_is_made_again() {
+    let mut story = Story::live();
+    story.cut().check(10, &[pod("b", 5), pod("c", 6)]).ask_by(Lane::Socket).cut();
+    assert_eq!(story.ask_by(Lane::Turn).ok().end_on_time().state(), Stale);
+    story.expect("check");
+}

@@ -100,7 +100,10 @@ impl<C: Cache> Watcher<C> {
             return false;
         }
         self.fruitless = 0;
-        self.caught_up(sample.taken);
+        // After another break, the sample may be of a cluster that is gone.
+        if !self.unchecked {
+            self.caught_up(sample.taken);
+        }
         true
     }
 
