@@ -97,3 +97,27 @@ fn a_check_from_before_a_failed_websocket_is_made_again() {
     assert_eq!(story.ask_by(Lane::Turn).ok().end_on_time().state(), Stale);
     story.expect("check");
 }
+
+#[test]
+fn a_check_that_outlasts_the_evidence_puts_nothing_in_the_cache() {
+    let mut story = Story::live();
+    story.pass(10_000).act(Watcher::recheck).expect("check").ok().pass(25_000);
+    story.send(json!({ "items": [pod("a", 11)], "metadata": { "resourceVersion": "11" } }).to_string());
+    assert_eq!((story.state(), story.names()), (Stale, vec!["b", "c"]));
+}
+
+#[test]
+fn an_event_that_may_be_a_replay_is_dated_before_the_wait_for_its_turn() {
+    let mut story = Story::live();
+    let left_off = story.end_on_time().now;
+    story.pass(20_000).ask_by(Lane::Turn).ok().event("MODIFIED", pod("b", 11));
+    assert_eq!(story.watcher.progress().last_contact, Some(left_off));
+}
+
+#[test]
+fn an_empty_answer_slow_enough_to_look_on_time_is_not_believed_the_first_time() {
+    let mut story = Story::live();
+    story.cut().check(99, &[pod("b", 5), pod("c", 50)]);
+    assert_eq!(story.expect("watch 10").pass(1000).ok().end().state(), Stale);
+    assert_eq!(story.expect("watch 10").pass(1000).ok().end().state(), Live);
+}

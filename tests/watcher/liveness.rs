@@ -104,4 +104,6 @@ fn the_clock_counts_sleep_and_ignores_being_set_back() {
     assert_eq!(clock.read(1_060_000, 60), 60_000, "the monotonic clock stood still");
     assert_eq!(clock.read(5000, 160), 60_100, "the wall clock was set back");
     assert_eq!(clock.read(15_000, 170), 70_100, "sleep still counts afterwards");
+    assert_eq!(clock.read(15_900, 170), 71_000);
+    assert_eq!(clock.read(0, 670), 71_500, "a small step forward does not stall it after a step back");
 }

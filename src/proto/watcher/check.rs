@@ -19,6 +19,8 @@ pub struct Sample {
     pub version: String,
     /// When it was asked for.
     pub taken: Millis,
+    /// One watch that reached it has been disbelieved.
+    pub doubted: bool,
     first: Option<Object>,
     /// The cache did not know `first` when the sample was taken.
     first_is_new: bool,

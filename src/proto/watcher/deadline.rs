@@ -1,7 +1,7 @@
 //! What happens when nothing happens.
 
 use super::exchange::{Body, Exchange, Purpose};
-use super::{Phase, Watcher};
+use super::{Phase, Step, Watcher};
 use crate::proto::cache::Cache;
 use crate::proto::clock::Millis;
 use crate::proto::report::{Cause, State};
@@ -148,7 +148,8 @@ impl<C: Cache> Watcher<C> {
         }
         if self.is_live() {
             self.state = State::Stale;
-            self.sample = None;
+            // A check that is under way is still filling its sample.
+            self.sample.take_if(|_| self.step != Step::Check);
             self.report(Cause::Silence, 0, String::new(), true);
         }
     }

@@ -35,6 +35,8 @@ pub struct Exchange {
     pub started: Millis,
     /// When the server was asked to end a watch.
     pub due: Millis,
+    /// How long there had been no connection. Its events may be a replay of that time.
+    pub gap: Millis,
     pub answered: Option<Millis>,
     pub last_byte: Option<Millis>,
     /// It moved the resourceVersion on.
@@ -82,6 +84,7 @@ impl<C: Cache> Watcher<C> {
             lane,
             started: self.now,
             due: self.now + seconds * 1000,
+            gap: self.now - self.last_input,
             answered: None,
             last_byte: None,
             advanced: false,
@@ -183,6 +186,7 @@ impl<C: Cache> Watcher<C> {
     /// Deadlines come first: after a sleep, bytes that were buffered long ago prove nothing.
     fn take_exchange(&mut self, now: Millis) -> Option<Exchange> {
         self.handle_timeout(now);
+        self.last_input = self.now;
         self.take_open()
     }
 

@@ -78,10 +78,10 @@ impl<C: Cache> Watcher<C> {
             match reader.next_item(&mut self.decoder) {
                 Ok(None) => return true,
                 Ok(Some(ListItem::Columns(json))) => self.cache.set_columns(&json),
-                Ok(Some(ListItem::Object(object))) => match &mut self.sample {
-                    Some(sample) if open.purpose == Purpose::Check => sample.add(object),
-                    _ => self.put_listed(&object),
-                },
+                Ok(Some(ListItem::Object(object))) if open.purpose == Purpose::Check => {
+                    self.sample.get_or_insert_default().add(object);
+                }
+                Ok(Some(ListItem::Object(object))) => self.put_listed(&object),
                 Err(error) => {
                     self.unreadable(open, error, b"");
                     return false;

@@ -98,6 +98,7 @@ pub struct Watcher<C> {
     version: String,
     last_contact: Option<Millis>,
     live_since: Millis,
+    last_input: Millis,
     reports: Vec<Report>,
 
     listing: Listing,
@@ -137,6 +138,7 @@ impl<C: Cache> Watcher<C> {
             version,
             last_contact: None,
             live_since: now,
+            last_input: now,
             reports: Vec::new(),
             listing: Listing::new(now),
             sockets: Sockets::default(),

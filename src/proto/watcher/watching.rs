@@ -154,7 +154,7 @@ impl<C: Cache> Watcher<C> {
             return false;
         }
         if !self.unchecked {
-            self.vouch(self.now.min(open.due));
+            self.vouch(self.now.min(open.due) - open.gap);
         }
         true
     }
@@ -185,7 +185,10 @@ impl<C: Cache> Watcher<C> {
         let drained = open.last_byte.is_none_or(|time| self.now - time >= DRAINED_AFTER);
         let unordered = self.against_sample(&self.version).is_none();
         if let Some(sample) = &mut self.sample {
-            if drained || unordered {
+            // A gateway's empty 200 looks on time if it is slow enough, so a late answer is asked twice.
+            let late = open.answered.is_some_and(|time| time - open.started > SHORT_LIFE / 2);
+            let doubted = late && !std::mem::replace(&mut sample.doubted, true);
+            if (drained || unordered) && !doubted {
                 sample.taken = open.due.min(self.now);
                 if !self.confirm() {
                     return;
