@@ -2,6 +2,7 @@
 //!
 //! `KUBETIDE_FUZZ_CASES=1000000 cargo test --test parsers` runs longer, and `KUBETIDE_FUZZ_SEED`
 //! sets the first seed. A failure names its seed.
+#![cfg(not(target_arch = "wasm32"))]
 
 #[path = "../common/mirror.rs"]
 mod mirror;

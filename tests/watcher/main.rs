@@ -1,4 +1,5 @@
 //! Stories of one watcher and a scripted server, on a fake clock.
+#![cfg(not(target_arch = "wasm32"))]
 
 #[path = "../common/mirror.rs"]
 mod mirror;
