@@ -6,6 +6,10 @@ use crate::store::Store;
 use crate::web::{self, Command, Commands, Host};
 use wasm_bindgen::prelude::*;
 
+/// Smaller and faster than the standard allocator.
+#[global_allocator]
+static ALLOCATOR: talc::wasm::WasmDynamicTalc = talc::wasm::new_wasm_dynamic_allocator();
+
 /// A running watcher. `free()` stops it.
 #[wasm_bindgen]
 pub struct Core(Commands);
