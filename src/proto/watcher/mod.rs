@@ -75,7 +75,8 @@ enum Phase {
 ///
 /// `Live` needs evidence no older than `stale_after`: a full list, an event, a bookmark, or a
 /// watch that ended when it was asked to. Evidence dates from when the server can last have given
-/// it: a list from its request, an event from its arrival or the end of its watch.
+/// it: a list from its request, an event from its arrival or the end of its watch, less any gap
+/// before that watch.
 ///
 /// - After a break, a list of one object gives the server's version and a sample. A short watch
 ///   replays the gap. If the cache then agrees with the sample it is live; if not, it is listed.
