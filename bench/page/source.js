@@ -49,17 +49,25 @@ export class Source {
           setTimeout(resolve, 100);
         });
       }
-      if (open && this.#playing) controller.enqueue(await this.#nextChunk());
-      else if (open) controller.close();
+      // Like a real server, it ends a busy watch on time too, at the end of a line.
+      const isOver = performance.now() >= endsAt && query.has("timeoutSeconds");
+      if (open && this.#playing && !(isOver && this.#atLineStart())) {
+        controller.enqueue(await this.#nextChunk(isOver));
+      } else if (open) controller.close();
       else controller.error(signal?.reason);
     };
     return new Response(new ReadableStream({ pull, cancel }, { highWaterMark: 0 }), JSON_HEADERS);
   };
 
-  async #nextChunk() {
+  #atLineStart() {
+    const { bytes, offset } = this.#playing;
+    return offset === 0 || bytes[offset - 1] === 10;
+  }
+
+  async #nextChunk(toLineEnd) {
     const playing = this.#playing;
     const { bytes, offset, overMs, since, onTenth } = playing;
-    const end = Math.min(offset + this.#chunkBytes, bytes.length);
+    const end = toLineEnd ? bytes.indexOf(10, offset) + 1 : Math.min(offset + this.#chunkBytes, bytes.length);
     if (overMs) {
       const early = since + (overMs * end) / bytes.length - performance.now();
       if (early > 0) await sleep(early);
