@@ -218,3 +218,17 @@ test("a phone's screen holds the whole page", async (t) => {
   await expectText(page.locator("kt-detail"), /kind: Pod/);
   assert.ok(await fits());
 });
+
+test("a key pressed just after a dialog closes is still a shortcut", async (t) => {
+  const { page } = await open(t);
+  await page.keyboard.press(":");
+  await page.getByRole("dialog", { name: "Choose a kind" }).waitFor();
+  const taken = await page.evaluate(() => {
+    const dialog = document.querySelector("dialog");
+    dialog.close();
+    const key = new KeyboardEvent("keydown", { key: "n", bubbles: true, cancelable: true });
+    return !dialog.querySelector("input").dispatchEvent(key);
+  });
+  assert.ok(taken);
+  await page.getByRole("dialog", { name: "Choose namespaces" }).waitFor();
+});

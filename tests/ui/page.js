@@ -51,6 +51,7 @@ export async function assertAccessible(page, state) {
   if (!(await page.evaluate(() => "axe" in window))) await page.evaluate(axe.source);
   for (const colorScheme of ["light", "dark"]) {
     await page.emulateMedia({ colorScheme });
+    await page.evaluate(flashesEnded);
     const { violations } = await page.evaluate(() =>
       axe.run({ preload: false, resultTypes: ["violations"] }),
     );
@@ -59,4 +60,15 @@ export async function assertAccessible(page, state) {
     );
     assert.deepEqual(found, [], `${state}, ${colorScheme}`);
   }
+}
+
+/** Runs in the page. A flash keeps the colours of the scheme that it began in, so it would mix the two. */
+function flashesEnded() {
+  const roots = [document];
+  for (const root of roots)
+    roots.push(...[...root.querySelectorAll("*")].flatMap((node) => node.shadowRoot ?? []));
+  const finite = roots
+    .flatMap((root) => root.getAnimations())
+    .filter((animation) => Number.isFinite(animation.effect.getComputedTiming().endTime));
+  return Promise.allSettled(finite.map((animation) => animation.finished)).then(() => {});
 }

@@ -25,10 +25,9 @@ export function isShortcut(event: KeyboardEvent): boolean {
   if (event.defaultPrevented || event.isComposing || event.metaKey) return false;
   // Some layouts type these characters with AltGr, which reads as Ctrl and Alt together.
   if ((event.ctrlKey || event.altKey) && !event.getModifierState("AltGraph")) return false;
-  return !(
-    target instanceof HTMLInputElement ||
-    (target instanceof Element && target.closest("dialog[open]"))
-  );
+  // A dialog that has just closed may keep the focus until the next frame.
+  const inDialog = target instanceof Element && target.closest("dialog");
+  return inDialog ? !inDialog.open : !(target instanceof HTMLInputElement);
 }
 
 class KeyHelp extends Pane {
