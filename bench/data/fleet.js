@@ -9,18 +9,38 @@ const PODS_PER_NODE = 40;
 
 const timestamp = (ms) => `${new Date(ms).toISOString().slice(0, 19)}Z`;
 
+/** Each gives the workloads of a fleet of `size` pods, and a function that picks the one for pod `index`. */
+const MIXES = {
+  /** A few large workloads and a long tail of small ones. */
+  skewed(size, random) {
+    const workloads = invent(Math.max(200, Math.round(size / PODS_PER_WORKLOAD)), random);
+    return () => workloads[Math.floor(random.fraction() ** 2 * workloads.length)];
+  },
+  /** Two pods to every workload. */
+  pairs(size, random) {
+    const workloads = invent(size / 2, random);
+    return (index) => workloads[index >> 1];
+  },
+  /** Half of the pods are skewed, and the others come in twos and threes. */
+  mixed(size, random) {
+    const large = MIXES.skewed(size / 2, random);
+    const small = invent(size / 5, random);
+    return (index) => (index < size / 2 ? small[Math.floor(index / 2.5)] : large());
+  },
+};
+
+const invent = (length, random) => Array.from({ length }, () => inventWorkload(random));
+
 /** A seeded cluster of pods that can change. Each pod is the values for its workload's blanks. */
 export class Fleet {
   #random;
   #templates = new Map();
   resourceVersion = 48_000_000;
 
-  constructor(size, seed = 1) {
-    const random = createRandom(seed);
+  constructor(size, mix = "skewed") {
+    const random = createRandom(1);
     this.#random = random;
-    this.workloads = Array.from({ length: Math.max(200, Math.round(size / PODS_PER_WORKLOAD)) }, () =>
-      inventWorkload(random),
-    );
+    const workloadOf = MIXES[mix](size, random);
     const nodes = Array.from({ length: Math.ceil(size / PODS_PER_NODE) }, (_, index) => ({
       name: `pool-${random.int(1, 12)}-${random.hex(8)}-${random.suffix(4)}`,
       ip: `10.${random.int(0, 3)}.${random.int(0, 255)}.${random.int(2, 254)}`,
@@ -28,8 +48,7 @@ export class Fleet {
     }));
     const pods = new Map();
     while (pods.size < size) {
-      // Squaring gives a few large workloads and a long tail of small ones.
-      const workload = this.workloads[Math.floor(random.fraction() ** 2 * this.workloads.length)];
+      const workload = workloadOf(pods.size);
       const pod = this.#invent(workload, random.pick(nodes));
       pods.set(`${workload.namespace}/${pod.name}`, pod);
     }

@@ -8,6 +8,7 @@ import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { promisify } from "node:util";
 import { findApiServer, findKubectl, findNewEtcd, findOldEtcd, kubeTool } from "../../scripts/tools/kube.js";
+import { startLink } from "./link.js";
 import { freePort, removeFolder, root, startProcess, temporaryFolder } from "./processes.js";
 
 const execute = promisify(execFile);
@@ -40,6 +41,7 @@ class ControlPlane {
   #folder = temporaryFolder();
   #caFile = this.#path("certs/apiserver.crt");
   #proxies = [];
+  #links = [];
   #streamingLists;
   #ports;
   #serverUrl;
@@ -127,6 +129,21 @@ class ControlPlane {
     return proxy;
   }
 
+  /** Starts a kubectl proxy that reaches the server over a `link`: see `startLink`. */
+  async startDistantProxy() {
+    const link = await startLink(this.#ports.server);
+    this.#links.push(link);
+    return { ...(await this.startProxy({ args: [`--server=https://127.0.0.1:${link.port}`] })), link };
+  }
+
+  /** The milliseconds of CPU that the API server and etcd have used. */
+  cpuMs() {
+    const ticks = [this.#apiServer, this.#etcd].flatMap(({ pid }) =>
+      readFileSync(`/proc/${pid}/stat`, "utf8").split(") ")[1].split(" ").slice(11, 13),
+    );
+    return 10 * ticks.reduce((sum, count) => sum + Number(count), 0);
+  }
+
   /** Kills the API server. The proxies stay, and answer 500. */
   async stopApiServer() {
     await this.#apiServer?.kill();
@@ -187,6 +204,7 @@ class ControlPlane {
   /** Ends every process and removes every file. Safe twice. */
   async stop() {
     await Promise.all([...this.#proxies.map((proxy) => proxy.kill()), this.stopApiServer()]);
+    for (const link of this.#links) link.close();
     await this.#etcd?.kill();
     removeFolder(this.#folder);
   }
