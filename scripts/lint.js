@@ -38,7 +38,7 @@ await main(async (args) => {
     steps.push(
       ["rustfmt", () => cargo(["fmt", "--all", ...(fix ? [] : ["--check"])])],
       ["clippy, native", () => clippy(["--all-targets"])],
-      ["clippy, wasm32", () => clippy(["--target", "wasm32-unknown-unknown"])],
+      ["clippy, wasm32", () => clippy(["--target", "wasm32-unknown-unknown", "--all-features"])],
     );
   }
   await everyStep(steps);

@@ -5,8 +5,7 @@
 
 pub mod proto;
 pub mod store;
-
-#[cfg(target_arch = "wasm32")]
-mod bindings;
-#[cfg(target_arch = "wasm32")]
 pub mod web;
+
+#[cfg(all(target_arch = "wasm32", feature = "bindings"))]
+mod bindings;

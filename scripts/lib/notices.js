@@ -10,12 +10,20 @@ import { output, root, ScriptError } from "./process.js";
  * The crates that are compiled into a wasm module.
  * @param {string} crate
  * @param {string} target
+ * @param {string[]} features cargo's flags
  * @returns {Library[]}
  */
-export function linkedCrates(crate, target) {
+export function linkedCrates(crate, target, features) {
   const edges = ["--edges", "normal,no-proc-macro", "--prefix", "none"];
-  const tree = output("cargo", ["tree", "--package", crate, "--target", target, ...edges]);
-  const metadata = output("cargo", ["metadata", "--format-version", "1", "--filter-platform", target]);
+  const tree = output("cargo", ["tree", "--package", crate, "--target", target, ...edges, ...features]);
+  const metadata = output("cargo", [
+    "metadata",
+    "--format-version",
+    "1",
+    "--filter-platform",
+    target,
+    ...features,
+  ]);
   if (!tree || !metadata)
     throw new ScriptError("`cargo tree` or `cargo metadata` failed; run them to see why");
   const linked = new Set(tree.match(/^\S+ v\S+/gm));

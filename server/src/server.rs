@@ -141,6 +141,11 @@ impl Server {
         self.store.compact();
     }
 
+    /// Moves the revision on, as writes to objects that nobody watches would.
+    pub fn skip_revisions(&mut self, count: u64) {
+        self.store.revision += count;
+    }
+
     pub fn backup(&self) -> Backup {
         Backup { store: self.store.clone(), kinds: self.kinds.clone() }
     }

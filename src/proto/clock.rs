@@ -21,7 +21,7 @@ impl Clock {
     pub fn read(&mut self, wall: i64, monotonic: i64) -> Millis {
         let last = self.last.replace([wall, monotonic]);
         let [by_wall, by_monotonic] = last.map_or([0, 0], |last| [wall - last[0], monotonic - last[1]]);
-        if last.is_none() || (by_wall - by_monotonic).abs() > JUMP {
+        if last.is_none() || by_monotonic < 0 || (by_wall - by_monotonic).abs() > JUMP {
             self.now += by_wall.max(by_monotonic).max(0);
             self.origin = [wall - self.now, monotonic - self.now];
         }

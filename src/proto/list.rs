@@ -88,6 +88,11 @@ impl ListReader {
         self.credit = self.credit.saturating_add(2 * chunk.len());
     }
 
+    /// Where the next page starts. Empty until this page has said so, and on the last.
+    pub(super) fn continue_token(&self) -> &str {
+        &self.end.continue_token
+    }
+
     /// Says that nothing more will come, so that `next_item` holds nothing back.
     pub fn close(&mut self) {
         self.credit = usize::MAX;

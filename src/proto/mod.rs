@@ -30,4 +30,4 @@ pub use request::{Form, Lane, Need, Query, Request, Response};
 pub use shape::Shape;
 pub use status::Status;
 pub use table::column_meanings;
-pub use watcher::{Settings, Watcher};
+pub use watcher::{Pacing, Settings, Watcher};

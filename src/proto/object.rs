@@ -89,6 +89,10 @@ impl Decoder {
         }
     }
 
+    pub(super) fn reads_tables(&self) -> bool {
+        self.tables
+    }
+
     pub(super) fn object(&mut self, from: &mut Scanner) -> Result<Object> {
         from.peek()?;
         let (mut object, length) = match self.read_alike(from.rest()) {

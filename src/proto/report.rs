@@ -43,6 +43,14 @@ pub enum Cause {
     Unreadable,
     TooLarge,
     TooDeep,
+    /// The collection has more objects than the limit.
+    TooMany,
+    /// Changes arrive more slowly than the cluster makes them.
+    Behind,
+    /// The server forgot a list's version before it could be used. The detail is the list's seconds.
+    ListExpired,
+    /// A list's pages repeat, or stay empty.
+    EndlessList,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

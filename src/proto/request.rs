@@ -38,6 +38,11 @@ pub struct Need {
     pub list: bool,
 }
 
+impl Need {
+    /// What a page of a list needs.
+    pub const PAGE: Self = Self { stream: false, socket: false, list: true };
+}
+
 /// What the connection budget granted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Lane {
@@ -70,9 +75,38 @@ pub struct Response {
 }
 
 pub(super) enum Ask<'a> {
-    Page { limit: Option<u64>, token: &'a str },
-    StreamingList { seconds: u64 },
-    Watch { from: &'a str, seconds: u64 },
+    Page {
+        limit: Option<u64>,
+        token: &'a str,
+    },
+    /// A list with no optional parameter. The server may page it all the same.
+    PlainList {
+        token: &'a str,
+    },
+    /// The cheapest list that gives the server's present version. With selectors, a server that has
+    /// no watch cache would read objects until one passed them.
+    Version,
+    Watch {
+        from: &'a str,
+        seconds: u64,
+        bookmarks: bool,
+    },
+}
+
+impl Ask<'_> {
+    /// Plain JSON comes last, for aggregated APIs that serve no other form.
+    pub fn accept(&self, form: Form) -> &'static str {
+        match (form, self) {
+            (Form::Metadata, Ask::Watch { .. }) => {
+                "application/json;as=PartialObjectMetadata;v=v1;g=meta.k8s.io,application/json"
+            }
+            (Form::Metadata, _) | (_, Ask::Version) => {
+                "application/json;as=PartialObjectMetadataList;v=v1;g=meta.k8s.io,application/json"
+            }
+            (Form::Object, _) => "application/json",
+            _ => "application/json;as=Table;v=v1;g=meta.k8s.io,application/json",
+        }
+    }
 }
 
 impl Query {
@@ -81,53 +115,52 @@ impl Query {
         [&*self.group, slash, &self.version].concat()
     }
 
-    /// Plain JSON comes last, for aggregated APIs that serve no other form.
-    pub(super) fn accept(&self, ask: &Ask) -> &'static str {
-        match (self.form, ask) {
-            (Form::Object, _) => "application/json",
-            (Form::Metadata, Ask::Page { .. }) => {
-                "application/json;as=PartialObjectMetadataList;v=v1;g=meta.k8s.io,application/json"
-            }
-            (Form::Metadata, _) => {
-                "application/json;as=PartialObjectMetadata;v=v1;g=meta.k8s.io,application/json"
-            }
-            // Kubernetes 1.32 prints a Table for every request but this one, and would take the plain JSON.
-            (_, Ask::StreamingList { .. }) => "application/json;as=Table;v=v1;g=meta.k8s.io",
-            _ => "application/json;as=Table;v=v1;g=meta.k8s.io,application/json",
-        }
+    /// Whether the server must read objects to tell if they are wanted. A name is a key in etcd.
+    pub(super) fn is_filtered(&self) -> bool {
+        let fields = &self.field_selector;
+        let is_name = fields.starts_with("metadata.name=") && !fields.as_bytes().contains(&b',');
+        !self.label_selector.is_empty() || !fields.is_empty() && !is_name
     }
 
-    pub(super) fn target(&self, ask: &Ask) -> String {
+    pub(super) fn target(&self, ask: &Ask, form: Form) -> String {
         let mut url = Url(Vec::new());
         url.add(if self.group.is_empty() { "/api" } else { "/apis" });
         url.add_text("/", &self.group);
         url.add_text("/", &self.version);
         url.add_text("/namespaces/", &self.namespace);
         url.add_text("/", &self.plural);
+        let path_length = url.0.len();
         match *ask {
             Ask::Page { limit, token } => {
                 // A browser's User-Agent would get the list indented, at over twice the size.
-                url.add("?pretty=false");
+                url.add("&pretty=false");
                 if let Some(limit) = limit {
                     url.add_number("&limit=", limit);
                 }
                 url.add_text("&continue=", token);
             }
-            Ask::StreamingList { seconds } | Ask::Watch { seconds, .. } => {
-                url.add_number("?watch=1&allowWatchBookmarks=true&timeoutSeconds=", seconds);
-                match ask {
-                    Ask::Watch { from, .. } => url.add_text("&resourceVersion=", from),
-                    _ => url.add("&sendInitialEvents=true&resourceVersionMatch=NotOlderThan"),
-                }
+            Ask::PlainList { token } => url.add_text("&continue=", token),
+            Ask::Version => url.add("&pretty=false&limit=1"),
+            Ask::Watch { from, seconds, bookmarks } => {
+                url.add(if bookmarks { "&watch=1&allowWatchBookmarks=true" } else { "&watch=1" });
+                url.add_number("&timeoutSeconds=", seconds);
+                url.add_text("&resourceVersion=", from);
             }
         }
-        url.add_text("&labelSelector=", &self.label_selector);
-        url.add_text("&fieldSelector=", &self.field_selector);
-        url.add(match self.form {
-            Form::Table => "&includeObject=Object",
-            Form::MetadataTable => "&includeObject=Metadata",
+        let is_probe = matches!(ask, Ask::Version);
+        // A role may allow a list only by name.
+        if !is_probe || !self.is_filtered() {
+            url.add_text("&labelSelector=", &self.label_selector);
+            url.add_text("&fieldSelector=", &self.field_selector);
+        }
+        url.add(match form {
+            Form::Table if !is_probe => "&includeObject=Object",
+            Form::MetadataTable if !is_probe => "&includeObject=Metadata",
             _ => "",
         });
+        if let Some(separator) = url.0.get_mut(path_length) {
+            *separator = b'?';
+        }
         String::from_utf8(url.0).unwrap_or_default()
     }
 }

@@ -1,7 +1,11 @@
-//! The `Status` object, in which the API server explains a refusal.
+//! Refusals, and the `Status` object in which the API server explains one.
 
 use super::clock::Millis;
 use super::json;
+use super::report::Cause;
+use super::request::Response;
+
+const MAX_QUOTE_BYTES: usize = 200;
 
 #[derive(Debug, PartialEq, Eq)]
 pub struct Status {
@@ -21,9 +25,40 @@ impl Status {
             retry_after: seconds.map(|seconds| seconds.saturating_mul(1000)),
         }
     }
+}
 
-    /// The body of an HTTP error, if the API server wrote it rather than a proxy.
-    pub(super) fn from_reply(body: &[u8]) -> Option<Self> {
-        (json::find_text(body, &["kind"]) == "Status").then(|| Self::read(body))
+/// Who refused a request, and in what words.
+pub(super) struct Refusal {
+    pub cause: Cause,
+    pub status: Status,
+}
+
+impl Refusal {
+    pub fn without_body(cause: Cause, code: u16) -> Self {
+        Self { cause, status: Status { code, message: String::new(), retry_after: None } }
     }
+
+    /// An HTTP error, with as much of its body as came.
+    pub fn read(response: &Response, body: &[u8]) -> Self {
+        let status = (json::find_text(body, &["kind"]) == "Status").then(|| Status::read(body));
+        let retry_after = response.retry_after.max(status.as_ref().and_then(|status| status.retry_after));
+        let (cause, message) = match status {
+            Some(status) => (Cause::Api, status.message),
+            None if response.html => (Cause::Gateway, String::new()),
+            // A removed group gets Go's stock "404 page not found", which gateways send as well.
+            None if response.audited && response.status == 404 => (Cause::Api, String::new()),
+            None => (Cause::Gateway, quote(body)),
+        };
+        Self { cause, status: Status { code: response.status, message, retry_after } }
+    }
+}
+
+/// The start of a proxy's plain-text reply. A web page says nothing worth quoting.
+fn quote(body: &[u8]) -> String {
+    let body = body.trim_ascii();
+    if body.starts_with(b"<") {
+        return String::new();
+    }
+    let line = &body[..json::simd::position(body, 0, b'\n').min(MAX_QUOTE_BYTES)];
+    line.utf8_chunks().next().map_or("", |chunk| chunk.valid()).into()
 }

@@ -1,10 +1,10 @@
 //! What crosses to JavaScript: one JSON array of records, each an array that starts with its `Op`.
 //!
 //! One `JSON.parse` then makes every string, each flat and free to be collected on its own.
-//! `www/lib/core/records.ts` declares the same records.
 
 use crate::proto::json::{self, simd};
 
+#[cfg_attr(all(target_arch = "wasm32", feature = "bindings"), wasm_bindgen::prelude::wasm_bindgen)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Op {
     /// namespace, name, uid, resourceVersion, template slot or null, packed object, cells
@@ -22,13 +22,23 @@ pub enum Op {
     ListBegan,
     ListEnded,
     Cleared,
-    /// cause, HTTP status, detail, retrying
+    /// This and the next two are for a driver's own records. A store writes none of them.
     Fault,
-    /// what, detail
     Note,
-    /// state, attempt, loaded, resourceVersion, then on one clock: now, the retry, the last contact
     Progress,
 }
+
+/// The records that a store writes, for TypeScript.
+#[cfg(all(target_arch = "wasm32", feature = "bindings"))]
+#[wasm_bindgen::prelude::wasm_bindgen(typescript_custom_section)]
+const RECORDS: &str = "
+export type BatchRecord =
+  | [Op.Added | Op.Modified | Op.Deleted, string, string, string, string, number | null, string, string]
+  | [Op.Vanished, string, string]
+  | [Op.Template, number, string]
+  | [Op.Columns, string]
+  | [Op.ListBegan | Op.ListEnded | Op.Cleared];
+";
 
 #[derive(Default)]
 pub struct Batch(Vec<u8>);

@@ -1,11 +1,7 @@
-//! The browser's I/O: the fetch body, WebSocket, timers, and the loop that feeds them to a watcher.
+//! The loop that feeds a watcher from a transport.
 
-mod body;
-mod connection;
 mod driver;
-mod host;
-mod socket;
-mod time;
+mod transport;
 
-pub use driver::{Command, Commands, spawn};
-pub use host::Host;
+pub use driver::Driver;
+pub use transport::{Connection, Input, Transport};

@@ -1,6 +1,7 @@
-// The whole path, Chromium to etcd, through each thing that can happen to it, by both ways of listing.
+// The whole path, Chromium to etcd, through each thing that can happen to it, through both proxies.
 import assert from "node:assert/strict";
 import { describe, it } from "node:test";
+import { eventually } from "../support/eventually.js";
 import { purposeOf } from "./support/gateway.js";
 import {
   BEFORE_CHANGES,
@@ -28,10 +29,10 @@ function assertEveryChange(events) {
   assert.ok(events.every((event) => !event.initial));
 }
 
-function firstState(world, streamingLists) {
+function firstState(world) {
   it("delivers what is there as initial events, before it says live", async (t) => {
     const { namespace, configMaps } = await newNamespace(world.plane);
-    const names = Array.from({ length: 520 }, (_, index) => `map-${String(index).padStart(3, "0")}`);
+    const names = Array.from({ length: 1020 }, (_, index) => `map-${String(index).padStart(4, "0")}`);
     await Promise.all(names.map((name) => configMaps.add(name, { data: { text: 'é "東京" \\ \n 🌊 <&>' } })));
     const { page, gateway } = await world.watchedTab(t);
     const watch = await startWatch(page, "configmaps", { namespace });
@@ -40,16 +41,13 @@ function firstState(world, streamingLists) {
     await watch.equalsKubectl(world.plane, "configmaps", "-n", namespace);
     assert.deepEqual(await watch.names(), names);
     assert.ok((await watch.takeEvents()).every((event) => event.type === "ADDED" && event.initial));
-    assert.equal((await watch.read("statuses")).find((status) => status.state === "live").events, 520);
+    assert.equal((await watch.read("statuses")).find((status) => status.state === "live").events, 1020);
     assert.ok(!(await watch.states()).includes("stale"));
     assert.deepEqual(await watch.read("errors"), []);
-    const paged = gateway.requests.filter(
-      ({ url, purpose }) => purpose === "list" && !url.includes("watch="),
-    );
-    assert.equal(paged.length > 0, !streamingLists);
-    assert.equal(
-      paged.some(({ url }) => url.includes("continue=")),
-      !streamingLists,
+    const pages = gateway.requests.filter(({ purpose }) => purpose === "list").map(({ url }) => url);
+    assert.deepEqual(
+      pages.map((url) => url.replace(/&continue=[^&]+/, "&continue")),
+      [pages[0], `${pages[0]}&continue`],
     );
   });
 }
@@ -90,6 +88,21 @@ function changes(world) {
 }
 
 function outages(world) {
+  it("empties for a CRD that was deleted during a pause, by the server's plain-text 404", async (t) => {
+    const { namespace } = await newNamespace(world.plane);
+    const custom = customResource(world.plane, "gone.example.com", "Goner");
+    await custom.install();
+    await custom.in(namespace).add("one");
+    const watch = await liveWatch(await world.tab(t), "goners", { namespace });
+    await watch.run(({ watch }) => watch.pause());
+    await custom.uninstall();
+    await eventually(() =>
+      assert.rejects(world.plane.request("GET", "/apis/gone.example.com/v1/goners"), /page not found/),
+    );
+    await watch.run(({ watch }) => watch.resume());
+    await watch.holds([]);
+  });
+
   it("resumes without a list after the proxy is killed and started again", async (t) => {
     const { plane } = world;
     const { namespace, pods } = await newNamespace(plane, BEFORE_CHANGES);
@@ -97,11 +110,11 @@ function outages(world) {
     const watch = await liveWatch(page, "pods", { namespace });
     const lists = countLists(page);
 
-    await plane.proxy.kill();
+    await world.proxy.kill();
     assert.equal((await watch.reaches("stale")).error.code, "network");
     await changeEveryWay(pods);
     assert.deepEqual(await watch.names(), BEFORE_CHANGES);
-    await plane.proxy.start();
+    await world.proxy.start();
 
     await watch.equalsKubectl(plane, "pods", "-n", namespace);
     const events = await watch.takeEvents();
@@ -121,10 +134,10 @@ function outages(world) {
     await saveSnapshot(watch);
     const lists = countLists(page);
 
-    await plane.proxy.kill();
+    await world.proxy.kill();
     await changeEveryWay(pods);
     await plane.restartApiServer();
-    await plane.proxy.start();
+    await world.proxy.start();
 
     await watch.equalsKubectl(plane, "pods", "-n", namespace);
     assertEveryChange(await watch.takeEvents());
@@ -180,10 +193,13 @@ function outages(world) {
 }
 
 describe("a watch of a real cluster", { concurrency: true }, () => {
-  for (const streamingLists of [true, false]) {
-    describe(streamingLists ? "with streaming lists" : "with paged lists", { concurrency: false }, () => {
-      const world = sharedWorld({ streamingLists });
-      firstState(world, streamingLists);
+  for (const [name, options] of Object.entries({
+    "through kubectl proxy, on an old etcd": { oldEtcd: true },
+    "through the command": { throughCommand: true },
+  })) {
+    describe(name, { concurrency: false }, () => {
+      const world = sharedWorld(options);
+      firstState(world);
       changes(world);
       outages(world);
     });

@@ -136,7 +136,7 @@ test("a new filter takes effect even while a later list is stuck", async (t) => 
   const { live, next } = wire(t);
   const { watch, stream } = await live([pod("a", 1), pod("b", 2)]);
   stream.expire();
-  (await next()).send(["ADDED", pod("a", 1)]);
+  (await next()).beginList([pod("a", 1)]);
   await soon(() => watch.status.loaded === 1);
   watch.setFilter((object) => object.metadata.name === "b");
   assert.deepEqual([names(watch), watch.status.state], [["b"], "stale"]);

@@ -26,11 +26,12 @@ test("a kind that comes back at another version is followed there", async (t) =>
   await answerDiscovery(next, group("example.com", "v1", "Widget"));
   const stream = (await next()).sync(10, [pod("old", 1)]);
   await watch.ready;
-  stream.send(["ERROR", { kind: "Status", code: 404 }]);
+  stream.send(["MODIFIED", pod("old", 11)], ["ERROR", { kind: "Status", code: 404 }]);
+  (await next()).refuse(404);
   await answerDiscovery(next, group("example.com", "v2", "Widget"));
   (await next()).sync(20, [pod("new", 15)]);
   await soon(() => watch.status.state === "live");
-  assert.deepEqual(heard, ["ADDED old initial", "DELETED old", "ADDED new"]);
+  assert.deepEqual(heard, ["ADDED old initial", "MODIFIED old", "DELETED old", "ADDED new"]);
   assert.equal(requests.at(-1).url.pathname, "/apis/example.com/v2/widgets");
 });
 
@@ -79,6 +80,20 @@ test("the start of a group will do, unless a group has exactly that name", async
     await answerDiscovery(next, group("example.com", "v1", "Widget"), group("example.co", "v1", "Widget"));
     assert.equal((await next()).url.pathname, path);
   }
+});
+
+test("a server that has only the beta of aggregated discovery is asked for that, in a short Accept", async (t) => {
+  const { cluster, next, requests } = wire(t);
+  const resources = cluster.resources();
+  (await next()).json({ items: [group(undefined, "v1", "Pod")] });
+  (await next()).json({ groups: ["apps", "batch"].map((name) => ({ name, versions: [{ version: "v1" }] })) });
+  (await next()).json({ items: [group("batch", "v1", "Job")] });
+  assert.deepEqual(
+    (await resources).map(({ kind }) => kind),
+    ["Pod", "Job"],
+  );
+  assert.match(requests[2].init.headers.Accept, /v=v2beta1/);
+  assert.ok(requests.every(({ init }) => init.headers.Accept.length <= 128));
 });
 
 test("discovery asks for new headers after a login redirect", async (t) => {

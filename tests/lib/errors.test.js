@@ -36,8 +36,21 @@ const FAULTS = [
   ["a busy server", (r) => r.refuse(429, "slow down"), "throttled", 429, /slow down/],
   ["a rejection that is no Error", (r) => r.reject(null), "network", undefined, /cluster\.test/],
   ["a fetch that gives no Response", (r) => r.respond(7), "network", undefined, /cluster\.test/],
-  ["a line that is no JSON", (r) => r.write("{oops\n"), "protocol", undefined, /not valid/],
-  ["an endless line", (r) => r.write("x".repeat(3000)), "limit", undefined, /limits\.maxObjectBytes/],
+  [
+    "a chunk that is no bytes",
+    (r) => r.respond(new Response(new ReadableStream({ start: (body) => body.enqueue("text") }))),
+    "network",
+    undefined,
+    /cluster\.test/,
+  ],
+  ["a body that is no JSON", (r) => r.write("{oops\n"), "protocol", undefined, /not valid/],
+  [
+    "an endless string",
+    (r) => r.write(`{"a":"${"x".repeat(3000)}`),
+    "limit",
+    undefined,
+    /limits\.maxObjectBytes/,
+  ],
   ["deep nesting", (r) => r.write(`{"object":${"[".repeat(1500)}\n`), "limit", undefined, /limits\.maxDepth/],
 ];
 
@@ -114,11 +127,13 @@ test("headers are asked for before each request, afresh after a 401, and never l
   const { cluster, next, logs } = wire(t, { headers, credentials: "include" });
   const watch = cluster.watch("pods");
   (await next()).refuse(401);
-  const { init } = (await next()).sync(1, [pod("a", 1)]);
+  const list = await next();
+  const { init } = list;
+  list.sync(1, [pod("a", 1)]);
   await watch.ready;
   assert.deepEqual(
     [asked, init.headers.Authorization, init.credentials],
-    [[false, true], "Bearer secret-2", "include"],
+    [[false, true, false], "Bearer secret-2", "include"],
   );
   assert.doesNotMatch(JSON.stringify(logs), /secret/);
 });
@@ -154,7 +169,6 @@ test("a fetch that never answers times out and is aborted", async (t) => {
 test("a polyfill's body, which is only an async iterable, works", async (t) => {
   const { cluster, next } = wire(t);
   const watch = cluster.watch("pods");
-  (await next()).refuse(422);
   const body = (async function* () {
     yield Buffer.from(JSON.stringify({ metadata: { resourceVersion: "3" }, items: [pod("a", 1)] }));
   })();
@@ -169,7 +183,6 @@ test("a byte stream is read to its end, however it closes", async (t) => {
   for (const closesLater of [false, true]) {
     const { cluster, next } = wire(t);
     const watch = cluster.watch("pods");
-    (await next()).refuse(422);
     const start = (controller) => {
       controller.enqueue(
         new TextEncoder().encode(JSON.stringify({ metadata: { resourceVersion: "3" }, items })),
@@ -181,6 +194,42 @@ test("a byte stream is read to its end, however it closes", async (t) => {
     await soon(() => watch.status.state === "live");
     assert.equal(watch.size, items.length);
   }
+});
+
+test("a body in tiny or huge chunks is read intact", async (t) => {
+  for (const [data, size] of [
+    ["é🌊", 1],
+    ["é🌊".repeat(100_000), 1e9],
+  ]) {
+    const { cluster, next } = wire(t);
+    const watch = cluster.watch("pods");
+    const bytes = Buffer.from(
+      JSON.stringify({ metadata: { resourceVersion: "3" }, items: [pod("a", 1, { data })] }),
+    );
+    const start = (body) => {
+      for (let at = 0; at < bytes.length; at += size) body.enqueue(bytes.subarray(at, at + size));
+      body.close();
+    };
+    (await next()).respond(new Response(new ReadableStream({ start })));
+    await watch.ready;
+    assert.equal(watch.list()[0].data, data);
+  }
+});
+
+test("a silent watch is aborted by the timer, and checked", async (t) => {
+  const { live, next } = wire(t, { staleAfterMs: 1500 });
+  const { stream } = await live([]);
+  assert.deepEqual([(await next()).param("limit"), stream.cancelled], ["1", true]);
+});
+
+test("the same page with a new token each time is a protocol error, with backoff", async (t) => {
+  const { cluster, next } = wire(t, { backoff: {} });
+  const watch = cluster.watch("pods");
+  const heard = firstError(watch);
+  for (const token of ["one", "two"])
+    (await next()).json({ metadata: { resourceVersion: "3", continue: token }, items: [pod("a", 1)] });
+  assert.deepEqual([(await heard).code, watch.status.retryAt > Date.now() + 1000], ["protocol", true]);
+  assert.match((await heard).message, /repeat.*`continue`/);
 });
 
 test("with no page and no url, connect works and the watch says what to give", async () => {

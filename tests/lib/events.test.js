@@ -35,12 +35,12 @@ test("a relist is shown whole, as the net change, before the status says live", 
   await nextTask();
   heard.length = 0;
   stream.expire();
-  const broken = (await next()).send(["ADDED", pod("b", 20)], ["ADDED", pod("passing", 21)]);
+  const broken = (await next()).beginList([pod("b", 20), pod("passing", 21)]);
   await soon(() => watch.status.loaded === 2);
   assert.deepEqual(names(watch), ["a", "b", "c", "d"]);
   broken.cut();
   const items = [pod("a", 1), pod("b", 22), pod("d", 23, { uid: "new" })];
-  (await next()).json({ metadata: { resourceVersion: "30" }, items });
+  (await next()).sync(30, items);
   await soon(() => watch.status.state === "live");
   assert.deepEqual(heard, ["stale", "DELETED c", "MODIFIED b", "DELETED d", "ADDED d", "live"]);
   assert.equal(watch.get("a", "ns"), kept);

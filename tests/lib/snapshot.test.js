@@ -53,11 +53,11 @@ test("a snapshot holds what the filter hides, so another filter can follow it", 
 test("a snapshot taken in the middle of a list is not resumed from", async (t) => {
   const first = wire(t);
   const partial = first.cluster.watch("pods");
-  (await first.next()).send(["ADDED", PODS[2]]);
+  (await first.next()).beginList([PODS[2]]);
   await soon(() => partial.size === 1);
   const { cluster, next } = wire(t);
   cluster.watch("pods", { from: partial.snapshot() });
-  assert.equal((await next()).param("sendInitialEvents"), "true");
+  assert.equal((await next()).param("limit"), "1000");
 });
 
 test("a snapshot that is damaged anywhere, cut short or from another query is logged and ignored", async (t) => {
@@ -116,18 +116,18 @@ function table(column, names) {
 test("a table's snapshot gets new cells if the columns have changed, even one taken as they did", async (t) => {
   const first = wire(t);
   const original = first.cluster.watch("pods", { as: "table" });
-  const stream = (await first.next()).send(["ADDED", table("Age", ["a", "b"])]).sync(10, []);
+  const stream = (await first.next()).list(table("Age", ["a", "b"]));
   await original.ready;
   const before = original.snapshot();
   stream.expire();
-  (await first.next()).send(["ADDED", table("Size", ["a"])]);
+  (await first.next()).write(JSON.stringify(table("Size", ["a"])).replace(/]}$/, ","));
   await soon(() => Buffer.from(original.snapshot()).includes("Size of a"));
 
   for (const from of [before, original.snapshot()]) {
     const { cluster, next } = wire(t);
     const watch = cluster.watch("pods", { as: "table", from });
     if (from === before) (await next()).json(table("Size", ["a"]));
-    (await next()).send(["ADDED", table("Size", ["a", "b"])]).sync(10, []);
+    (await next()).list(table("Size", ["a", "b"]));
     await watch.ready;
     assert.deepEqual(
       [watch.columns, watch.entries().flatMap((entry) => entry.cells)],
@@ -139,7 +139,7 @@ test("a table's snapshot gets new cells if the columns have changed, even one ta
 test("a table's snapshot resumes with no list if the columns are the same", async (t) => {
   const first = wire(t);
   const original = first.cluster.watch("pods", { as: "table" });
-  (await first.next()).send(["ADDED", table("Age", ["a"])]).sync(10, []);
+  (await first.next()).list(table("Age", ["a"]));
   await original.ready;
   const { cluster, next } = wire(t);
   cluster.watch("pods", { as: "table", from: original.snapshot() });

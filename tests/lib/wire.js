@@ -29,8 +29,8 @@ class Request {
   cancelled = false;
   #body;
 
-  constructor(url, init, respond, reject) {
-    Object.assign(this, { url: new URL(url), init, respond, reject });
+  constructor(url, init, respond, reject, expected) {
+    Object.assign(this, { url: new URL(url), init, respond, reject, expected });
   }
 
   param(name) {
@@ -61,11 +61,23 @@ class Request {
     return this;
   }
 
-  /** Answers a streaming list, and stays open. */
+  /** Answers a list, and gives the watch that will follow it. `next` and `requests` leave that one out. */
   sync(version, objects) {
-    const annotations = { "k8s.io/initial-events-end": "true" };
-    const end = ["BOOKMARK", { metadata: { resourceVersion: String(version), annotations } }];
-    return this.send(...objects.map((object) => ["ADDED", object]), end);
+    return this.list({ metadata: { resourceVersion: String(version) }, items: objects });
+  }
+
+  list(body) {
+    this.json(body);
+    const watch = new Request(this.url, undefined, (response) => Object.assign(watch, { response }));
+    this.expected.push(watch.open());
+    return watch;
+  }
+
+  /** Sends the start of a list, and stays open. */
+  beginList(objects) {
+    return this.write(
+      `{"kind":"PodList","items":[${objects.map((object) => `${JSON.stringify(object)},`).join("")}`,
+    );
   }
 
   /** Answers a check for a cluster that holds `objects`. */
@@ -95,7 +107,12 @@ class Request {
 export function wire(t, options = {}) {
   const requests = [];
   const logs = [];
-  const fetch = (url, init) => new Promise((...settle) => requests.push(new Request(url, init, ...settle)));
+  const expected = [];
+  const fetch = (url, init) => {
+    const index = expected.findIndex((watch) => url.includes(`${watch.url.pathname}?watch=`));
+    if (index >= 0) return Object.assign(expected.splice(index, 1)[0], { init }).response;
+    return new Promise((...settle) => requests.push(new Request(url, init, ...settle, expected)));
+  };
   const defaults = { url: "http://cluster.test", backoff: { initialMs: 1, maxMs: 20 } };
   const cluster = connect({ ...defaults, fetch, log: (record) => logs.push(record), ...options });
   t.after(() => cluster.close());

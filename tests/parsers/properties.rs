@@ -259,16 +259,22 @@ fn any_split_of_a_stream_gives_the_same_events_and_the_same_faults() {
         let settings =
             Settings { limits: Limits { max_object_bytes: 900, max_depth: 20 }, ..Settings::default() };
         let mut watcher = Watcher::new(pods(), settings, Store::new(0), String::new(), 0);
-        watcher.start(0, Lane::Stream);
-        watcher.handle_response(0, Response { status: 200, ..Response::default() });
+        let answer = |watcher: &mut Watcher<Store>| {
+            watcher.start(0, Lane::Stream);
+            watcher.handle_response(0, Response { status: 200, ..Response::default() });
+        };
+        answer(&mut watcher);
+        watcher.handle_data(0, br#"{"metadata":{"resourceVersion":"1"},"items":[]}"#);
+        watcher.handle_end(0);
+        answer(&mut watcher);
         chunks.into_iter().for_each(|chunk| watcher.handle_data(0, chunk));
         let mut mirror = Mirror::default();
         mirror.apply(&watcher.cache_mut().batch().take());
         (mirror.objects, mirror.events, watcher.take_reports(), watcher.progress().version.to_string())
     };
     each_seed(|writer| {
-        let end = json!({ "metadata": { "resourceVersion": "1", "annotations": { "k8s.io/initial-events-end": "true" } } });
-        let mut stream = format!("{}\n", json!({ "type": "BOOKMARK", "object": end }));
+        let bookmark = json!({ "metadata": { "resourceVersion": "1" } });
+        let mut stream = format!("{}\n", json!({ "type": "BOOKMARK", "object": bookmark }));
         for version in 2..2 + writer.below(8) {
             let (kind, name) =
                 (writer.pick(&["ADDED", "MODIFIED", "DELETED", "NEW"]), writer.pick(&["w-a", "w-b", "é"]));

@@ -15,12 +15,13 @@ const execute = promisify(execFile);
 
 /**
  * Starts a control plane, and resolves once it is ready. Call `stop()` when done.
- * With `streamingLists: false` it runs etcd 3.4, on which the server refuses them.
+ * With `oldEtcd` it runs etcd 3.4, on which the server has no streaming lists, sends few bookmarks and
+ * reads every list from etcd. `args` are more flags for the API server.
  */
-export async function startControlPlane({ streamingLists = true } = {}) {
+export async function startControlPlane({ oldEtcd = false, args = [] } = {}) {
   const plane = new ControlPlane();
   try {
-    await plane.start(streamingLists);
+    await plane.start(oldEtcd, args);
   } catch (error) {
     await plane.stop();
     throw error;
@@ -42,15 +43,16 @@ class ControlPlane {
   #caFile = this.#path("certs/apiserver.crt");
   #proxies = [];
   #links = [];
-  #streamingLists;
+  #oldEtcd;
+  #args;
   #ports;
   #serverUrl;
   #etcd;
   #apiServer;
   #agent;
 
-  async start(streamingLists) {
-    this.#streamingLists = streamingLists;
+  async start(oldEtcd, args) {
+    [this.#oldEtcd, this.#args] = [oldEtcd, args];
     this.kubectlPath = await findKubectl();
     this.#ports = { etcd: await freePort(), peer: await freePort(), server: await freePort() };
     this.#serverUrl = `https://127.0.0.1:${this.#ports.server}`;
@@ -168,6 +170,7 @@ class ControlPlane {
       "--authorization-mode=RBAC",
       "--service-cluster-ip-range=10.0.0.0/16",
       "--disable-admission-plugins=ServiceAccount",
+      ...this.#args,
     ]);
     await this.#apiServer.until(async () => {
       // The certificate may have been half written when the last try read it.
@@ -228,7 +231,7 @@ class ControlPlane {
 
   async #startEtcd() {
     const url = `http://127.0.0.1:${this.#ports.etcd}`;
-    this.#etcd = startProcess(await (this.#streamingLists ? findNewEtcd() : findOldEtcd()), [
+    this.#etcd = startProcess(await (this.#oldEtcd ? findOldEtcd() : findNewEtcd()), [
       `--data-dir=${this.#path("etcd")}`,
       `--listen-client-urls=${url}`,
       `--advertise-client-urls=${url}`,
@@ -237,7 +240,7 @@ class ControlPlane {
       // A lone member need not wait long to elect itself.
       "--heartbeat-interval=20",
       "--election-timeout=200",
-      ...(this.#streamingLists ? ["--experimental-watch-progress-notify-interval=5s"] : []),
+      ...(this.#oldEtcd ? [] : ["--experimental-watch-progress-notify-interval=5s"]),
     ]);
     await this.#etcd.until(async () => (await (await fetch(`${url}/health`)).json()).health === "true");
   }

@@ -51,34 +51,22 @@ test("more writes at once than a watcher's queue holds all arrive, in order", as
   assert.deepEqual([events, watch.status.state], [names.map((name) => `ADDED ${name}`), "live"]);
 });
 
-for (const [streamingLists, asked] of Object.entries({
-  supported: [true],
-  invalid: [true, false],
-  error: [true, false],
+for (const [streamingLists, answer] of Object.entries({
+  supported: /initial-events-end/,
+  invalid: /"code":422/,
+  error: /"type":"ERROR"/,
+  ignored: /^[^\n]*"type":"ADDED"[^\n]*\n$/,
 })) {
-  test(`a client lists a server whose streaming lists are "${streamingLists}"`, async (t) => {
+  test(`streaming lists can be "${streamingLists}", and the client needs none`, async (t) => {
     const server = await serverFor(t, { streamingLists });
     server.apply(pod("a"));
-    const lists = [];
-    const fetch = (url, init) => {
-      if (!url.includes("resourceVersion=")) lists.push(url.includes("sendInitialEvents"));
-      return server.fetch(url, init);
-    };
-    const watch = server.connect({ fetch }).watch("pods");
-    await server.settled();
-    assert.deepEqual([watch.size, watch.status.state, lists], [1, "live", asked]);
+    const query = "watch=1&sendInitialEvents=true&resourceVersionMatch=NotOlderThan&allowWatchBookmarks=true";
+    const reader = (await server.fetch(`/api/v1/pods?${query}`)).body.getReader();
+    assert.match(new TextDecoder().decode((await reader.read()).value), answer);
+    const { watch, events } = await watched(server);
+    assert.deepEqual([events, watch.status.state], [["ADDED a"], "live"]);
   });
 }
-
-test("a client turns to pages when the server ignores its request for a streaming list", async (t) => {
-  const server = await serverFor(t, { streamingLists: "ignored" });
-  server.apply(pod("a"));
-  const { watch, events } = await watched(server);
-  assert.notEqual(watch.status.state, "live");
-  await watch.ready;
-  await server.settled();
-  assert.deepEqual([events, watch.status.state], [["ADDED a"], "live"]);
-});
 
 test("bad input is refused with the cause and the cure", async (t) => {
   const server = await serverFor(t);

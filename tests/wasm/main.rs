@@ -1,4 +1,4 @@
-//! In real browsers: the parsers with SIMD, and the driver with real streams and timers.
+//! In real browsers: the parsers with SIMD.
 #![cfg(target_arch = "wasm32")]
 
 #[path = "../parsers/generate.rs"]
@@ -7,8 +7,6 @@ mod generate;
 mod mirror;
 #[path = "../parsers/properties.rs"]
 mod properties;
-
-mod driver;
 
 use wasm_bindgen_test::wasm_bindgen_test as test;
 

@@ -37,7 +37,7 @@ fn a_cluster_whose_version_is_behind_is_listed() {
 #[test]
 fn a_replaced_cluster_whose_version_has_passed_ours_is_listed() {
     for first in [reborn("b", 40), pod("a", 3), pod("b", 4)] {
-        Story::live().cut().check(50, &[first, pod("c", 6)]).expect("stream");
+        Story::live().cut().check(50, &[first, pod("c", 6)]).expect("page");
     }
 }
 
@@ -59,7 +59,7 @@ fn with_a_selector_and_so_no_count_a_replaced_cluster_is_found_by_order() {
     let mut story = Story::live();
     story.cut().expect("check").page(json!({ "resourceVersion": "50", "continue": "t" }), &[pod("x", 40)]);
     assert_eq!(story.ask().ok().event("ADDED", pod("x", 40)).end_on_time().state(), Stale);
-    story.expect("stream");
+    story.expect("page");
 }
 
 #[test]
@@ -78,7 +78,7 @@ fn versions_are_ordered_as_numbers_of_any_size() {
         story.expect(&format!("watch {ours}"));
         let mut story = Story::fresh();
         story.list(theirs, &[]).ask().cut().expect("check").page(json!({ "resourceVersion": ours }), &[]);
-        story.expect("stream");
+        story.expect("page");
     }
 }
 
@@ -87,7 +87,8 @@ fn versions_with_no_order_recover_under_constant_change() {
     let mut story = Story::fresh();
     story.list("x1", &[pod("a", "x0")]).ask().cut();
     story.expect("check").page(json!({ "resourceVersion": "k7" }), &[pod("a", "x0")]).expect("watch x1").ok();
-    assert_eq!(story.pass(1000).event("ADDED", pod("b", "b2")).end().expect("watch b2").state(), Live);
+    assert_eq!(story.pass(1000).event("ADDED", pod("b", "b2")).end().state(), Stale);
+    assert_eq!(story.list("c3", &[pod("a", "x0"), pod("b", "b2")]).expect("watch c3").state(), Live);
 }
 
 #[test]

@@ -35,7 +35,7 @@ fn watches_that_end_at_once_back_off_and_then_list_again() {
     assert_eq!((story.state(), story.faults[0].cause), (Stale, Cause::CutShort));
     story.check(10, &[pod("b", 5), pod("c", 6)]).expect("watch 10").ok().end();
     assert!(story.await_need() >= 200);
-    story.expect("stream");
+    story.expect("page");
 }
 
 #[test]
@@ -98,13 +98,19 @@ fn refusals_that_a_person_can_mend_are_retried_slowly() {
 #[test]
 fn what_can_never_succeed_is_final() {
     assert_eq!(Story::fresh().ask().refuse(400).expect("page").refuse(400).state(), Failed);
-    assert_eq!(Story::fresh().list(1, &[]).ask().refuse(405).state(), Failed);
+    assert_eq!(Story::fresh().list(1, &[]).ask().refuse(405).ask().refuse(405).state(), Failed);
 }
 
 #[test]
 fn a_gateways_400_is_not_final() {
     let mut story = Story::fresh();
-    story.ask_by(Lane::Turn).head(Response { status: 400, ..Response::default() }).send("bad\nrequest").end();
+    for _ in 0..2 {
+        story
+            .ask_by(Lane::Turn)
+            .head(Response { status: 400, ..Response::default() })
+            .send("bad\nrequest")
+            .end();
+    }
     assert_eq!(
         (story.faults[0].cause, &*story.faults[0].detail, story.faults[0].retrying),
         (Cause::Gateway, "bad", true)
@@ -114,12 +120,17 @@ fn a_gateways_400_is_not_final() {
 #[test]
 fn a_removed_kind_empties_the_cache_but_a_gateways_404_does_not() {
     let custom = || Story::new(Query { group: "example.com".into(), ..pods() }, Settings::default()).synced();
-    assert_eq!(custom().cut().ask().refuse(404).expect("stream").names().len(), 0);
+    assert_eq!(custom().cut().ask().refuse(404).expect("page").refuse(404).names().len(), 0);
     let page = Response { status: 404, html: true, ..Response::default() };
     assert_eq!(custom().cut().ask().head(page).send("<html>").end().names().len(), 2);
     for (audited, left) in [(true, 0), (false, 2)] {
         let stock = Response { status: 404, audited, ..Response::default() };
-        assert_eq!(custom().cut().ask().head(stock).send("404 page not found\n").end().names().len(), left);
+        let mut story = custom();
+        story.cut();
+        for _ in 0..2 {
+            story.ask().head(stock).send("404 page not found\n").end();
+        }
+        assert_eq!(story.names().len(), left);
     }
     assert_eq!(Story::live().cut().ask().refuse(404).names().len(), 2);
 }

@@ -48,7 +48,7 @@ fn events_are_no_evidence_while_a_check_is_owed() {
 
 #[test]
 fn a_busy_watch_behind_a_doorbell_makes_the_check_that_it_owes() {
-    let mut story = Story::new(Query { form: Form::Metadata, ..pods() }, Settings::default()).synced();
+    let mut story = Story::new(Query { form: Form::Table, ..pods() }, Settings::default()).synced();
     story.pass(5000).end();
     for lane in [Lane::Socket, Lane::Turn] {
         story.ask_by(lane).ok().event("MODIFIED", pod("b", 11));
@@ -94,8 +94,7 @@ fn an_on_time_end_is_no_evidence_if_the_check_after_it_disagrees() {
 fn a_check_from_before_a_failed_websocket_is_made_again() {
     let mut story = Story::live();
     story.cut().check(10, &[pod("b", 5), pod("c", 6)]).ask_by(Lane::Socket).cut();
-    assert_eq!(story.ask_by(Lane::Turn).ok().end_on_time().state(), Stale);
-    story.expect("check");
+    assert_eq!(story.expect("check").state(), Stale);
 }
 
 #[test]
@@ -107,7 +106,7 @@ fn a_check_that_outlasts_the_evidence_puts_nothing_in_the_cache() {
 }
 
 #[test]
-fn an_event_that_may_be_a_replay_is_dated_before_the_wait_for_its_turn() {
+fn an_event_that_may_be_a_replay_is_no_evidence() {
     let mut story = Story::live();
     let left_off = story.end_on_time().now;
     story.pass(20_000).ask_by(Lane::Turn).ok().event("MODIFIED", pod("b", 11));

@@ -1,41 +1,6 @@
 use crate::story::*;
-use kubetide::proto::{Cause, Lane, Query, Settings, State::*};
+use kubetide::proto::{Cause, Lane, Query, Settings, State::*, Watcher};
 use serde_json::json;
-
-#[test]
-fn a_streaming_list_shows_rows_before_its_end_and_goes_on_as_the_watch() {
-    let mut story = Story::fresh();
-    story.expect("stream").ok().event("ADDED", pod("b", 9)).event("ADDED", pod("a", 3));
-    assert_eq!((story.state(), story.names(), story.watcher.progress().loaded), (Syncing, vec!["a", "b"], 2));
-    story.end_of_list(12).event("MODIFIED", pod("a", 13)).end_on_time().expect("watch 13");
-    assert_eq!(story.states, [Connecting, Syncing, Live]);
-}
-
-#[test]
-fn no_item_of_a_streaming_list_is_a_point_to_resume_from() {
-    let mut story = Story::fresh();
-    story.ask().ok().event("ADDED", pod("a", 9)).bookmark(9).cut().list(12, &[pod("a", 9), pod("b", 3)]);
-    assert_eq!(story.mirror.events, ["ADDED a", "ADDED b"]);
-}
-
-#[test]
-fn every_way_of_not_serving_a_streaming_list_leads_to_pages_with_no_error() {
-    let ways: [fn(&mut Story) -> &mut Story; 6] = [
-        |story| story.refuse(422),
-        |story| story.refuse(400),
-        |story| story.ok().event("ERROR", status(500)),
-        |story| story.ok().event("ADDED", pod("a", 1)).pass(3000),
-        |story| story.ok().event("ADDED", pod("a", 1)).event("MODIFIED", pod("a", 2)),
-        |story| story.ok().event("ADDED", pod("a", 1)).end(),
-    ];
-    for way in ways {
-        let mut story = Story::fresh();
-        assert_eq!(way(story.expect("stream")).await_need(), 0);
-        story.expect("page").page(json!({ "resourceVersion": "5" }), &[pod("a", 1)]);
-        assert_eq!(story.states.last(), Some(&Live));
-        assert_eq!((story.mirror.events, story.faults), (vec!["ADDED a".to_string()], vec![]));
-    }
-}
 
 #[test]
 fn a_page_shows_rows_before_its_last_byte_and_gives_them_their_type() {
@@ -53,6 +18,19 @@ fn a_list_that_names_its_kind_last_still_types_its_items() {
     let mut story = Story::new(Query { kind: String::new(), ..pods() }, Settings::default());
     story.list(5, &[json!({ "metadata": { "name": "a" } })]);
     assert_eq!(story.mirror.objects["/a"]["kind"], "Pod");
+}
+
+#[test]
+fn live_is_not_to_be_reported_until_the_watch_after_a_list_is_answered_or_slow() {
+    let listed = || {
+        let mut story = Story::fresh();
+        assert_eq!(story.list(10, &[]).ask().watcher.hold_reports_until(), Some(500));
+        story
+    };
+    assert_eq!(listed().ok().watcher.hold_reports_until(), None);
+    assert_eq!(listed().pass(500).act(Watcher::handle_timeout).watcher.hold_reports_until(), None);
+    let mut refused = listed();
+    assert_eq!((refused.refuse(403).watcher.hold_reports_until(), refused.state()), (None, Stale));
 }
 
 #[test]
@@ -116,9 +94,9 @@ fn a_list_too_slow_to_be_current_catches_up_before_it_is_live() {
     let mut story = Story::fresh();
     story.ask_by(Lane::Turn).page(json!({ "resourceVersion": "7", "continue": "t" }), &[pod("a", 1)]);
     story.ask().pass(20_000).page(json!({ "resourceVersion": "7" }), &[]);
-    story.check(8, &[pod("a", 8)]).expect("watch 7").ok();
+    story.expect("watch 7").ok().end_busy(8).probe(9, 2).expect("watch 8").ok();
     assert_eq!(story.state(), Syncing);
-    assert_eq!(story.event("MODIFIED", pod("a", 8)).state(), Live);
+    assert_eq!(story.event("MODIFIED", pod("a", 9)).state(), Live);
 }
 
 #[test]
@@ -152,7 +130,7 @@ fn cluster_text_cannot_leave_its_place_in_the_url() {
     };
     assert_eq!(
         Story::new(query, Settings::default()).ask_by(Lane::Turn).request.target,
-        "/apis/example.com/v1/namespaces/a%2Fb/pods?pretty=false&limit=500\
+        "/apis/example.com/v1/namespaces/a%2Fb/pods?pretty=false&limit=1000\
          &labelSelector=x%20in%20%281%2C2%29%26watch%3D0&fieldSelector=metadata.name%3D%C3%A9%23"
     );
 }

@@ -4,12 +4,16 @@
 #[path = "../common/mirror.rs"]
 mod mirror;
 
+mod backlog;
 mod checking;
+mod dialects;
 mod failures;
 mod lanes;
 mod lateness;
 mod listing;
 mod liveness;
+mod pacing;
+mod paging;
 mod story;
 mod streams;
 mod tables;

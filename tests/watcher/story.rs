@@ -1,7 +1,9 @@
 //! Plays the server's part, one step at a time.
 
 use crate::mirror::Mirror;
-use kubetide::proto::{Fault, Lane, Millis, Query, Report, Request, Response, Settings, State, Watcher};
+use kubetide::proto::{
+    Cause, Fault, Lane, Millis, Query, Report, Request, Response, Settings, State, Watcher,
+};
 use kubetide::store::Store;
 use serde_json::{Value, json};
 
@@ -124,12 +126,12 @@ impl Story {
         self.request.target.split(['?', '&']).find_map(|pair| pair.strip_prefix(name)?.strip_prefix('='))
     }
 
-    /// What the last request was: `stream`, `page`, `check`, or `watch 10` with its version.
+    /// What the last request was: `page`, `check`, `probe`, or `watch 10` with its version.
     pub fn asked(&self) -> String {
-        match (self.param("sendInitialEvents"), self.param("watch"), self.param("limit")) {
-            (Some(_), ..) => "stream".into(),
-            (_, Some(_), _) => format!("watch {}", self.param("resourceVersion").unwrap_or("")),
-            (.., Some("1")) => "check".into(),
+        match (self.param("watch"), self.param("limit")) {
+            (Some(_), _) => format!("watch {}", self.param("resourceVersion").unwrap_or("")),
+            (_, Some("1")) if self.request.accept.contains("Metadata") => "probe".into(),
+            (_, Some("1")) => "check".into(),
             _ => "page".into(),
         }
     }
@@ -160,18 +162,12 @@ impl Story {
         self.event("BOOKMARK", json!({ "metadata": { "resourceVersion": version.to_string() } }))
     }
 
-    pub fn end_of_list(&mut self, version: u64) -> &mut Self {
-        let annotations = json!({ "k8s.io/initial-events-end": "true" });
-        let metadata = json!({ "resourceVersion": version.to_string(), "annotations": annotations });
-        self.event("BOOKMARK", json!({ "metadata": metadata }))
-    }
-
     pub fn end(&mut self) -> &mut Self {
         self.act(Watcher::handle_end)
     }
 
     pub fn end_on_time(&mut self) -> &mut Self {
-        self.pass(self.param("timeoutSeconds").unwrap().parse::<u64>().unwrap() * 1000).end()
+        self.pass(self.seconds() * 1000).end()
     }
 
     pub fn cut(&mut self) -> &mut Self {
@@ -202,6 +198,26 @@ impl Story {
             metadata["remainingItemCount"] = (items.len() - 1).into();
         }
         self.expect("check").page(metadata, &items[..items.len().min(1)])
+    }
+
+    /// Expects a probe, and answers it for a cluster of `count` objects.
+    #[track_caller]
+    pub fn probe(&mut self, version: u64, count: u64) -> &mut Self {
+        let metadata = json!({ "resourceVersion": version.to_string(), "continue": "more", "remainingItemCount": count - 1 });
+        self.expect("probe").page(metadata, &[pod("other", 1)])
+    }
+
+    /// Lets a watch end on time, with an event of `version` just before.
+    pub fn end_busy(&mut self, version: u64) -> &mut Self {
+        self.pass(self.seconds() * 1000).event("MODIFIED", pod("b", version)).end()
+    }
+
+    pub fn seconds(&self) -> u64 {
+        self.param("timeoutSeconds").unwrap().parse().unwrap()
+    }
+
+    pub fn causes(&self) -> Vec<Cause> {
+        self.faults.iter().map(|fault| fault.cause).collect()
     }
 
     pub fn names(&self) -> Vec<&str> {

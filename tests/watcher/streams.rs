@@ -1,10 +1,6 @@
 use crate::story::*;
-use kubetide::proto::{Cause, Lane, Limits, Settings, State::*};
+use kubetide::proto::{Cause, Limits, Settings, State::*};
 use serde_json::json;
-
-fn limited(limits: Limits) -> Story {
-    Story::new(pods(), Settings { limits, ..Settings::default() })
-}
 
 #[test]
 fn crlf_and_blank_lines_are_fine() {
@@ -59,17 +55,25 @@ fn nothing_after_a_bad_line_is_applied_and_the_retry_is_a_slow_list() {
             (Cause::Unreadable, Stale, 2)
         );
         assert!(story.await_need() >= 1600);
-        story.expect("stream");
+        story.expect("page");
     }
+}
+
+/// A story that is at the start of the body of a watch, or of a list.
+fn reading(limits: Limits, in_watch: bool) -> Story {
+    let mut story = Story::new(pods(), Settings { limits, ..Settings::default() });
+    if in_watch {
+        story.list(10, &[]);
+    }
+    story.ask().ok();
+    story
 }
 
 #[test]
 fn an_object_past_the_size_limit_is_refused_before_it_ends() {
-    for (lane, start) in
-        [(Lane::Stream, r#"{"type":"ADDED","object":{"a":""#), (Lane::Turn, r#"{"items":[{"a":""#)]
-    {
-        let mut story = limited(Limits { max_object_bytes: 4096, ..Limits::default() });
-        story.ask_by(lane).ok().send(start).send("x".repeat(4000));
+    for (in_watch, start) in [(true, r#"{"type":"ADDED","object":{"a":""#), (false, r#"{"items":[{"a":""#)] {
+        let mut story = reading(Limits { max_object_bytes: 4096, ..Limits::default() }, in_watch);
+        story.send(start).send("x".repeat(4000));
         assert_eq!(story.faults, []);
         story.send("x".repeat(200));
         assert_eq!(
@@ -88,15 +92,37 @@ fn the_depth_limit_is_the_same_in_a_list_and_in_a_watch() {
             "]".repeat(depth - 1)
         );
         let bodies = [
-            (Lane::Stream, format!("{{\"type\":\"ADDED\",\"object\":{object}}}\n")),
-            (Lane::Turn, format!("{{\"items\":[{object}")),
+            (true, format!("{{\"type\":\"ADDED\",\"object\":{object}}}\n")),
+            (false, format!("{{\"items\":[{object}")),
         ];
-        for (lane, body) in bodies {
-            let mut story = limited(Limits { max_depth: 200, ..Limits::default() });
-            story.ask_by(lane).ok().watcher.handle_data(0, body.as_bytes());
+        for (in_watch, body) in bodies {
+            let mut story = reading(Limits { max_depth: 200, ..Limits::default() }, in_watch);
+            story.watcher.handle_data(0, body.as_bytes());
             let too_deep = format!("{:?}", story.watcher.take_reports()).contains("TooDeep");
             assert_eq!((too_deep, story.watcher.progress().loaded), (refused, usize::from(!refused)));
         }
+    }
+}
+
+#[test]
+fn more_objects_than_the_limit_are_refused_in_a_list_and_in_a_watch() {
+    let limited = || Story::of(Story::fresh().watcher.with_max_objects(2));
+    let mut story = limited();
+    story.list(10, &[pod("a", 1), pod("b", 2), pod("c", 3)]);
+    assert_eq!((story.causes(), story.state(), story.names()), (vec![Cause::TooMany], Stale, vec!["a", "b"]));
+    assert!(story.await_need() >= 1600);
+
+    let mut story = limited().synced();
+    story.event("ADDED", pod("d", 11));
+    assert_eq!((story.causes(), story.state()), (vec![Cause::TooMany], Stale));
+}
+
+#[test]
+fn lists_that_are_refused_for_their_size_do_not_pile_up_in_the_cache() {
+    let mut story = Story::of(Story::fresh().watcher.with_max_objects(2));
+    for round in 0..20 {
+        story.list(10, &["a", "b", "c"].map(|name| pod(&format!("{name}{round}"), 1)));
+        assert!(story.names().len() <= 8);
     }
 }
 
@@ -105,9 +131,8 @@ fn a_three_mebibyte_object_in_small_chunks_that_split_characters_is_intact() {
     let mut large = pod("a", 11);
     large["data"] = "é✓🌊".repeat(350_000).into();
     let list = json!({ "items": [large], "metadata": { "resourceVersion": "11" } }).to_string();
-    for (lane, body) in [(Lane::Stream, line("ADDED", &large)), (Lane::Turn, list)] {
-        let mut story = Story::fresh();
-        story.ask_by(lane).ok();
+    for (in_watch, body) in [(true, line("ADDED", &large)), (false, list)] {
+        let mut story = reading(Limits::default(), in_watch);
         for chunk in body.as_bytes().chunks(1024) {
             story.send(chunk);
         }

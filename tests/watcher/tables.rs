@@ -3,17 +3,13 @@ use kubetide::proto::{Form, Lane, Query, Settings, State::*};
 use serde_json::{Value, json};
 
 #[test]
-fn a_table_gives_its_columns_once_and_ends_its_list_in_a_dummy_row() {
+fn a_table_gives_its_columns_and_its_rows_get_the_kind_of_the_query() {
     let mut story = Story::new(Query { form: Form::MetadataTable, ..pods() }, Settings::default());
     let partial = json!({ "kind": "PartialObjectMetadata", "apiVersion": "meta.k8s.io/v1", "metadata": pod("a", 3)["metadata"] });
-    let rows = json!([{ "cells": ["a", "5s"], "object": partial }]);
-    story
-        .ask()
-        .ok()
-        .event("ADDED", json!({ "kind": "Table", "columnDefinitions": [{ "name": "Name" }], "rows": rows }));
-    let dummy = json!({ "metadata": { "annotations": { "k8s.io/initial-events-end": "true" } } });
-    let metadata = json!({ "resourceVersion": "9" });
-    story.event("BOOKMARK", json!({ "kind": "Table", "metadata": metadata, "columnDefinitions": null, "rows": [{ "object": dummy }] }));
+    let (rows, metadata) =
+        (json!([{ "cells": ["a", "5s"], "object": partial }]), json!({ "resourceVersion": "9" }));
+    let table = json!({ "kind": "Table", "metadata": metadata, "columnDefinitions": [{ "name": "Name" }], "rows": rows });
+    answer(&mut story, "page", table);
     assert_eq!((story.param("includeObject"), story.state()), (Some("Metadata"), Live));
     assert_eq!(story.mirror.columns, Some(json!([{ "name": "Name" }])));
     assert_eq!(
@@ -43,11 +39,15 @@ fn crd_column(name: &str, path: &str) -> Value {
 }
 
 #[test]
-fn a_streaming_list_asks_for_a_table_alone_and_a_406_leads_to_pages() {
+fn a_server_that_refuses_the_table_form_gives_plain_objects_and_no_columns() {
     let mut story = table_story();
-    assert!(!story.expect("stream").request.accept.contains(','));
-    assert!(story.refuse(406).expect("page").request.accept.ends_with(",application/json"));
-    assert_eq!(story.faults, []);
+    answer(&mut story, "page", table(&json!({ "name": "Age" }), &["a"]))
+        .ask()
+        .refuse(406)
+        .list(10, &[pod("a", 5)]);
+    assert_eq!((story.request.accept, story.param("includeObject")), ("application/json", None));
+    assert_eq!((&story.mirror.columns, &story.mirror.cells["ns/a"]), (&Some(json!([])), &Value::Null));
+    assert_eq!((story.expect("watch 10").state(), story.causes()), (Live, vec![]));
 }
 
 #[test]
@@ -84,7 +84,7 @@ fn a_list_whose_columns_change_between_pages_starts_again() {
 #[test]
 fn rows_that_came_without_columns_are_listed_again_when_a_watch_brings_some() {
     let mut story = table_story().synced();
-    story.event("BOOKMARK", table(&json!({ "name": "Age" }), &[])).expect("stream");
+    story.event("BOOKMARK", table(&json!({ "name": "Age" }), &[])).expect("page");
 }
 
 #[test]

@@ -14,7 +14,16 @@ import type { Backend } from "./server.js";
 // Only listed headers pass. Credentials and impersonation stay out of requests; CORS and cookies stay out
 // of answers.
 const REQUEST_HEADERS = ["accept", "accept-encoding", "user-agent"];
-const RESPONSE_HEADERS = ["content-encoding", "content-type", "date", "location", "retry-after", "warning"];
+// Only its Audit-Id tells the API server's plain 404 for a removed CRD from a gateway's.
+const RESPONSE_HEADERS = [
+  "audit-id",
+  "content-encoding",
+  "content-type",
+  "date",
+  "location",
+  "retry-after",
+  "warning",
+];
 const UPGRADE_HEADERS = ["origin", "sec-websocket-key", "sec-websocket-version", "user-agent"];
 
 function only(names: string[], headers: IncomingHttpHeaders): IncomingHttpHeaders {

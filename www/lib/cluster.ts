@@ -34,7 +34,7 @@ export function createCluster(settings: Settings, loadCore: () => Promise<unknow
     },
 
     async resources(): Promise<ResourceInfo[]> {
-      const served = await services.discovery.load().catch((fault: Fault) => {
+      const { served } = await services.discovery.load().catch((fault: Fault) => {
         throw closed
           ? closedError("discovery")
           : explain(fault, { resource: "discovery", namespace: "" }, settings, false);

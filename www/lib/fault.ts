@@ -1,8 +1,9 @@
-import type { CAUSES } from "./core/records.js";
 import { type ErrorCode, KubetideError } from "./error.js";
 import type { Settings } from "./options/connect.js";
+import type { Problem } from "./source/change.js";
 
-export type Cause = (typeof CAUSES)[number] | "no-url" | "headers" | "wasm" | "unknown-kind" | "unwatchable";
+export type Cause =
+  Problem["cause"] | "no-url" | "wasm" | "unknown-kind" | "unavailable-group" | "unwatchable";
 
 /** What went wrong, before it is put into words for one watch. */
 export class Fault {
@@ -27,6 +28,8 @@ export interface Subject {
 
 type Words = [code: ErrorCode, message: string];
 
+const NARROW = "narrow the watch with `namespace` or a selector";
+const ASK_LESS = `${NARROW}, or ask for less of each object with \`as: "metadata"\``;
 const CHECK_URL = "Check that `url` leads to an API server, such as `kubectl proxy`.";
 
 export function explain(
@@ -54,7 +57,7 @@ export function isRefusal(error: KubetideError): boolean {
 }
 
 function describe(fault: Fault, subject: Subject, settings: Settings): Words {
-  const { url, maxObjectBytes, maxDepth } = settings;
+  const { url, maxObjectBytes, maxDepth, maxObjects } = settings;
   const { httpStatus, detail } = fault;
   switch (fault.cause) {
     case "api":
@@ -97,8 +100,38 @@ function describe(fault: Fault, subject: Subject, settings: Settings): Words {
         "limit",
         `an object is nested deeper than ${maxDepth} levels. Raise \`limits.maxDepth\`, or leave it out with a selector.`,
       ];
+    case "too-many":
+      return [
+        "limit",
+        `there are more than ${maxObjects} objects. Raise \`limits.maxObjects\`, or ${NARROW}.`,
+      ];
+    case "out-of-memory":
+      return [
+        "limit",
+        "the wasm ran out of memory. Leave very large objects out with a selector, or lower `limits.maxObjectBytes` to have them reported.",
+      ];
+    case "behind":
+      return [
+        "timeout",
+        `changes arrive more slowly than the cluster makes them, so the cache is behind. Use a faster link, or ${ASK_LESS}.`,
+      ];
+    case "list-expired":
+      return [
+        "timeout",
+        `a list took ${detail} s, and by then the server had forgotten its version (410). Use a faster link, or ${ASK_LESS}.`,
+      ];
+    case "endless-list":
+      return [
+        "protocol",
+        `the pages of a list from ${url} repeat or stay empty. Check that any proxy on the way passes \`continue\` on, and caches nothing.`,
+      ];
+    case "unavailable-group":
+      return [
+        "server",
+        `the API group ${detail} is unavailable, so its kinds are unknown. Check its server with \`kubectl get apiservices\`.`,
+      ];
     case "unknown-kind":
-      return ["not-found", `the cluster has no such kind. ${detail}`];
+      return ["not-found", detail];
     case "unwatchable":
       return ["invalid", "this kind cannot be watched. Fetch it instead."];
     case "wasm":

@@ -1,7 +1,7 @@
 import inlined from "../../build/core/inline.js";
 import { createCluster } from "./cluster.js";
-import { loadCore } from "./core/load.js";
 import { readConnectOptions } from "./options/connect.js";
+import { loadCore } from "./source/instance.js";
 import type { Cluster, ConnectOptions } from "./types.js";
 
 export { type ErrorCode, KubetideError } from "./error.js";

@@ -1,6 +1,6 @@
-import { loadSettled } from "./core/load.js";
 import { flushAllBatches } from "./events/listeners.js";
-import { nextTask } from "./tasks.js";
+import { loadSettled } from "./source/instance.js";
+import { nextTask, workSettled } from "./tasks.js";
 import { activeFeeds } from "./watch/feeds.js";
 
 /**
@@ -11,5 +11,6 @@ export async function settleClients(fetch: unknown, { retry }: { retry: boolean 
   await loadSettled();
   for (const feeds of activeFeeds) if (retry && feeds.settings.fetch === fetch) feeds.sendAll("wake");
   await nextTask();
+  await workSettled();
   flushAllBatches();
 }

@@ -10,6 +10,31 @@ export function nextTask(): Promise<void> {
   });
 }
 
+/** How long all cores together, listeners included, may work before the page gets a turn. */
+const TIME_BUDGET_MS = 12;
+let spentMs = 0;
+let pageTurn: Promise<void> | undefined;
+
+/** Calls `step` until it gives false. Whenever the budget is spent, it goes on in a later task. */
+export async function withinTimeBudget(step: () => boolean): Promise<void> {
+  for (let hasMore = true; hasMore; ) {
+    while (spentMs > TIME_BUDGET_MS) {
+      pageTurn ??= nextTask().then(() => {
+        [spentMs, pageTurn] = [0, undefined];
+      });
+      await pageTurn;
+    }
+    const began = performance.now();
+    hasMore = step();
+    spentMs += performance.now() - began;
+  }
+}
+
+/** Settles when no work is waiting for the page's turn to end. */
+export async function workSettled(): Promise<void> {
+  while (pageTurn) await pageTurn.then(nextTask);
+}
+
 /** Runs `work` before the next frame, or soon where none will come. Returns its canceller. */
 export function nextFrame(work: () => void): () => void {
   const paints = typeof requestAnimationFrame === "function" && globalThis.document?.hidden === false;

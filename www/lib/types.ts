@@ -58,8 +58,8 @@ export interface ConnectOptions {
   staleAfterMs?: number | undefined;
   /** How long to wait for the first byte of a list. Default: 30000. */
   connectTimeoutMs?: number | undefined;
-  /** Default: 16 MiB and 1000 levels. */
-  limits?: { maxObjectBytes?: number; maxDepth?: number } | undefined;
+  /** Default: 16 MiB and 1000 levels for one object, and a million objects for one namespace or all. */
+  limits?: { maxObjectBytes?: number; maxDepth?: number; maxObjects?: number } | undefined;
   log?: ((record: LogRecord) => void) | undefined;
 }
 

@@ -1,199 +1,280 @@
-//! One request and its answer: how it starts, and where its bytes go.
+//! One request and its answer: when things happened, and the body as it is read.
 
-use super::check::Sample;
-use super::{Phase, Step, Watcher};
-use crate::proto::cache::Cache;
 use crate::proto::clock::Millis;
+use crate::proto::event::Event;
 use crate::proto::framing::Lines;
 use crate::proto::json::Error;
-use crate::proto::list::ListReader;
+use crate::proto::list::{ListItem, ListReader, PageEnd};
+use crate::proto::object::{Decoder, Object};
 use crate::proto::report::Cause;
-use crate::proto::request::{Ask, Lane, Request, Response};
+use crate::proto::request::{Lane, Response};
+use crate::proto::status::Refusal;
 
 /// As much of an error's body as is worth reading.
 const MAX_REFUSAL_BYTES: usize = 64 << 10;
+/// Events that come this long after a watch was due to end have been held up, or it will not end.
+const OVERDUE_AFTER: Millis = 2000;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Purpose {
-    /// It becomes a `Watch` when its first state ends.
-    StreamingList,
+    /// One page of a full list.
     Page,
+    /// A list of one object, to compare with the cache.
     Check,
+    /// A list of one object without the selectors, only to learn the server's version.
+    Probe,
     Watch,
 }
 
-pub enum Body {
-    Awaited,
-    Events(Lines),
-    List(ListReader),
-    Refusal(Response, Vec<u8>),
-}
-
-pub struct Exchange {
+/// What is known of a request, apart from its body.
+#[derive(Clone, Copy)]
+pub struct Run {
     pub purpose: Purpose,
     pub lane: Lane,
     pub started: Millis,
-    /// When the server was asked to end a watch.
+    /// When the server was asked to end a watch. It does so no sooner, since its clock starts later.
     pub due: Millis,
-    /// How long there had been no connection. Its events may be a replay of that time.
-    pub gap: Millis,
     pub answered: Option<Millis>,
     pub last_byte: Option<Millis>,
     /// It moved the resourceVersion on.
     pub advanced: bool,
-    pub body: Body,
+    /// A browser may drop part of a compressed watch without a word.
+    pub compressed: bool,
 }
 
-impl Exchange {
-    /// A watch that has not been refused.
-    pub fn is_watching(&self) -> bool {
-        self.purpose == Purpose::Watch && !matches!(self.body, Body::Refusal(..))
+impl Run {
+    pub fn new(purpose: Purpose, lane: Lane, started: Millis, seconds: u64) -> Self {
+        let due = started.saturating_add(seconds.saturating_mul(1000));
+        Self {
+            purpose,
+            lane,
+            started,
+            due,
+            answered: None,
+            last_byte: None,
+            advanced: false,
+            compressed: false,
+        }
     }
 
     pub fn last_sign(&self) -> Millis {
         self.last_byte.unwrap_or(self.started)
     }
+
+    /// How long before it was due the last byte arrived. A server with a backlog sends until the
+    /// end, and what it sends then arrives later still, however slow the link or large its buffer.
+    pub fn final_silence(&self) -> Millis {
+        self.due.saturating_sub(self.last_sign())
+    }
+
+    pub fn is_overdue(&self, now: Millis) -> bool {
+        now > self.due.saturating_add(OVERDUE_AFTER)
+    }
 }
 
-impl<C: Cache> Watcher<C> {
-    /// Starts the request that `poll_need` announced. `None` if it is no longer wanted.
-    pub fn start(&mut self, now: Millis, lane: Lane) -> Option<Request> {
-        let ticket = self.ticket;
-        self.handle_timeout(now);
-        let need = self.poll_need().filter(|_| self.ticket == ticket)?;
-        let purpose = match self.step {
-            Step::List if need.stream && lane == Lane::Stream => Purpose::StreamingList,
-            Step::List => Purpose::Page,
-            Step::Check => Purpose::Check,
-            Step::Watch => Purpose::Watch,
-        };
-        let seconds = self.watch_seconds(purpose, lane);
-        let ask = match purpose {
-            Purpose::StreamingList => Ask::StreamingList { seconds },
-            Purpose::Page => self.listing.next_page(),
-            Purpose::Check => Ask::Page { limit: Some(1), token: "" },
-            Purpose::Watch => Ask::Watch { from: &self.version, seconds },
-        };
-        let request = Request {
-            target: self.query.target(&ask),
-            accept: self.query.accept(&ask),
-            refresh: self.refresh,
-        };
-        self.phase = Phase::Open(Exchange {
-            purpose,
-            lane,
-            started: self.now,
-            due: self.now + seconds * 1000,
-            gap: self.now - self.last_input,
-            answered: None,
-            last_byte: None,
-            advanced: false,
-            body: Body::Awaited,
-        });
-        Some(request)
+/// The request for the page after the one that is arriving.
+#[derive(Clone)]
+pub struct NextPage {
+    pub ticket: u32,
+    pub token: String,
+    /// Set once the request has been made.
+    pub lane: Option<Lane>,
+}
+
+/// A list's reply, as far as it has been read.
+#[derive(Default)]
+pub struct Page {
+    pub first: Option<Object>,
+    pub count: usize,
+    pub end: PageEnd,
+}
+
+/// Why an exchange is over.
+pub enum Ending {
+    /// A page, a check or a probe was read whole.
+    Page(Box<Page>),
+    /// A watch's body ended cleanly.
+    Closed,
+    /// A WebSocket that cannot carry the wanted form had an event of this version.
+    Doorbell(String),
+    /// The watch is dropped, since it has brought what it was for or is overdue.
+    Done,
+    /// A list is the quicker way to catch up.
+    Behind,
+    /// The cache cannot be brought up to date by a watch, for this reason.
+    Relist(&'static str),
+    Broke(Cause),
+    /// An HTTP error, a redirect or a web page.
+    Refused(Refusal),
+    ErrorEvent(Refusal),
+    /// The body cannot be used, and the same request would give the same.
+    Unusable(Cause),
+}
+
+pub enum Item {
+    Listed(Object),
+    Columns(Vec<u8>),
+    /// With a Table's column definitions, if it has any.
+    Event(Event, Option<Vec<u8>>),
+}
+
+enum Body {
+    Awaited,
+    Events(Lines),
+    List(Box<(ListReader, Page)>),
+    Refusal(Response, Vec<u8>),
+}
+
+pub struct Exchange {
+    pub ticket: u32,
+    pub run: Run,
+    pub next_page: Option<NextPage>,
+    body: Body,
+}
+
+impl Exchange {
+    pub fn new(ticket: u32, run: Run) -> Self {
+        Self { ticket, run, next_page: None, body: Body::Awaited }
     }
 
-    pub fn handle_response(&mut self, now: Millis, response: Response) {
-        let Some(mut open) = self.take_exchange(now) else {
-            return;
-        };
-        open.answered = Some(self.now);
-        if response.redirect {
-            return self.fail(Cause::Redirect, response.status, String::new());
-        }
-        if !(200..300).contains(&response.status) {
-            // The exchange may be dropped before its body is read.
-            self.hold_off(response.retry_after);
-            open.body = Body::Refusal(response, Vec::new());
-        } else if response.html {
-            return self.fail(Cause::WebPage, response.status, String::new());
-        } else {
-            open.body = match open.purpose {
-                Purpose::Page | Purpose::Check => Body::List(ListReader::default()),
-                _ => Body::Events(Lines::new(self.settings.limits.max_object_bytes)),
-            };
-            match open.purpose {
-                Purpose::StreamingList | Purpose::Page => self.begin_page(open.started),
-                Purpose::Check => self.sample = Some(Sample::asked_at(open.started)),
-                Purpose::Watch if open.lane == Lane::Socket => self.sockets.opened(),
-                Purpose::Watch => {}
-            }
-        }
-        self.phase = Phase::Open(open);
+    pub fn is_refused(&self) -> bool {
+        matches!(self.body, Body::Refusal(..))
     }
 
-    pub fn handle_data(&mut self, now: Millis, chunk: &[u8]) {
-        let Some(mut open) = self.take_exchange(now) else {
-            return;
+    /// A watch that has not been refused.
+    pub fn is_watching(&self) -> bool {
+        self.run.purpose == Purpose::Watch && !self.is_refused()
+    }
+
+    /// How many objects of a list have been read.
+    pub fn listed(&self) -> usize {
+        match &self.body {
+            Body::List(list) => list.1.count,
+            _ => 0,
+        }
+    }
+
+    /// Where the next page starts, as soon as this one has said so.
+    pub fn continue_token(&self) -> Option<&str> {
+        match &self.body {
+            Body::List(list) => Some(list.0.continue_token()).filter(|token| !token.is_empty()),
+            _ => None,
+        }
+    }
+
+    /// Takes the head of the answer, and tells whether it is a success.
+    pub fn answer(
+        &mut self,
+        response: Response,
+        max_object_bytes: usize,
+        now: Millis,
+    ) -> Result<bool, Ending> {
+        self.run.answered = Some(now);
+        let is_success = (200..300).contains(&response.status);
+        if response.redirect || is_success && response.html {
+            let cause = if response.redirect { Cause::Redirect } else { Cause::WebPage };
+            return Err(Ending::Refused(Refusal::without_body(cause, response.status)));
+        }
+        self.body = match self.run.purpose {
+            _ if !is_success => Body::Refusal(response, Vec::new()),
+            Purpose::Watch => Body::Events(Lines::new(max_object_bytes)),
+            _ => Body::List(Box::default()),
         };
-        open.last_byte = Some(self.now);
-        let mut body = std::mem::replace(&mut open.body, Body::Awaited);
-        let goes_on = match &mut body {
-            Body::Awaited => true,
-            Body::Events(lines) => self.read_events(&mut open, lines, chunk),
-            Body::List(reader) => {
-                reader.push(chunk);
-                self.read_items(&open, reader)
-            }
-            Body::Refusal(response, text) => {
+        Ok(is_success)
+    }
+
+    /// To be called with each chunk, before `next_item`.
+    pub fn receive(&mut self, chunk: &[u8], now: Millis) -> Result<(), Ending> {
+        let is_first = self.run.last_byte.replace(now).is_none();
+        match &mut self.body {
+            Body::List(_) if is_first && is_web_page(chunk) => return Err(Ending::Unusable(Cause::WebPage)),
+            Body::List(list) => list.0.push(chunk),
+            Body::Refusal(_, text) => {
                 text.extend_from_slice(&chunk[..chunk.len().min(MAX_REFUSAL_BYTES - text.len())]);
                 if text.len() == MAX_REFUSAL_BYTES {
-                    return self.refused(&open, response, text);
+                    return Err(self.cut_off(Cause::CutShort));
                 }
-                true
             }
-        };
-        if goes_on {
-            self.phase = Phase::Open(Exchange { body, ..open });
+            Body::Awaited | Body::Events(_) => {}
         }
+        Ok(())
     }
 
-    /// The body ended cleanly, or a WebSocket closed with 1000.
-    pub fn handle_end(&mut self, now: Millis) {
-        let Some(mut open) = self.take_exchange(now) else {
-            return;
-        };
-        match std::mem::replace(&mut open.body, Body::Awaited) {
-            Body::Awaited => self.broke(&open, Cause::CutShort),
-            Body::Events(lines) => self.end_events(open, lines.rest()),
-            Body::Refusal(response, text) => self.refused(&open, &response, &text),
-            Body::List(mut reader) => {
-                reader.close();
-                if self.read_items(&open, &mut reader) {
-                    match reader.finish() {
-                        Ok(end) if open.purpose == Purpose::Check => self.end_check(end),
-                        Ok(end) => self.end_page(end),
-                        Err(Error::Incomplete) => self.broke(&open, Cause::CutShort),
-                        Err(error) => self.unreadable(&open, error, b""),
+    /// The next whole item of what has been received. `chunk` is what is left of the last chunk.
+    pub fn next_item(&mut self, decoder: &mut Decoder, chunk: &mut &[u8]) -> Result<Option<Item>, Ending> {
+        match &mut self.body {
+            Body::Events(lines) => {
+                let Some(line) = lines.next_line(chunk).map_err(|error| unusable(error, b""))? else {
+                    return Ok(None);
+                };
+                let (event, columns) = decoder.event(&line).map_err(|error| unusable(error, &line))?;
+                Ok(Some(Item::Event(event, columns)))
+            }
+            Body::List(list) => {
+                let (reader, page) = &mut **list;
+                Ok(reader.next_item(decoder).map_err(|error| unusable(error, b""))?.map(|item| match item {
+                    ListItem::Columns(json) => Item::Columns(json),
+                    ListItem::Object(object) => {
+                        page.count += 1;
+                        page.first.get_or_insert_with(|| object.clone());
+                        Item::Listed(object)
                     }
+                }))
+            }
+            Body::Awaited | Body::Refusal(..) => Ok(None),
+        }
+    }
+
+    /// Says that no more bytes will come. Gives a watch's last event, if no line end followed it.
+    pub fn close(&mut self, decoder: &mut Decoder) -> Result<Option<Item>, Ending> {
+        match &mut self.body {
+            Body::Events(lines) if !lines.rest().is_empty() => {
+                let (event, columns) =
+                    decoder.event(lines.rest()).map_err(|_| Ending::Broke(Cause::CutShort))?;
+                return Ok(Some(Item::Event(event, columns)));
+            }
+            Body::List(list) => list.0.close(),
+            _ => {}
+        }
+        Ok(None)
+    }
+
+    /// How it ended, after `close` and once `next_item` has nothing more.
+    pub fn ending(&mut self) -> Ending {
+        match &mut self.body {
+            Body::Events(_) => Ending::Closed,
+            Body::List(list) => {
+                let (reader, page) = std::mem::take(&mut **list);
+                list.1.count = page.count;
+                match reader.finish() {
+                    Ok(end) => Ending::Page(Box::new(Page { end, ..page })),
+                    Err(Error::Incomplete) => Ending::Broke(Cause::CutShort),
+                    Err(error) => unusable(error, b""),
                 }
             }
+            Body::Awaited | Body::Refusal(..) => self.cut_off(Cause::CutShort),
         }
     }
 
-    /// The request could not be made, or its connection broke.
-    pub fn handle_failure(&mut self, now: Millis) {
-        if let Some(open) = self.take_exchange(now) {
-            self.broke(&open, Cause::Network);
+    /// How it ends if nothing more is read. An HTTP error stands, with as much of its body as came.
+    pub fn cut_off(&self, cause: Cause) -> Ending {
+        match &self.body {
+            Body::Refusal(response, text) => Ending::Refused(Refusal::read(response, text)),
+            _ => Ending::Broke(cause),
         }
     }
+}
 
-    /// Takes the open exchange out of the phase; the caller puts it back or sets another phase.
-    ///
-    /// Deadlines come first: after a sleep, bytes that were buffered long ago prove nothing.
-    fn take_exchange(&mut self, now: Millis) -> Option<Exchange> {
-        self.handle_timeout(now);
-        self.last_input = self.now;
-        self.take_open()
-    }
+fn is_web_page(start: &[u8]) -> bool {
+    start.trim_ascii_start().starts_with(b"<")
+}
 
-    pub(super) fn take_open(&mut self) -> Option<Exchange> {
-        match std::mem::replace(&mut self.phase, Phase::Suspended) {
-            Phase::Open(open) => Some(open),
-            other => {
-                self.phase = other;
-                None
-            }
-        }
-    }
+/// The line itself may hold a Secret, so it is never quoted.
+fn unusable(error: Error, line: &[u8]) -> Ending {
+    Ending::Unusable(match error {
+        Error::TooLarge => Cause::TooLarge,
+        Error::TooDeep => Cause::TooDeep,
+        _ if is_web_page(line) => Cause::WebPage,
+        _ => Cause::Unreadable,
+    })
 }

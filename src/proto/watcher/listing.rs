@@ -1,156 +1,154 @@
-//! Getting a full state, by a streaming list or by pages.
+//! The stage in which the cache is filled by a list, page by page.
+//!
+//! It owns one invariant: every page must bring the list nearer to its end.
 
-use super::exchange::{Exchange, Purpose};
-use super::{Step, Watcher};
-use crate::proto::cache::Cache;
+use super::exchange::Run;
 use crate::proto::clock::Millis;
-use crate::proto::list::{ListItem, ListReader, PageEnd};
 use crate::proto::object::Object;
-use crate::proto::report::State;
-use crate::proto::request::Ask;
+use xxhash_rust::xxh64::xxh64;
 
-/// The first page is small, so that the server answers soon. Later ones save round trips.
-const FIRST_PAGE: u64 = 500;
-const LATER_PAGES: u64 = 2000;
+/// A server may send empty pages while it looks for objects that pass a selector.
+const MAX_EMPTY_PAGES: u32 = 20;
+/// Lists that never lead to a working watch are spaced by up to this many times their duration.
+const MAX_PAUSE_FACTOR: u64 = 7;
+const MAX_PAUSE: Millis = 15 * 60_000;
 
-/// After this many expired `continue` tokens, the list is asked for in one piece.
-const MAX_EXPIRED_TOKENS: u32 = 2;
+/// The server's pages do not lead to an end.
+pub struct Endless;
 
 #[derive(Default)]
 pub struct Listing {
-    /// Streaming lists have not worked here.
-    pub paged_only: bool,
     /// Where the next page starts. Empty for the first.
-    pub token: String,
-    pub expired_tokens: u32,
-    /// A list has begun since the last wait or progress, so another must not follow at once.
-    pub recent: bool,
-    pub ended: Millis,
-    began: Millis,
-    /// Objects in the finished pages, and in all; the second is `None` outside a list.
-    in_pages: usize,
-    loaded: Option<usize>,
+    token: String,
+    /// `None` until the first page is answered.
+    begun: Option<Begun>,
+}
+
+#[derive(Default)]
+struct Begun {
+    /// Every page shows the cluster as it was when the first was served.
+    asked: Millis,
+    /// The time spent on its pages, without the waits between them.
+    duration: Millis,
+    /// The objects in the finished pages.
+    loaded: usize,
+    /// A hash of the first object of each finished page.
+    page_starts: Vec<u64>,
+    empty_pages: u32,
+    /// After a break, later pages may come from another cluster.
+    interrupted: bool,
+}
+
+/// A list that has come to its end.
+pub struct Listed {
+    pub asked: Millis,
+    pub interrupted: bool,
 }
 
 impl Listing {
-    pub fn new(now: Millis) -> Self {
-        Self { ended: now, ..Self::default() }
+    pub fn token(&self) -> &str {
+        &self.token
     }
 
-    pub fn may_stream(&self) -> bool {
-        !self.paged_only && self.token.is_empty()
+    pub fn is_at_first_page(&self) -> bool {
+        self.token.is_empty()
+    }
+
+    pub fn begin(&mut self, asked: Millis) {
+        self.begun = Some(Begun { asked, ..Begun::default() });
     }
 
     pub fn loaded(&self) -> Option<usize> {
-        self.loaded
+        self.begun.as_ref().map(|begun| begun.loaded)
     }
 
-    pub fn next_page(&self) -> Ask<'_> {
-        let size = if self.token.is_empty() { FIRST_PAGE } else { LATER_PAGES };
-        Ask::Page { limit: (self.expired_tokens < MAX_EXPIRED_TOKENS).then_some(size), token: &self.token }
+    pub fn duration(&self) -> Option<Millis> {
+        self.begun.as_ref().map(|begun| begun.duration)
+    }
+
+    pub fn interrupt(&mut self) {
+        self.begun.iter_mut().for_each(|begun| begun.interrupted = true);
+    }
+
+    /// Counts the time of a request for a page, up to its last byte.
+    pub fn spend(&mut self, run: &Run) {
+        self.begun.iter_mut().for_each(|begun| begun.duration += run.last_sign() - run.started);
+    }
+
+    /// To be called with the first object of each page.
+    pub fn check_page_start(&self, first: &Object) -> Result<(), Endless> {
+        let repeats = self.begun.as_ref().is_some_and(|begun| begun.page_starts.contains(&identity(first)));
+        if repeats { Err(Endless) } else { Ok(()) }
+    }
+
+    /// Ends a page of `count` objects. Gives the list if that was its last.
+    pub fn end_page(
+        &mut self,
+        first: Option<&Object>,
+        count: usize,
+        token: String,
+    ) -> Result<Option<Listed>, Endless> {
+        let begun = self.begun.get_or_insert_default();
+        if token.is_empty() {
+            return Ok(Some(Listed { asked: begun.asked, interrupted: begun.interrupted }));
+        }
+        begun.loaded += count;
+        begun.page_starts.extend(first.map(identity));
+        begun.empty_pages = if count == 0 { begun.empty_pages + 1 } else { 0 };
+        if token == self.token || begun.empty_pages > MAX_EMPTY_PAGES {
+            return Err(Endless);
+        }
+        self.token = token;
+        Ok(None)
     }
 }
 
-impl<C: Cache> Watcher<C> {
-    pub(super) fn begin_page(&mut self, asked: Millis) {
-        if self.listing.token.is_empty() {
-            self.cache.begin_list();
-            self.version.clear();
-            self.unchecked = false;
-            self.listing.recent = true;
-            self.listing.began = asked;
-            self.listing.in_pages = 0;
-        }
-        self.listing.loaded = Some(self.listing.in_pages);
-        if self.state == State::Connecting {
-            self.state = State::Syncing;
-        }
+fn identity(object: &Object) -> u64 {
+    xxh64(object.name.as_bytes(), xxh64(object.namespace.as_bytes(), 0))
+}
+
+/// What lists have cost. It keeps one that leads nowhere from being made again and again.
+pub struct ListCost {
+    /// Of the last list, whether it was finished or given up.
+    duration: Millis,
+    ended: Millis,
+    /// Lists since a watch last made progress while `Live`.
+    in_a_row: u32,
+}
+
+impl ListCost {
+    /// Until there has been a list, one is taken to last a millisecond for each cached object.
+    pub fn new(cached: usize, now: Millis) -> Self {
+        Self { duration: cached as Millis, ended: now, in_a_row: 0 }
     }
 
-    pub(super) fn put_listed(&mut self, object: &Object) {
-        self.cache.put(object);
-        self.listing.loaded = self.listing.loaded.map(|loaded| loaded + 1);
+    pub fn record(&mut self, duration: Millis, now: Millis) {
+        *self = Self { duration, ended: now, in_a_row: self.in_a_row.saturating_add(1) };
     }
 
-    /// Tells whether the exchange goes on.
-    pub(super) fn read_items(&mut self, open: &Exchange, reader: &mut ListReader) -> bool {
-        loop {
-            match reader.next_item(&mut self.decoder) {
-                Ok(None) => return true,
-                Ok(Some(ListItem::Columns(json))) => {
-                    if !self.take_columns(open, &json) {
-                        return false;
-                    }
-                }
-                Ok(Some(ListItem::Object(object))) if open.purpose == Purpose::Check => {
-                    self.sample.get_or_insert_default().add(object);
-                }
-                Ok(Some(ListItem::Object(object))) => self.put_listed(&object),
-                Err(error) => {
-                    self.unreadable(open, error, b"");
-                    return false;
-                }
-            }
-        }
+    pub fn paid_off(&mut self) {
+        self.in_a_row = 0;
     }
 
-    /// A CRD's columns can change while no object does, and only a list prints every row again.
-    /// Tells whether the exchange goes on.
-    pub(super) fn take_columns(&mut self, open: &Exchange, json: &[u8]) -> bool {
-        let in_list = matches!(open.purpose, Purpose::Page | Purpose::StreamingList);
-        let has_rows = if in_list { self.listing.loaded != Some(0) } else { self.cache.count() > 0 };
-        let fits = !has_rows || self.cache.fits_columns(json).unwrap_or(in_list);
-        if fits || in_list {
-            self.cache.set_columns(json);
-        }
-        if !fits {
-            self.doubt();
-            self.relist("the table's columns have changed; listing again");
-        }
-        fits
+    pub fn duration(&self) -> Millis {
+        self.duration
     }
 
-    pub(super) fn end_page(&mut self, end: PageEnd) {
-        self.refresh = false;
-        if !end.continue_token.is_empty() && end.continue_token == self.listing.token {
-            return self.lost_page();
-        }
-        self.listing.token = end.continue_token;
-        if !self.listing.token.is_empty() {
-            self.listing.in_pages = self.listing.loaded.unwrap_or(0);
-            return self.queue();
-        }
-        self.end_list(end.version);
-        // Every page shows the moment of the first. If that was long ago, catch up before `Live`.
-        if self.unchecked || self.is_old(self.listing.began) {
-            self.interrupt();
-        }
-        if self.is_live() || self.step != Step::Check {
-            self.vouch(self.listing.began);
-        }
-        self.queue();
+    pub fn ended(&self) -> Millis {
+        self.ended
     }
 
-    pub(super) fn end_list(&mut self, version: String) {
-        self.cache.end_list();
-        self.version = version;
-        self.step = Step::Watch;
-        self.sample = None;
-        self.fruitless = 0;
-        self.listing.ended = self.now;
-        self.listing.loaded = None;
-        self.listing.expired_tokens = 0;
+    pub fn in_a_row(&self) -> u32 {
+        self.in_a_row
     }
 
-    /// The pages so far cannot be continued.
-    pub(super) fn lost_page(&mut self) {
-        self.listing.expired_tokens += 1;
-        self.relist("the list cannot be continued; listing again");
+    /// The least time between the last list and the next: 0, 1, 3, then 7 times its duration.
+    pub fn pause(&self) -> Millis {
+        let factor = ((1 << self.in_a_row.saturating_sub(1).min(8)) - 1).min(MAX_PAUSE_FACTOR);
+        self.duration.saturating_mul(factor).min(MAX_PAUSE)
     }
 
-    pub(super) fn fall_back_to_pages(&mut self, detail: String) {
-        self.note("the streaming list did not finish; using paged lists", detail);
-        self.listing.paged_only = true;
-        self.queue();
+    pub fn pause_left(&self, now: Millis) -> Millis {
+        (self.ended + self.pause()).saturating_sub(now)
     }
 }

@@ -1,24 +1,44 @@
 //! The state machine that keeps one collection's cache current.
+//!
+//! The watcher is in one `Stage` and one `Phase`, each of which owns its data. Its other fields are
+//! parts that own one invariant each. Four files hold its transitions: `requests` (what to ask
+//! next), `replies` (what an answer means), `recovery` (what a failure means) and `timeouts`.
 
-mod check;
-mod deadline;
+mod dialect;
 mod exchange;
+mod following;
+mod freshness;
 mod listing;
+mod pacing;
 mod recovery;
-mod watching;
+mod replies;
+mod requests;
+mod retry;
+mod sockets;
+mod timeouts;
+mod verification;
 
-use super::backoff::{Backoff, BackoffSettings};
+pub use pacing::Pacing;
+
+use super::backoff::BackoffSettings;
 use super::cache::Cache;
 use super::clock::Millis;
 use super::object::{Decoder, Limits};
 use super::report::{Progress, Report, State};
 use super::request::{Need, Query};
 use super::version;
-use check::Sample;
-use exchange::Exchange;
+use dialect::Dialect;
+use exchange::{Exchange, Purpose};
 use fastrand::Rng;
-use listing::Listing;
-use watching::Sockets;
+use following::Following;
+use freshness::Freshness;
+use listing::{ListCost, Listing};
+use retry::Retry;
+use sockets::Sockets;
+
+const DEFAULT_MAX_OBJECTS: usize = 1_000_000;
+/// A proxy may hold back a quiet watch's headers, so they are not awaited for longer than this.
+const WATCH_ANSWER_GRACE: Millis = 500;
 
 #[derive(Clone, Debug)]
 pub struct Settings {
@@ -46,79 +66,82 @@ impl Default for Settings {
     }
 }
 
-/// What the next request is for.
-#[derive(Clone, Copy, PartialEq)]
-enum Step {
-    List,
-    Check,
-    Watch,
+/// How far the cache has got.
+enum Stage {
+    Listing(Listing),
+    Following(Following),
 }
 
+/// What the connection is doing.
 enum Phase {
+    /// Waiting for a backoff or a pause to end.
     Waiting(Millis),
+    /// Waiting for the backoff of a repeated setback. The cluster's rate of retries comes after it.
+    Retrying(Millis),
+    /// Waiting for the place that it was given in that rate.
+    Throttled(Millis),
     /// Waiting for a lane.
-    Queued(Need),
+    Queued {
+        ticket: u32,
+        purpose: Purpose,
+        need: Need,
+    },
     Open(Exchange),
     Suspended,
     Failed,
 }
 
-/// Lists a collection, then watches it, with one request at a time.
+impl Phase {
+    fn waits_until(&self) -> Option<Millis> {
+        match *self {
+            Self::Waiting(until) | Self::Retrying(until) | Self::Throttled(until) => Some(until),
+            _ => None,
+        }
+    }
+}
+
+/// Lists a collection, then watches it.
 ///
 /// # Driving it
 ///
-/// When `ticket` changes, drop the connection. When `poll_need` gives a need, get a lane, pass it
-/// to `start` and make that request. Pass on what comes of it with `handle_response`,
-/// `handle_data`, `handle_end` and `handle_failure`. Call `handle_timeout` at `poll_deadline`.
+/// 1. When `ticket` changes, drop the connection.
+/// 2. When `poll_need` gives a need, get a lane, pass it to `start` and make that request.
+/// 3. Pass on what comes of it with `handle_response`, `handle_data`, `handle_end` and
+///    `handle_failure`.
+/// 4. Call `handle_timeout` at `poll_deadline`.
 ///
-/// # Recovery
+/// A driver may also ask for a list's next page early: see `next_page_ticket`. It should honour
+/// `forbids_compression`, and call `handle_compression`.
 ///
-/// `Live` needs evidence no older than `stale_after`: a full list, an event, a bookmark, or a
-/// watch that ended when it was asked to. Evidence dates from when the server can last have given
-/// it: a list from its request, an event from its arrival or the end of its watch, less any gap
-/// before that watch.
+/// # What `Live` means
 ///
-/// - After a break, a list of one object gives the server's version and a sample. A short watch
-///   replays the gap. If the cache then agrees with the sample it is live; if not, it is listed.
-/// - A 410, a line that cannot be read, or several watches that give nothing lead to a list.
-/// - A server that does not finish a streaming list gets paged lists from then on.
-/// - Waits double, and only a watch that made progress resets them. A list does not, or a server
-///   that refuses every watch would be listed in a loop.
+/// The cache holds all that the cluster held at some moment within the last `stale_after`. These
+/// prove such a moment:
+///
+/// - A full list: the time of its request.
+/// - A watch that fell silent, and then ended when it was asked to: that end.
+/// - Events that reach a version which the server gave in answer to a small list: the time of that
+///   request. This is how a busy watch stays live.
 pub struct Watcher<C> {
     cache: C,
     query: Query,
     settings: Settings,
+    max_objects: usize,
     decoder: Decoder,
     rng: Rng,
     now: Millis,
-
-    state: State,
-    step: Step,
-    phase: Phase,
-    ticket: u32,
-    version: String,
-    last_contact: Option<Millis>,
-    live_since: Millis,
-    last_input: Millis,
+    last_ticket: u32,
     reports: Vec<Report>,
 
-    listing: Listing,
-    sockets: Sockets,
-    /// What the cache must look like once it has caught up.
-    sample: Option<Sample>,
-    /// A connection ended oddly, and no check has been made since.
-    unchecked: bool,
-    /// The last check took too long to count.
-    checking_again: bool,
-    /// When the last watch ended on time. While `unchecked` it is not yet evidence.
-    on_time_end: Option<Millis>,
+    stage: Stage,
+    phase: Phase,
 
-    backoff: Backoff,
-    /// The server's `Retry-After`.
-    not_before: Millis,
-    /// Watches in a row that were accepted and gave nothing.
-    fruitless: u32,
-    refresh: bool,
+    freshness: Freshness,
+    retry: Retry,
+    list_cost: ListCost,
+    dialect: Dialect,
+    sockets: Sockets,
+    pacing: Pacing,
 }
 
 impl<C: Cache> Watcher<C> {
@@ -126,55 +149,57 @@ impl<C: Cache> Watcher<C> {
     pub fn new(query: Query, settings: Settings, cache: C, version: String, now: Millis) -> Self {
         let resumes = version::is_resumable(&version);
         let mut watcher = Self {
+            stage: match resumes {
+                true => Stage::Following(Following::unverified(version)),
+                false => Stage::Listing(Listing::default()),
+            },
+            phase: Phase::Suspended,
+            freshness: Freshness::new(settings.stale_after, resumes || cache.count() > 0),
+            retry: Retry::new(settings.backoff),
+            list_cost: ListCost::new(cache.count(), now),
+            dialect: Dialect::new(query.form),
+            sockets: Sockets::default(),
+            pacing: Pacing::default(),
+            max_objects: DEFAULT_MAX_OBJECTS,
             decoder: Decoder::new(&query, settings.limits),
             rng: Rng::with_seed(settings.seed),
-            state: if resumes || cache.count() > 0 { State::Stale } else { State::Connecting },
-            step: if resumes { Step::Check } else { Step::List },
+            now,
+            last_ticket: 0,
+            reports: Vec::new(),
             cache,
             query,
             settings,
-            now,
-            phase: Phase::Suspended,
-            ticket: 0,
-            version,
-            last_contact: None,
-            live_since: now,
-            last_input: now,
-            reports: Vec::new(),
-            listing: Listing::new(now),
-            sockets: Sockets::default(),
-            sample: None,
-            unchecked: false,
-            checking_again: false,
-            on_time_end: None,
-            backoff: Backoff::default(),
-            not_before: 0,
-            fruitless: 0,
-            refresh: false,
         };
-        watcher.queue();
+        watcher.resume(now);
         watcher
+    }
+
+    /// Refuses a collection of more objects than this. The default is a million.
+    pub fn with_max_objects(self, max_objects: usize) -> Self {
+        Self { max_objects, ..self }
+    }
+
+    /// Paces its requests together with the other watchers that have a clone of `pacing`.
+    pub fn with_pacing(self, pacing: Pacing) -> Self {
+        Self { pacing, ..self }
     }
 
     pub fn cache_mut(&mut self) -> &mut C {
         &mut self.cache
     }
 
-    /// Names the request that is wanted or running.
-    pub fn ticket(&self) -> Option<u32> {
-        matches!(self.phase, Phase::Queued(_) | Phase::Open(_)).then_some(self.ticket)
-    }
-
-    pub fn poll_need(&self) -> Option<Need> {
-        match self.phase {
-            Phase::Queued(need) => Some(need),
-            _ => None,
-        }
-    }
-
     /// A list is arriving, and there is nothing to report but its objects.
     pub fn is_listing(&self) -> bool {
-        self.step == Step::List && self.reports.is_empty() && matches!(self.phase, Phase::Open(_))
+        self.reports.is_empty() && self.open().is_some_and(|open| open.run.purpose == Purpose::Page)
+    }
+
+    /// A list has just made it `Live`, and its watch is not yet answered. A driver that reports
+    /// nothing until this time, or until there is none, never shows `Live` to a user who may list
+    /// but not watch.
+    pub fn hold_reports_until(&self) -> Option<Millis> {
+        let listed = self.freshness.live_since().filter(|since| *since == self.list_cost.ended())?;
+        let is_accepted = self.open().is_some_and(|open| open.is_watching() && open.run.answered.is_some());
+        Some(listed + WATCH_ANSWER_GRACE).filter(|until| self.now < *until && !is_accepted)
     }
 
     pub fn take_reports(&mut self) -> Vec<Report> {
@@ -182,53 +207,50 @@ impl<C: Cache> Watcher<C> {
     }
 
     pub fn progress(&self) -> Progress<'_> {
-        let live = self.is_live();
+        let is_live = self.freshness.is_live();
+        let is_loading = !is_live && self.ticket().is_some();
         Progress {
-            state: self.state,
-            attempt: if live { 0 } else { self.backoff.failures },
-            retry_at: match self.phase {
-                Phase::Waiting(until) if !live => Some(until),
-                _ => None,
-            },
-            last_contact: self.last_contact,
-            loaded: match self.phase {
-                Phase::Queued(_) | Phase::Open(_) if !live => self.listing.loaded(),
-                _ => None,
-            }
-            .unwrap_or(self.cache.count()),
-            version: &self.version,
+            state: if matches!(self.phase, Phase::Failed) { State::Failed } else { self.freshness.state() },
+            attempt: if is_live { 0 } else { self.retry.failures() },
+            retry_at: self.phase.waits_until().filter(|_| !is_live),
+            last_contact: self.freshness.evidence(),
+            loaded: self.listed().filter(|_| is_loading).unwrap_or(self.cache.count()),
+            version: self.following().map_or("", Following::version),
         }
     }
 
     /// Skips the wait, even one that the server asked for: a person wants it.
     pub fn retry(&mut self, now: Millis) {
-        self.not_before = 0;
+        self.retry.ignore_retry_after();
         self.wake(now);
     }
 
     /// Skips the backoff, since things may have changed for the better.
     pub fn wake(&mut self, now: Millis) {
         self.handle_timeout(now);
-        if matches!(self.phase, Phase::Waiting(_)) {
-            self.wait(0);
+        if matches!(self.phase, Phase::Throttled(_)) {
+            self.pacing.release_retry();
+        }
+        if self.phase.waits_until().is_some() {
+            self.phase = self.wait(0);
         }
     }
 
     /// The network has changed, so an open watch may be dead. It stays live unless that proves so.
     pub fn recheck(&mut self, now: Millis) {
         self.wake(now);
-        if matches!(&self.phase, Phase::Open(open) if open.is_watching()) {
+        if self.open().is_some_and(Exchange::is_watching) {
             self.interrupt();
-            self.queue();
+            self.phase = self.queue();
         }
     }
 
     /// Closes the connection until `resume`.
     pub fn suspend(&mut self, now: Millis) {
         self.handle_timeout(now);
-        if self.state != State::Failed {
+        if !matches!(self.phase, Phase::Failed) {
             self.interrupt();
-            self.doubt();
+            self.freshness.mark_stale();
             self.phase = Phase::Suspended;
         }
     }
@@ -236,51 +258,53 @@ impl<C: Cache> Watcher<C> {
     pub fn resume(&mut self, now: Millis) {
         self.handle_timeout(now);
         if matches!(self.phase, Phase::Suspended) {
-            self.wait(0);
+            self.phase = self.wait(0);
         }
     }
 
-    fn is_live(&self) -> bool {
-        self.state == State::Live
-    }
-
-    /// Evidence from this time would run out before the next could be had.
-    fn is_old(&self, time: Millis) -> bool {
-        self.now.saturating_sub(time) > self.settings.stale_after / 2
-    }
-
-    fn queue(&mut self) {
-        self.ticket = self.ticket.wrapping_add(1);
-        self.phase = Phase::Queued(match self.step {
-            Step::List => Need { stream: self.listing.may_stream(), socket: false, list: true },
-            Step::Check => Need::default(),
-            Step::Watch => Need { stream: true, socket: self.sockets.usable(self.now), list: false },
-        });
-    }
-
-    fn wait(&mut self, delay: Millis) {
-        let until = self.now.saturating_add(delay).max(self.not_before);
-        if until > self.now {
-            self.phase = Phase::Waiting(until);
-        } else {
-            self.queue();
+    fn open(&self) -> Option<&Exchange> {
+        match &self.phase {
+            Phase::Open(open) => Some(open),
+            _ => None,
         }
     }
 
-    /// The cache was current at `time`.
-    fn vouch(&mut self, time: Millis) {
-        if !self.is_live() {
-            self.state = State::Live;
-            self.live_since = self.now;
+    fn following(&self) -> Option<&Following> {
+        match &self.stage {
+            Stage::Following(following) => Some(following),
+            Stage::Listing(_) => None,
         }
-        self.last_contact = self.last_contact.max(Some(time));
     }
 
-    /// The cache may be behind.
-    fn doubt(&mut self) {
-        if self.state != State::Connecting {
-            self.state = State::Stale;
+    /// How many objects the list that is running has given.
+    fn listed(&self) -> Option<usize> {
+        match &self.stage {
+            Stage::Listing(listing) => Some(listing.loaded()? + self.open().map_or(0, Exchange::listed)),
+            Stage::Following(_) => None,
         }
+    }
+
+    /// Whether a watch may be silent because the server is replaying what the selectors leave out.
+    fn replays_silently(&self) -> bool {
+        self.query.is_filtered() && !self.dialect.has_watch_cache()
+    }
+
+    /// After a break, the cluster must be checked before anything counts as evidence.
+    fn interrupt(&mut self) {
+        match &mut self.stage {
+            Stage::Listing(listing) => listing.interrupt(),
+            Stage::Following(following) => following.interrupt(),
+        }
+    }
+
+    /// Gives up the version, or the pages so far. The next request is the first page of a list.
+    fn plan_list(&mut self) {
+        if let Stage::Listing(listing) = &self.stage
+            && let Some(duration) = listing.duration()
+        {
+            self.list_cost.record(duration, self.now);
+        }
+        self.stage = Stage::Listing(Listing::default());
     }
 
     fn note(&mut self, what: &'static str, detail: String) {

@@ -1,225 +1,246 @@
 //! What each failure means, and what is tried next.
 
-use super::exchange::{Body, Exchange, Purpose};
-use super::{Phase, Step, Watcher};
-use crate::proto::backoff::Backoff;
+use super::exchange::{Ending, Exchange, Purpose, Run};
+use super::verification::Verification;
+use super::{Phase, Stage, Watcher};
 use crate::proto::cache::Cache;
 use crate::proto::clock::Millis;
-use crate::proto::json::{self, Error};
-use crate::proto::report::{Cause, Fault, Report, State};
-use crate::proto::request::{Lane, Response};
-use crate::proto::status::Status;
+use crate::proto::json;
+use crate::proto::report::{Cause, Fault, Report};
+use crate::proto::request::Lane;
+use crate::proto::status::{Refusal, Status};
 
-/// After this many accepted watches that gave nothing, the version itself is the suspect.
-const MAX_FRUITLESS: u32 = 3;
-/// Having been live for this long counts as progress, though nothing changed meanwhile.
-const SETTLED_AFTER: Millis = 5000;
-const MAX_RETRY_AFTER: Millis = 24 * 3600 * 1000;
-const MAX_QUOTE_BYTES: usize = 200;
+/// A watch that ends sooner than this, with nothing, did not work.
+const SHORT_LIFE: Millis = 1000;
+/// A 410 this soon after the last evidence is the answer to a renewal.
+const RENEWAL: Millis = 2000;
+/// A page that is cut off after this long may have met a limit on the time of a request. The API
+/// server's own is a minute.
+const LONG_PAGE: Millis = 25_000;
+/// A quick list whose version expires is reported only when this many have led nowhere.
+const QUIET_LISTS: u32 = 3;
 
 impl<C: Cache> Watcher<C> {
-    pub(super) fn made_progress(&mut self) {
-        self.backoff = Backoff::default();
-        self.fruitless = 0;
-        self.refresh = false;
-        self.listing.recent = false;
-    }
-
-    pub(super) fn back_off(&mut self) {
-        self.listing.recent = false;
-        let delay = self.backoff.next(&self.settings.backoff, &mut self.rng);
-        self.wait(delay);
-    }
-
-    /// Lists again, with no error: this is part of the protocol.
-    pub(super) fn relist(&mut self, why: &'static str) {
-        self.note(why, String::new());
-        self.forget_position();
-        if self.listing.recent {
-            self.doubt();
-            self.back_off();
-        } else {
-            self.wait(0);
+    pub(super) fn recover(&mut self, run: &Run, failure: Ending) -> Phase {
+        self.retry.credit_time_live(self.freshness.live_since(), self.now);
+        match failure {
+            Ending::Broke(cause) => self.broke(run, cause),
+            Ending::Refused(refusal) => self.refused(run, refusal),
+            Ending::ErrorEvent(refusal) => {
+                self.count_fruitless(run);
+                self.refused(run, refusal)
+            }
+            Ending::Unusable(_) if run.purpose == Purpose::Probe => self.stop_probing(),
+            Ending::Unusable(cause) => self.unusable(cause),
+            Ending::Relist(why) => {
+                self.freshness.mark_stale();
+                self.relist(why)
+            }
+            Ending::Behind => {
+                self.report_behind();
+                self.note("a list is quicker than the backlog of changes; listing again", String::new());
+                self.plan_list();
+                self.wait_after_setback(0)
+            }
+            _ => self.ended_early(run),
         }
     }
 
-    pub(super) fn forget_position(&mut self) {
-        self.step = Step::List;
-        self.listing.token.clear();
-        self.sample = None;
-        self.sockets.announced = None;
+    /// Servers and proxies close watches for their own reasons. That is no fault, and no evidence.
+    /// The check can wait for the end of the next watch, since the old evidence keeps ageing.
+    fn ended_early(&mut self, run: &Run) -> Phase {
+        let worked = run.advanced || self.now - run.started >= SHORT_LIFE;
+        let tolerated =
+            if self.freshness.is_live() { worked || !self.retry.has_waited() } else { run.advanced };
+        if !tolerated {
+            return self.broke(run, Cause::CutShort);
+        }
+        self.owe_check();
+        if worked {
+            return self.wait_after_setback(self.settings.backoff.initial.min(SHORT_LIFE));
+        }
+        self.retry.count_fruitless();
+        self.back_off()
     }
 
     /// The connection failed, fell silent or ended too soon.
-    pub(super) fn broke(&mut self, open: &Exchange, cause: Cause) {
-        if let Body::Refusal(response, text) = &open.body {
-            return self.refused(open, response, text);
-        }
-        if open.lane == Lane::Socket && open.answered.is_none() {
+    fn broke(&mut self, run: &Run, cause: Cause) -> Phase {
+        if run.lane == Lane::Socket && run.answered.is_none() {
             // A browser hides why a WebSocket did not open. A fetch will work, or tell the cause.
             self.note("a WebSocket did not open; using fetch", String::new());
             self.sockets.failed(self.now);
-            self.unchecked = true;
+            self.owe_check();
             return self.queue();
         }
-        if open.answered.is_some() {
-            self.gave_nothing(open);
+        if run.answered.is_some() {
+            self.count_fruitless(run);
         }
-        self.fail(cause, 0, String::new());
-    }
-
-    /// Resuming would meet the same line again, even after the object was mended or deleted.
-    pub(super) fn unreadable(&mut self, open: &Exchange, error: Error, line: &[u8]) {
-        let cause = match error {
-            Error::TooLarge => Cause::TooLarge,
-            Error::TooDeep => Cause::TooDeep,
-            _ if line.trim_ascii_start().starts_with(b"<") => Cause::WebPage,
-            _ => Cause::Unreadable,
-        };
-        self.gave_nothing(open);
-        self.forget_position();
-        self.settle_backoff();
-        self.backoff.slow_down();
-        // The line itself may hold a Secret, so it is never quoted.
-        let status = if cause == Cause::WebPage { 200 } else { 0 };
-        self.report_and_wait(cause, status, String::new());
-    }
-
-    fn gave_nothing(&mut self, open: &Exchange) {
-        match open.purpose {
-            Purpose::StreamingList => self.listing.paged_only = true,
-            Purpose::Watch if !open.advanced => self.fruitless += 1,
-            _ => {}
+        let count = self.open().map_or(0, Exchange::listed);
+        let was_arriving = run.purpose == Purpose::Page && count > 0 && cause != Cause::Silence;
+        if was_arriving && self.now - run.started >= LONG_PAGE {
+            self.dialect.shrink_pages(count);
+            self.plan_list();
         }
+        self.fail(cause, 0, String::new())
     }
 
-    /// An HTTP error, with as much of its body as came.
-    pub(super) fn refused(&mut self, open: &Exchange, response: &Response, body: &[u8]) {
-        let status = Status::from_reply(body);
-        let retry_after = response.retry_after.max(status.as_ref().and_then(|status| status.retry_after));
-        let (cause, message) = match status {
-            Some(status) => (Cause::Api, status.message),
-            None if response.html => (Cause::Gateway, String::new()),
-            // A removed group gets Go's stock "404 page not found", which gateways send as well.
-            None if response.audited && response.status == 404 => (Cause::Api, String::new()),
-            None => (Cause::Gateway, quote(body)),
-        };
-        self.answered_with(open, cause, Status { code: response.status, message, retry_after });
-    }
-
-    pub(super) fn error_event(&mut self, open: &Exchange, status: Status) {
-        if open.purpose == Purpose::StreamingList && status.code == 500 {
-            return self.fall_back_to_pages(status.message);
+    /// Resuming would meet the same bytes again, even after the object was mended or deleted.
+    fn unusable(&mut self, cause: Cause) -> Phase {
+        if cause == Cause::EndlessList {
+            self.dialect.stop_paging();
         }
-        if open.purpose == Purpose::Watch {
-            self.gave_nothing(open);
-        }
-        self.answered_with(open, Cause::Api, status);
+        self.plan_list();
+        self.retry.slow_down();
+        self.fail(cause, if cause == Cause::WebPage { 200 } else { 0 }, String::new())
     }
 
-    pub(super) fn hold_off(&mut self, retry_after: Option<Millis>) {
-        if let Some(delay) = retry_after {
-            self.not_before = self.now + delay.min(MAX_RETRY_AFTER);
-        }
-    }
-
-    fn answered_with(&mut self, open: &Exchange, cause: Cause, status: Status) {
+    fn refused(&mut self, run: &Run, Refusal { cause, status }: Refusal) -> Phase {
         let Status { code, message, retry_after } = status;
-        self.hold_off(retry_after);
-        let continued = open.purpose == Purpose::Page && !self.listing.token.is_empty();
-        match (code, open.purpose) {
-            (401, _) if !std::mem::replace(&mut self.refresh, true) && self.settings.can_refresh => {
+        self.retry.obey_retry_after(retry_after, self.now);
+        let from_api = cause == Cause::Api;
+        let continued = matches!(&self.stage, Stage::Listing(listing) if !listing.is_at_first_page());
+        let may_be_the_way = matches!(code, 400 | 405 | 406 | 415 | 416 | 422 | 501);
+        match (code, run.purpose) {
+            _ if cause == Cause::Redirect => _ = self.retry.credentials_refused(),
+            (401, _) if self.retry.credentials_refused() && self.settings.can_refresh => {
                 self.note("the credentials were refused; asking for new ones", String::new());
                 return self.wait(0);
             }
-            (400 | 406 | 422, Purpose::StreamingList) => return self.fall_back_to_pages(message),
-            (500, Purpose::StreamingList) if cause == Cause::Api => self.listing.paged_only = true,
-            (400 | 410, Purpose::Page) if continued => return self.lost_page(),
-            // A cluster that went back in time fails a token from its future, for ever.
-            (500.., Purpose::Page) if continued && cause == Cause::Api => self.fruitless += 1,
-            (410, Purpose::Watch) => return self.expired(open),
-            // The selectors passed in a list, so the version is the likely cause.
-            (400 | 422, Purpose::Watch) => self.forget_position(),
-            (400 | 422, _) | (405, _) if cause == Cause::Api => {
-                return self.give_up(cause, code, message);
+            (_, Purpose::Probe) if may_be_the_way || code == 403 => return self.stop_probing(),
+            // If a probe was refused, it was not for its lack of selectors.
+            (403, _) => self.dialect.allow_probes(true),
+            (_, Purpose::Page) if continued && (may_be_the_way || code == 410) => {
+                self.dialect.lose_token();
+                self.plan_list();
+                return self.expired("the list cannot be continued; listing again");
             }
-            (404, _) if cause == Cause::Api => self.kind_is_missing(),
+            // A cluster that went back in time fails a token from its future, for ever.
+            (500.., Purpose::Page) if continued && from_api => self.retry.count_fruitless(),
+            (410, Purpose::Watch) => return self.version_expired(run),
+            _ if may_be_the_way => {
+                let form = self.dialect.form();
+                if self.dialect.ask_more_plainly(run.purpose, code, from_api) {
+                    self.note("the request was refused; asking more plainly", message);
+                    if self.dialect.form() != form {
+                        self.plan_list();
+                    }
+                    return self.wait(0);
+                }
+                match (code, run.purpose) {
+                    // The selectors passed in a list, so the version is the likely cause.
+                    (400 | 422, Purpose::Watch) => self.plan_list(),
+                    (400 | 405 | 422, _) if from_api => return self.give_up(cause, code, message),
+                    _ => {}
+                }
+            }
+            // A kind can be removed only if its group has a dot, as every extension's must.
+            (404, _) if from_api && self.query.group.contains('.') => {
+                self.plan_list();
+                if run.purpose == Purpose::Page && !continued {
+                    self.cache.clear();
+                } else if !self.retry.has_listed() {
+                    self.freshness.mark_stale();
+                    return self.relist("the kind may have been removed; listing again");
+                }
+            }
             _ => {}
         }
-        self.fail(cause, code, message);
+        if cause == Cause::Redirect || matches!(code, 400..=405 | 422) {
+            self.retry.slow_down();
+        }
+        self.fail(cause, code, message)
+    }
+
+    fn stop_probing(&mut self) -> Phase {
+        self.note("a list without the selectors did not work; keeping them", String::new());
+        self.dialect.allow_probes(false);
+        self.wait(0)
     }
 
     /// A 410. A kind without bookmarks gets one at a renewal, however healthy the watch: the
     /// cache was current a moment ago, so it stays live while it is listed.
-    fn expired(&mut self, open: &Exchange) {
-        let renewed = self.on_time_end.is_some_and(|end| self.now - end < super::watching::SHORT_LIFE);
-        if !renewed || open.advanced {
-            self.settle_backoff();
-            self.doubt();
+    fn version_expired(&mut self, run: &Run) -> Phase {
+        let is_trusted = self.following().is_some_and(|at| matches!(at.verification, Verification::Trusted));
+        if run.advanced || !is_trusted || !self.freshness.is_younger_than(RENEWAL, self.now) {
+            self.freshness.mark_stale();
         }
-        self.relist("the resourceVersion is too old; listing again");
+        self.plan_list();
+        self.expired("the resourceVersion is too old; listing again")
     }
 
-    /// A kind can be removed only if its group has a dot, as every extension's must.
-    fn kind_is_missing(&mut self) {
-        if self.query.group.contains('.') {
-            self.cache.clear();
-            self.version.clear();
-            self.forget_position();
+    /// The server has forgotten a version or a token. That is part of the protocol, unless lists
+    /// are too slow ever to get ahead of it.
+    fn expired(&mut self, why: &'static str) -> Phase {
+        let (lists, duration) = (self.list_cost.in_a_row(), self.list_cost.duration());
+        if lists < QUIET_LISTS && (lists == 0 || !self.freshness.is_too_old(duration)) {
+            return self.relist(why);
+        }
+        let mut seconds = Vec::new();
+        json::push_number(&mut seconds, duration.div_ceil(1000));
+        self.fail(Cause::ListExpired, 410, String::from_utf8(seconds).unwrap_or_default())
+    }
+
+    /// Lists again, with no error. Two lists in a row have a backoff between them.
+    fn relist(&mut self, why: &'static str) -> Phase {
+        self.note(why, String::new());
+        self.plan_list();
+        if !self.retry.has_listed() {
+            return self.wait_after_setback(0);
+        }
+        self.freshness.mark_stale();
+        self.back_off()
+    }
+
+    fn count_fruitless(&mut self, run: &Run) {
+        if run.purpose == Purpose::Watch && !run.advanced {
+            self.retry.count_fruitless();
+        }
+    }
+
+    pub(super) fn owe_check(&mut self) {
+        match &mut self.stage {
+            Stage::Listing(listing) => listing.interrupt(),
+            Stage::Following(following) => following.owe_check(),
         }
     }
 
     /// Reports a fault, and waits before the next try.
-    pub(super) fn fail(&mut self, cause: Cause, status: u16, detail: String) {
-        self.settle_backoff();
-        if cause == Cause::Redirect {
-            self.refresh = true;
-        }
-        if cause == Cause::Redirect || matches!(status, 400..=405 | 422) {
-            self.backoff.slow_down();
-        }
-        if self.fruitless >= MAX_FRUITLESS {
-            self.fruitless = 0;
-            self.forget_position();
+    fn fail(&mut self, cause: Cause, status: u16, detail: String) -> Phase {
+        let starts_over = matches!(&self.stage, Stage::Listing(listing) if listing.is_at_first_page());
+        if self.retry.take_too_fruitless() || starts_over {
+            self.plan_list();
         }
         self.interrupt();
-        self.report_and_wait(cause, status, detail);
-    }
-
-    fn settle_backoff(&mut self) {
-        if self.is_live() && self.now - self.live_since >= SETTLED_AFTER {
-            self.backoff = Backoff::default();
-            self.listing.recent = false;
-        }
-    }
-
-    fn report_and_wait(&mut self, cause: Cause, status: u16, detail: String) {
-        self.backoff.failures = self.backoff.failures.saturating_add(1);
-        if self.backoff.failures > self.settings.backoff.max_retries {
+        if !self.retry.count_failure() {
             return self.give_up(cause, status, detail);
         }
         self.report(cause, status, detail, true);
-        self.doubt();
-        self.back_off();
+        self.freshness.mark_stale();
+        self.back_off()
     }
 
-    fn give_up(&mut self, cause: Cause, status: u16, detail: String) {
+    fn back_off(&mut self) -> Phase {
+        let delay = self.retry.next_delay(&mut self.rng);
+        self.wait_after_setback(delay)
+    }
+
+    fn give_up(&mut self, cause: Cause, status: u16, detail: String) -> Phase {
         self.report(cause, status, detail, false);
-        self.state = State::Failed;
-        self.phase = Phase::Failed;
+        self.freshness.mark_stale();
+        Phase::Failed
+    }
+
+    /// Reports it once for each backlog.
+    pub(super) fn report_behind(&mut self) {
+        self.freshness.mark_stale();
+        if let Stage::Following(following) = &mut self.stage
+            && following.claim_backlog_report()
+        {
+            self.report(Cause::Behind, 0, String::new(), true);
+        }
     }
 
     pub(super) fn report(&mut self, cause: Cause, http_status: u16, detail: String, retrying: bool) {
         self.reports.push(Report::Fault(Fault { cause, http_status, detail, retrying }));
     }
-}
-
-/// The start of a proxy's plain-text reply. A web page says nothing worth quoting.
-fn quote(body: &[u8]) -> String {
-    let body = body.trim_ascii();
-    if body.starts_with(b"<") {
-        return String::new();
-    }
-    let line = &body[..json::simd::position(body, 0, b'\n').min(MAX_QUOTE_BYTES)];
-    line.utf8_chunks().next().map_or("", |chunk| chunk.valid()).into()
 }

@@ -65,10 +65,7 @@ export function badInput(world) {
         /web|spec\.colour/,
       );
       await watch.reaches("failed");
-      assert.ok(
-        gateway.requests.length <= 2,
-        "a streaming list and a paged one are all that is worth trying",
-      );
+      assert.ok(gateway.requests.length <= 2, "a paged list and a plain one are all that is worth trying");
     });
   }
 
@@ -117,7 +114,7 @@ export function badInput(world) {
     assertError(await watch.firstError(), { code: "limit" }, /maxObjectBytes/);
     const { retryAt } = await watch.reaches("stale");
     assert.ok(retryAt > (await watch.status()).lastContact + 1000, "the next try is not soon");
-    assert.equal(gateway.requests.length, 1);
+    assert.deepEqual(gateway.requests.map(({ purpose }) => purpose), ["list", "watch"]);
   });
 
   it("throws a TypeError that names a wrong option", async (t) => {

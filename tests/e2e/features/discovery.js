@@ -65,6 +65,17 @@ function names(world) {
         ...customNames.map((name) => [name, `${group}/v1 ${kind}`]),
       ]);
       assert.deepEqual(await kindsOf(page, Object.keys(expected), namespace), expected);
+      // The aggregator takes a moment to find that the group's discovery fails.
+      await eventually(async () => {
+        const errors = [];
+        for (const name of [`things.${broken}`, "things"])
+          errors.push(await (await startWatch(page, name)).firstError());
+        assert.deepEqual(
+          errors.map(({ code }) => code),
+          ["server", "not-found"],
+        );
+        for (const { message } of errors) assert.match(message, new RegExp(`${broken}.* unavailable`));
+      });
       assert.equal(
         gateway.requests.some(({ url }) => /^\/apis\/apps\/v1(\?|$)/.test(url)),
         form === "older",
@@ -118,21 +129,6 @@ export function discovery(world) {
     await custom.in(namespace).add("second");
     await watch.equalsKubectl(world.plane, custom.name, "-n", namespace);
     assert.deepEqual(summary(await watch.takeEvents()), ["ADDED first", "DELETED first", "ADDED second"]);
-  });
-
-  it("empties for a CRD that was deleted during a pause, by the server's plain-text 404", async (t) => {
-    const { namespace } = await newNamespace(world.plane);
-    const custom = customResource(world.plane, "gone.example.com", "Goner");
-    await custom.install();
-    await custom.in(namespace).add("one");
-    const watch = await liveWatch(await world.tab(t), "goners", { namespace });
-    await watch.run(({ watch }) => watch.pause());
-    await custom.uninstall();
-    await eventually(() =>
-      assert.rejects(world.plane.request("GET", "/apis/gone.example.com/v1/goners"), /page not found/),
-    );
-    await watch.run(({ watch }) => watch.resume());
-    await watch.holds([]);
   });
 
   it("prints every row again when a CRD's columns change", async (t) => {

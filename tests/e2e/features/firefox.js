@@ -39,6 +39,7 @@ export function firefox(world) {
   it("follows a cluster with more watches than connections, through a break", async (t) => {
     const { namespace, pods } = await newNamespace(world.plane, ["old"]);
     const gateway = await world.gateway(t);
+    gateway.gzipsWatches = true;
     const page = await openInFirefox(t, `${gateway.url}/static/tests/support/blank.html`);
     const watches = [];
     for (let index = 0; index < 8; index++) {
@@ -47,6 +48,8 @@ export function firefox(world) {
     gateway.cut();
     await pods.add("new");
     for (const watch of watches) assert.deepEqual(summary(await watch.takeEvents(1)), ["ADDED new"]);
+    await pods.add("newer");
+    for (const watch of watches) assert.deepEqual(summary(await watch.takeEvents(1)), ["ADDED newer"]);
     await watches.at(-1).equalsKubectl(world.plane, "pods", "-n", namespace);
   });
 }

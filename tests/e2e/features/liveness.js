@@ -49,6 +49,17 @@ export function liveness(world) {
     assert.equal(gateway.count("list"), 1);
   });
 
+  it("gets every change through a server that would gzip a watch anew at each flush", async (t) => {
+    const { namespace, pods } = await newNamespace(world.plane);
+    const { page, gateway } = await world.watchedTab(t);
+    gateway.gzipsWatches = true;
+    const watch = await liveWatch(page, "pods", { namespace }, { staleAfterMs: 600_000 });
+    for (const name of ["first", "second", "third"]) {
+      await pods.add(name);
+      assert.deepEqual(summary(await watch.takeEvents(1)), [`ADDED ${name}`]);
+    }
+  });
+
   it("asks for fresh headers after a 401", async (t) => {
     const { namespace } = await newNamespace(world.plane, ["web"]);
     const { page, gateway } = await world.watchedTab(t);

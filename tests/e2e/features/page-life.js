@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { it } from "node:test";
+import { setTimeout as sleep } from "node:timers/promises";
 import { eventually } from "../../support/eventually.js";
 import { newNamespace } from "../support/objects.js";
 import { liveWatch, QUICK, summary } from "../support/probe.js";
@@ -16,7 +17,7 @@ export function pageLife(world) {
     const tab = await openRealTab(t, world.browser, url);
     const watch = await liveWatch(tab, "pods", { namespace }, connection);
     const catchesUp = () => watch.equalsKubectl(world.plane, "pods", "-n", namespace);
-    return { pods, gateway, url, tab, watch, catchesUp };
+    return { namespace, pods, gateway, url, tab, watch, catchesUp };
   }
 
   /** Notes what the page's own code sees at `event`. */
@@ -73,6 +74,25 @@ export function pageLife(world) {
     await pods.add("new");
     await eventually(async () => assert.deepEqual(await watch.read("batched"), ["old", "new"]));
     assert.equal((await watch.status()).state, "live");
+  });
+
+  it("takes turns in a hidden tab only as often as staying live needs", async (t) => {
+    const connection = { ...QUICK, transport: "fetch", staleAfterMs: 12_000 };
+    const { namespace, pods, gateway, tab, watch } = await setUp(t, connection);
+    const others = [];
+    for (let index = 0; index < 9; index++)
+      others.push(await liveWatch(tab, "pods", { namespace, resyncMs: 1e7 + index }, connection));
+    await hide(t, tab);
+    await sleep(2000);
+    const before = gateway.requests.length;
+    await sleep(8000);
+    assert.ok(gateway.requests.length - before <= 20, `${gateway.requests.length - before} requests in 8 s`);
+    await tab.activate();
+    await pods.add("new");
+    for (const one of [watch, ...others]) {
+      await one.holds(["new", "old"]);
+      assert.ok(!(await one.states()).includes("stale"));
+    }
   });
 
   it("retries at once when a hidden tab is shown", async (t) => {

@@ -2,12 +2,13 @@
 import { once } from "node:events";
 import { createServer, request as send } from "node:http";
 import { connect } from "node:net";
+import { gzipSync } from "node:zlib";
 
-/** What a request asks of the API server: "watch", "list", "check" (a list of one) or "other". */
+/** What a request asks of the API server: "watch", "list", "check" (a list of one, or a probe) or "other". */
 export function purposeOf(url) {
   const { pathname, searchParams: query } = new URL(url, "http://localhost");
   if (!/^\/(api\/v1|apis\/[^/]+\/[^/]+)\/./.test(pathname)) return "other";
-  if (query.has("watch")) return query.has("sendInitialEvents") ? "list" : "watch";
+  if (query.has("watch")) return "watch";
   return query.get("limit") === "1" ? "check" : "list";
 }
 
@@ -25,6 +26,8 @@ class Gateway {
   bytes = 0;
   /** If set, `(request) => { status, headers?, body? } | undefined` answers in the server's place. */
   intercept;
+  /** If true, a watch that accepts gzip gets a new gzip member for each chunk, as from Kubernetes 1.37. */
+  gzipsWatches = false;
   /** If true, upgrades are refused, as many ingresses do. */
   refuseWebSocket = false;
 
@@ -96,12 +99,12 @@ class Gateway {
     return stream;
   }
 
-  #relay(source, stream) {
+  #relay(source, stream, encode = (chunk) => chunk) {
     const { client } = stream;
     source.on("data", (chunk) => {
       if (stream.stalled) return;
       this.bytes += chunk.length;
-      if (!stream.tearing) return void client.write(chunk);
+      if (!stream.tearing) return void client.write(encode(chunk));
       stream.stalled = true;
       client.write(chunk.subarray(0, chunk.length >> 1), () => client.destroy());
     });
@@ -121,9 +124,12 @@ class Gateway {
     upstream.on("response", (source) => {
       if (stream?.stalled) return;
       const { connection: _, ...replyHeaders } = source.headers;
+      const gzips =
+        this.gzipsWatches && purposeOf(path) === "watch" && /gzip/.test(headers["accept-encoding"]);
+      if (gzips) replyHeaders["content-encoding"] = "gzip";
       response.writeHead(source.statusCode, replyHeaders).flushHeaders();
       if (isFile) source.pipe(response);
-      else this.#relay(source, stream);
+      else this.#relay(source, stream, gzips ? gzipSync : undefined);
     });
     upstream.end();
   }

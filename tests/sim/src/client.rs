@@ -5,16 +5,16 @@ use crate::network::{Arrival, Connection, Input, Obstacle};
 use crate::pace::Pace;
 use crate::page::Page;
 use crate::setup::{Lanes, Setup, pick};
-use crate::world::{World, describe, trace};
+use crate::world::{BEHIND, EARLY_PAGE, World, describe, trace};
 use crate::{Time, Verdict, Violation};
-use kubetide::proto::{Cache, Clock, Form, Lane, Millis, Need, Report, State, Watcher};
+use kubetide::proto::{Cache, Cause, Clock, Form, Lane, Millis, Need, Pacing, Report, State, Watcher};
 use kubetide::store::Store;
 
 /// Having been live for this long resets the backoff.
 const SETTLED_AFTER: Time = 5000;
 /// A watch that ends at most this much sooner than asked looks on time.
 const ON_TIME_SLACK: Time = 250;
-/// The library notices a sleep of this length, and has its watches checked.
+/// The library notices a sleep of this length. It then suspends its watches, and resumes them.
 const NOTICED_SLEEP: Time = 5000;
 
 pub struct Client {
@@ -25,7 +25,8 @@ pub struct Client {
     /// When its timer fires.
     pub alarm: Option<Time>,
     pub live_since: Option<Time>,
-    last_contact: Option<Millis>,
+    /// When the last request was made.
+    asked: Time,
     /// How long the last input was on its way.
     transit: Time,
 }
@@ -46,16 +47,11 @@ impl Client {
             item.inspect(|item| store.restore(namespace, name, &item.uid.to_string()));
         }
         let watcher = Watcher::new(setup.query(), setup.settings.clone(), store, snapshot.version.clone(), 0);
+        let pacing = Pacing::default();
+        pacing.set_hidden(setup.is_hidden);
+        let watcher = watcher.with_pacing(pacing);
         let clock = Clock::default();
-        Self {
-            watcher,
-            clock,
-            skew: [0; 2],
-            alarm: Some(now),
-            live_since: None,
-            last_contact: None,
-            transit: 0,
-        }
+        Self { watcher, clock, skew: [0; 2], alarm: Some(now), live_since: None, asked: now, transit: 0 }
     }
 
     fn time(&mut self, now: Time) -> Millis {
@@ -86,7 +82,13 @@ impl World {
     pub fn wake_up(&mut self, slept: Time) {
         trace!(self, "the machine wakes after {slept} ms");
         // A hidden tab may not notice.
-        if slept > NOTICED_SLEEP && self.rng.bool() { self.command(Watcher::recheck) } else { self.tick() }
+        if slept > NOTICED_SLEEP && self.rng.bool() && self.resume_at.is_none() {
+            self.freshness.saw_break();
+            self.command(Watcher::suspend);
+            self.command(Watcher::resume);
+        } else {
+            self.tick();
+        }
     }
 
     pub fn jump_clock(&mut self, jump: i64) {
@@ -123,8 +125,8 @@ impl World {
     }
 
     pub fn hang_up(&mut self) {
-        if let Some(connection) = self.connection.take() {
-            connection.hang_up(&mut self.cluster.server);
+        for connection in [self.connection.take(), self.next_page.take()].into_iter().flatten() {
+            connection.hang_up(&mut self.cluster.server, self.now);
         }
     }
 
@@ -156,12 +158,19 @@ impl World {
         let Some(connection) = &mut self.connection else { return };
         let (now, backoff) = (self.now, &self.setup.settings.backoff);
         let is_on_time = connection.ends_at.is_some_and(|end| now + ON_TIME_SLACK >= end);
-        let is_plain_watch = connection.asks("&resourceVersion=");
+        let is_watch = connection.asks("watch=1");
         let works = match input {
             Input::Data(_) => connection.ends_at.is_some() && connection.obstacle.is_none(),
-            Input::End => is_on_time || (is_plain_watch && self.client.transit > ON_TIME_SLACK),
+            Input::End => is_on_time || (is_watch && self.client.transit > ON_TIME_SLACK),
             _ => false,
         };
+        if connection.obstacle.is_none()
+            && !is_watch
+            && !connection.is_small_list()
+            && matches!(input, Input::Data(_))
+        {
+            self.longest_list = self.longest_list.max(now - self.list_began);
+        }
         if works {
             self.pace.progress();
         }
@@ -170,10 +179,13 @@ impl World {
             Input::Head(head) => {
                 trace!(self, "< {}{}", head.status, if head.html { " HTML" } else { "" });
                 head.retry_after.inspect(|wait| self.pace.retry_after(now + wait));
+                // A 403 for a probe, which has no selectors, may be followed at once by a check.
+                let is_way = matches!(connection.obstacle, Some(Obstacle::RefusedWay(_)))
+                    || head.status == 403 && connection.is_small_list() && !connection.asks("Selector=");
                 if connection.obstacle.is_some() {
                     self.pace.setback(now);
                 }
-                connection.is_refused = head.html || matches!(head.status, 403 | 429 | 502..);
+                connection.is_refused = !is_way && (head.html || matches!(head.status, 403 | 429 | 502..));
                 if head.html && head.status == 200 {
                     self.pace.failure(backoff, now);
                 }
@@ -186,8 +198,14 @@ impl World {
                 if connection.is_refused {
                     self.pace.failure(backoff, now);
                 }
+                let seconds = connection.parameter("timeoutSeconds");
+                let looks_on_time =
+                    seconds.is_some_and(|seconds| now + ON_TIME_SLACK >= self.client.asked + seconds * 1000);
+                if looks_on_time && !connection.timed_out {
+                    self.freshness.end_was_forged(now);
+                }
                 let is_early = connection.ends_at.is_some() && !is_on_time;
-                if is_plain_watch && (is_early || connection.obstacle == Some(Obstacle::Empty)) && !works {
+                if is_watch && (is_early || connection.obstacle == Some(Obstacle::Empty)) && !works {
                     self.freshness.saw_break();
                 }
             }
@@ -207,6 +225,7 @@ impl World {
             return Ok(());
         };
         trace!(self, "> {lane:?} {}", request.target.split_once('?').unwrap_or_default().1);
+        self.client.asked = self.now;
         connection.request = Some(request);
         connection.reaches_at = Some(self.now + self.rng.u64(1..=self.setup.latency));
         self.pace.request(&self.setup.settings.backoff, self.now)
@@ -216,16 +235,24 @@ impl World {
     pub fn deliver(&mut self) -> Verdict {
         let (ticket, need) = (self.client.watcher.ticket(), self.client.watcher.poll_need());
         if self.connection.as_ref().map(|connection| connection.ticket) != ticket {
+            let next_page = self.next_page.take_if(|next| Some(next.ticket) == ticket);
             self.hang_up();
-            self.connection = ticket.zip(need).map(|(ticket, need)| self.queue_for_lane(ticket, need));
+            self.connection = next_page
+                .or_else(|| ticket.zip(need).map(|(ticket, need)| self.queue_for_lane(ticket, need)));
         }
+        self.ask_for_next_page();
         let (now, late) = (self.client.time(self.now), self.rng.u64(..10));
         self.client.alarm =
             self.client.watcher.poll_deadline().map(|due| self.now + due.saturating_sub(now) + late);
         for report in self.client.watcher.take_reports() {
             trace!(self, "{report:?}");
-            if matches!(report, Report::Fault(_)) {
-                self.freshness.saw_break();
+            if let Report::Fault(fault) = report {
+                self.faults.push(fault.cause);
+                if fault.cause == Cause::Behind {
+                    self.meet(BEHIND);
+                } else {
+                    self.freshness.saw_break();
+                }
             }
         }
         let shown = self.page.shown;
@@ -234,7 +261,23 @@ impl World {
             self.freshness.view_changed();
             trace!(self, "the page shows {}", describe(&self.page.shown));
         }
-        self.read_status(self.page.shown != shown)
+        self.read_status()
+    }
+
+    /// The lane for it may come at once, or only after the page before it has ended.
+    fn ask_for_next_page(&mut self) {
+        let Some(ticket) = self.client.watcher.next_page_ticket().filter(|_| self.next_page.is_none()) else {
+            return;
+        };
+        let mut connection = self.queue_for_lane(ticket, Need::PAGE);
+        if connection.next_arrival() <= Some(self.now) {
+            trace!(self, "> the next page, early");
+            self.meet(EARLY_PAGE);
+            connection.inbox.clear();
+            connection.request = self.client.watcher.start_next_page(connection.lane);
+            connection.reaches_at = Some(self.now + self.rng.u64(1..=self.setup.latency));
+        }
+        self.next_page = Some(connection);
     }
 
     fn queue_for_lane(&mut self, ticket: u32, need: Need) -> Connection {
@@ -248,7 +291,13 @@ impl World {
             Lanes::Sockets => (Lane::Turn, self.rng.u64(..50)),
             _ => (Lane::Turn, self.rng.u64(..self.setup.settings.stale_after / 8)),
         };
-        Connection::new(ticket, lane, (self.now + wait).max(self.lanes_busy_until), &self.setup)
+        Connection::new(
+            ticket,
+            lane,
+            (self.now + wait).max(self.lanes_busy_until),
+            &self.setup,
+            self.link.clone(),
+        )
     }
 
     fn replay_batch(&mut self) -> Verdict {
@@ -275,9 +324,9 @@ impl World {
         Ok(())
     }
 
-    fn read_status(&mut self, view_changed: bool) -> Verdict {
+    fn read_status(&mut self) -> Verdict {
         let progress = self.client.watcher.progress();
-        let (state, contact) = (progress.state, progress.last_contact);
+        let state = progress.state;
         let was_live = self.client.live_since.is_some();
         if self.client.live_since.is_some_and(|since| self.now - since >= SETTLED_AFTER) {
             self.pace.progress();
@@ -285,14 +334,6 @@ impl World {
         if was_live != (state == State::Live) {
             trace!(self, "{state:?}, at version {:?}", progress.version);
             self.client.live_since = (!was_live).then_some(self.now);
-        }
-        if std::mem::replace(&mut self.client.last_contact, contact) != contact {
-            // An event may also have waited at the server, between two watches. In the chunk that
-            // makes a watch live, only those after a recent check count.
-            let most = if was_live { Time::MAX } else { self.setup.settings.stale_after / 2 };
-            let waited = self.freshness.behind(&self.cluster, &self.page.shown, self.now);
-            let waited = waited.filter(|waited| view_changed && *waited <= most);
-            self.freshness.evidence_age = self.client.transit.max(waited.unwrap_or(0));
         }
         let is_idle = self.connection.is_none() && self.client.alarm.is_none() && self.resume_at.is_none();
         if state == State::Failed || is_idle {

@@ -102,6 +102,13 @@ impl Cluster {
         );
     }
 
+    /// Creates or changes one object, which the query selects.
+    #[cfg(test)]
+    pub fn change(&mut self, key: Key, now: Time) {
+        self.writes += 1;
+        self.put(key, true, now);
+    }
+
     fn put(&mut self, key: Key, inside: bool, now: Time) {
         let (uid, content) = (*self.state.uids[key].get_or_insert(self.writes), self.writes);
         let side = if inside { "in" } else { "out" };
@@ -113,6 +120,9 @@ impl Cluster {
         } else {
             // Characters of several bytes, for the network to split.
             object["spec"] = json!({ "nodeName": side, "text": "é🌊" });
+        }
+        if self.setup.padding > 0 {
+            object["metadata"]["annotations"] = json!({ "padding": "x".repeat(self.setup.padding) });
         }
         self.apply(object, now);
         let selected = (inside || self.setup.selector == Selector::None)

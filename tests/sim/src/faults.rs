@@ -1,6 +1,7 @@
 //! Everything that can go wrong, each as a name and what it does to the world.
 
 use crate::Time;
+use crate::link::Limit;
 use crate::network::{Connection, Damage, Obstacle, status_json};
 use crate::setup::pick;
 use crate::world::{Weather, World};
@@ -18,7 +19,8 @@ pub const FAULTS: &[Fault] = &[
         let until = w.now + w.span();
         w.on_connection(|connection, _, _| connection.delayed_until = until);
     }),
-    ("a slow link", |w| {
+    ("a link slower than the changes", |w| w.congest()),
+    ("a connection that trickles", |w| {
         let gap = w.span() / 2;
         w.on_connection(|connection, _, _| connection.trickle = gap);
     }),
@@ -53,6 +55,11 @@ pub const FAULTS: &[Fault] = &[
     ("blocked WebSockets", |w| w.sockets_blocked_until = w.now + w.span()),
     ("a long queue for a lane", |w| w.lanes_busy_until = w.now + w.span()),
     ("a burst of writes", |w| w.burst()),
+    ("thousands of other writes", |w| w.other_writes_until = w.now + 2 * w.span()),
+    ("thousands of other writes in an outage", |w| {
+        w.outage();
+        w.other_writes_until = w.weather.as_ref().map_or(0, |weather| weather.until);
+    }),
     ("a compaction", |w| w.cluster.server.compact()),
     ("expiring continue tokens", |w| {
         w.tokens_to_expire = w.rng.u32(1..4);
@@ -120,6 +127,16 @@ impl World {
         }
     }
 
+    /// Writes come quickly, and the link carries from a quarter of them to all.
+    fn congest(&mut self) {
+        let stale_after = self.setup.settings.stale_after;
+        let (gap, until) = (stale_after / 50, self.now + self.rng.u64(1..4 * stale_after));
+        let bytes_per_second = self.rng.u64(60..250) * 1000 / gap;
+        let buffer_bytes = pick(&mut self.rng, &[1, 2000, 50_000]);
+        self.link.borrow_mut().limit(Limit { bytes_per_second, buffer_bytes, until });
+        self.write_quickly(gap, until);
+    }
+
     fn burst(&mut self) {
         (0..self.rng.u8(1..12)).for_each(|_| self.write());
     }
@@ -132,6 +149,9 @@ impl World {
                 connection.suffer(damage, rng, now);
             }
         });
+        if let Some(next_page) = self.next_page.as_mut().filter(|next| next.request.is_some()) {
+            next_page.suffer(damage, &mut self.rng, self.now);
+        }
         let obstacle = pick(&mut self.rng, &[Obstacle::Unreachable, Obstacle::WebPage(502)]);
         self.weather = Some(Weather { obstacle, until: self.now + self.span(), watches_only: false });
     }

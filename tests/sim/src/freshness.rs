@@ -1,4 +1,4 @@
-//! The promise that `live` is never far behind, and the one documented way round it.
+//! The promise that `live` is never far behind, and the documented ways round it.
 
 use crate::cluster::{Cluster, View};
 use crate::page::Page;
@@ -10,6 +10,8 @@ use crate::{Time, Verdict, Violation};
 struct Divergence {
     /// Something told the client that a connection was broken.
     saw_break: bool,
+    /// No check has been served since.
+    owes_check: bool,
     /// The client has no way to know.
     is_hidden: bool,
     /// The list that the client is reading began on the cluster as it now is.
@@ -21,10 +23,8 @@ struct Divergence {
 #[derive(Default)]
 pub struct Freshness {
     divergence: Option<Divergence>,
-    /// The last moment at which a divergence was hidden.
+    /// The last moment at which the client had no way to know that it was behind.
     excused_until: Option<Time>,
-    /// How old the client's latest evidence was when it arrived. The client cannot see that.
-    pub evidence_age: Time,
 }
 
 impl Freshness {
@@ -44,8 +44,19 @@ impl Freshness {
         self.divergence = Some(Divergence { is_mixed, ..Divergence::default() });
     }
 
+    /// A watch was cut short, and its end was held up until it looked like the server's own.
+    pub fn end_was_forged(&mut self, now: Time) {
+        self.excused_until = Some(now);
+    }
+
+    pub fn owes_check(&self) -> bool {
+        self.divergence.as_ref().is_some_and(|divergence| divergence.owes_check)
+    }
+
     pub fn saw_break(&mut self) {
-        self.divergence.iter_mut().for_each(|divergence| divergence.saw_break = true);
+        self.divergence
+            .iter_mut()
+            .for_each(|divergence| (divergence.saw_break, divergence.owes_check) = (true, true));
     }
 
     pub fn view_changed(&mut self) {
@@ -68,6 +79,7 @@ impl Freshness {
     /// Works out, without the client's help, whether a list of one object can show the divergence.
     pub fn check_served(&mut self, setup: &Setup, cluster: &Cluster, page: &Page, version: u64) {
         let Some(divergence) = &mut self.divergence else { return };
+        divergence.owes_check = false;
         let (mut replayed, mut by_uid) = (page.cache, page.from_snapshot);
         for (_, key, item) in cluster.log.iter().filter(|(written, ..)| *written > version) {
             (replayed[*key], by_uid[*key]) = (*item, false);
@@ -85,7 +97,7 @@ impl Freshness {
     }
 
     /// How long ago the cluster last held what is shown; `None` if it never did.
-    pub fn behind(&mut self, cluster: &Cluster, shown: &View, now: Time) -> Option<Time> {
+    fn behind(&mut self, cluster: &Cluster, shown: &View, now: Time) -> Option<Time> {
         if self.is_hidden() {
             self.excused_until = Some(now);
         }
@@ -97,8 +109,7 @@ impl Freshness {
 
     /// To be called whenever the page says `live`.
     pub fn check(&mut self, setup: &Setup, cluster: &Cluster, shown: &View, now: Time) -> Verdict {
-        let stale_after = setup.settings.stale_after;
-        let allowed = stale_after + self.evidence_age.min(stale_after);
+        let allowed = setup.settings.stale_after;
         let detail = match self.behind(cluster, shown, now) {
             Some(behind) if behind <= allowed => return Ok(()),
             Some(behind) => format!("{behind} ms behind, where {allowed} are allowed"),

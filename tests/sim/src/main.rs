@@ -7,9 +7,12 @@ mod cluster;
 mod delta;
 mod faults;
 mod freshness;
+mod link;
 mod network;
 mod pace;
 mod page;
+#[cfg(test)]
+mod scenarios;
 mod setup;
 mod world;
 

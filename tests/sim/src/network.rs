@@ -2,12 +2,18 @@
 
 use crate::Time;
 use crate::cluster::EPOCH;
+use crate::link::Link;
 use crate::setup::{Proxy, Setup};
 use fastrand::Rng;
 use kubetide::proto::{Lane, Request, Response};
 use kubetide_server::{BodyId, Flow, Server};
+use std::cell::RefCell;
 use std::collections::VecDeque;
+use std::rc::Rc;
 
+/// The slowest replay from etcd that the manual allows, in revisions.
+pub const REPLAYED_EACH_MS: u64 = 2;
+const PACKET_BYTES: usize = 1400;
 const WEB_PAGE: &str = "<html>\n<body>Please sign in</body>\n</html>\n";
 
 /// What reaches the client.
@@ -26,6 +32,8 @@ pub enum Obstacle {
     Blackhole,
     /// A `Status` with this code, and a `Retry-After`.
     Status(u16, Option<Time>),
+    /// The same, for what the request could do without.
+    RefusedWay(u16),
     WebPage(u16),
     Redirect,
     /// 200, and then the body ends at once.
@@ -55,6 +63,10 @@ pub struct Connection {
     pub reaches_at: Option<Time>,
     /// When a watch ought to end, by the server's clock.
     pub ends_at: Option<Time>,
+    /// The server replays the watch from etcd: from which version, and since when.
+    pub replay: Option<(u64, Time)>,
+    /// The server itself ended the watch, at its timeout.
+    pub timed_out: bool,
     pub obstacle: Option<Obstacle>,
     /// The client has been told of a failure that calls for a wait.
     pub is_refused: bool,
@@ -68,6 +80,9 @@ pub struct Connection {
     /// What a proxy is keeping back.
     held: Vec<(Time, Input)>,
     proxy: Proxy,
+    link: Rc<RefCell<Link>>,
+    /// The watch will end before its next event can be written.
+    is_backed_up: bool,
     latency: Time,
     /// Nothing more will be sent.
     is_over: bool,
@@ -75,13 +90,15 @@ pub struct Connection {
 
 impl Connection {
     /// It starts in the queue for a lane.
-    pub fn new(ticket: u32, lane: Lane, granted_at: Time, setup: &Setup) -> Self {
+    pub fn new(ticket: u32, lane: Lane, granted_at: Time, setup: &Setup, link: Rc<RefCell<Link>>) -> Self {
         Self {
             ticket,
             lane,
             request: None,
             reaches_at: None,
             ends_at: None,
+            replay: None,
+            timed_out: false,
             obstacle: None,
             is_refused: false,
             damage: None,
@@ -91,6 +108,8 @@ impl Connection {
             body: None,
             held: Vec::new(),
             proxy: if lane == Lane::Socket { Proxy::Transparent } else { setup.proxy },
+            link,
+            is_backed_up: false,
             latency: setup.latency,
             is_over: false,
         }
@@ -100,9 +119,14 @@ impl Connection {
         self.request.as_ref().is_some_and(|request| request.target.contains(part))
     }
 
-    /// A list of one object: the client's check after a break.
-    pub fn is_check(&self) -> bool {
-        self.request.as_ref().is_some_and(|request| request.target.split('&').any(|part| part == "limit=1"))
+    pub fn parameter(&self, name: &str) -> Option<u64> {
+        let mut parts = self.request.as_ref()?.target.split(['?', '&']);
+        parts.find_map(|part| part.strip_prefix(name)?.strip_prefix('=')?.parse().ok())
+    }
+
+    /// A list of one object: a check after a break, or a probe of the server's version.
+    pub fn is_small_list(&self) -> bool {
+        self.parameter("limit") == Some(1)
     }
 
     pub fn next_arrival(&self) -> Option<Time> {
@@ -112,7 +136,7 @@ impl Connection {
     pub fn ask_server(&mut self, server: &mut Server, page_size: u32, rng: &mut Rng, now: Time) {
         let Some(Request { target, accept, .. }) = &self.request else { return };
         let mut target = target.clone();
-        if !self.is_check() && self.asks("&limit=") {
+        if !self.is_small_list() && self.asks("&limit=") {
             // The first of two parameters counts.
             target = target.replacen('?', &format!("?limit={page_size}&"), 1);
         }
@@ -120,9 +144,8 @@ impl Connection {
         let request =
             kubetide_server::Request { method: "GET", target: &target, accept, ..Default::default() };
         let head = server.handle(&request, EPOCH + now);
-        let seconds =
-            target.split('&').find_map(|part| part.strip_prefix("timeoutSeconds=")?.parse::<Time>().ok());
-        self.ends_at = seconds.filter(|_| head.is_watch).map(|seconds| now + seconds * 1000);
+        self.ends_at =
+            self.parameter("timeoutSeconds").filter(|_| head.is_watch).map(|seconds| now + seconds * 1000);
         self.body = Some(head.body);
         let retry_after = head.retry_after.map(|seconds| Time::from(seconds) * 1000);
         self.send_head(Response { status: head.status, retry_after, ..Response::default() }, rng, now);
@@ -138,6 +161,7 @@ impl Connection {
             Obstacle::Status(status, retry_after) => {
                 (Response { status, retry_after, ..plain }, status_json(status))
             }
+            Obstacle::RefusedWay(status) => (Response { status, ..plain }, status_json(status)),
             Obstacle::WebPage(status) => (Response { status, html: true, ..plain }, WEB_PAGE.into()),
             Obstacle::Redirect => (Response { html: true, redirect: true, ..plain }, WEB_PAGE.into()),
             Obstacle::Empty => (plain, String::new()),
@@ -150,6 +174,7 @@ impl Connection {
     /// Carries what the server has ready.
     pub fn pump(&mut self, server: &mut Server, rng: &mut Rng, now: Time) {
         let Some(body) = self.body.filter(|_| !self.is_over) else { return };
+        let is_due = self.ends_at.is_some_and(|end| now >= end);
         let mut text = String::new();
         let mut flow = Flow::More;
         while flow == Flow::More {
@@ -167,6 +192,7 @@ impl Connection {
         }
         self.send_body(&bytes, rng, now);
         if flow == Flow::End {
+            self.timed_out = is_due;
             self.finish(Some(Input::End), rng, now);
         }
     }
@@ -190,7 +216,10 @@ impl Connection {
         }
     }
 
-    pub fn hang_up(self, server: &mut Server) {
+    pub fn hang_up(self, server: &mut Server, now: Time) {
+        if !self.inbox.is_empty() {
+            self.link.borrow_mut().cancel(now);
+        }
         self.body.into_iter().for_each(|body| server.disconnect(body));
     }
 
@@ -202,14 +231,29 @@ impl Connection {
         self.send(Input::Head(head), rng, now);
     }
 
-    fn send_body(&mut self, mut bytes: &[u8], rng: &mut Rng, now: Time) {
-        if self.lane == Lane::Socket {
-            // A message arrives whole or not at all.
-            for line in bytes.split_inclusive(|byte| *byte == b'\n').filter(|line| line.ends_with(b"\n")) {
-                self.send(Input::Data(line.into()), rng, now);
+    /// A server ends a watch at its timeout, whatever it has not been able to write by then.
+    fn send_body(&mut self, bytes: &[u8], rng: &mut Rng, now: Time) {
+        for line in bytes.split_inclusive(|byte| *byte == b'\n') {
+            let now = self.replayed_at(line).unwrap_or(0).max(now);
+            self.is_backed_up |= self.ends_at.is_some_and(|end| self.link.borrow().has_room_at(now) > end);
+            match self.lane {
+                _ if self.is_backed_up => return,
+                // A message arrives whole or not at all.
+                Lane::Socket if line.ends_with(b"\n") => self.send(Input::Data(line.into()), rng, now),
+                Lane::Socket => {}
+                _ => line.chunks(PACKET_BYTES).for_each(|packet| self.send_in_pieces(packet, rng, now)),
             }
-            return;
         }
+    }
+
+    /// When a replay from etcd gets to the event in `line`.
+    fn replayed_at(&self, line: &[u8]) -> Option<Time> {
+        let (from, since) = self.replay?;
+        let (_, rest) = str::from_utf8(line).ok()?.split_once(r#""resourceVersion":""#)?;
+        Some(since + rest.split('"').next()?.parse::<u64>().ok()?.saturating_sub(from) / REPLAYED_EACH_MS)
+    }
+
+    fn send_in_pieces(&mut self, mut bytes: &[u8], rng: &mut Rng, now: Time) {
         while !bytes.is_empty() {
             let (chunk, rest) =
                 bytes.split_at(if rng.u8(..3) == 0 { rng.usize(1..=bytes.len()) } else { bytes.len() });
@@ -232,9 +276,11 @@ impl Connection {
             Input::Data(_) => self.proxy == Proxy::Buffers,
             _ => false,
         };
+        let crossed =
+            self.link.borrow_mut().carry(if let Input::Data(bytes) = &input { bytes.len() } else { 0 }, now);
         self.held.push((now, input));
         if !holds {
-            let at = now + rng.u64(1..=self.latency);
+            let at = crossed + rng.u64(1..=self.latency);
             self.inbox.extend(self.held.drain(..).map(|(sent, input)| Arrival { at, sent, input }));
         }
     }

@@ -3,12 +3,12 @@
 use crate::Time;
 use fastrand::Rng;
 use kubetide::proto::{BackoffSettings, Form, Query, Settings};
-use kubetide_server::{Config, StreamingLists};
+use kubetide_server::Config;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Kind {
     Pod,
-    /// Has no bookmarks.
+    /// Has no watch cache: no bookmarks, and a slow, silent replay.
     Event,
     /// Comes from a CRD.
     Widget,
@@ -40,6 +40,14 @@ pub enum Proxy {
     Buffers,
 }
 
+/// A way of asking that the server refuses, as aggregated servers and narrow roles do.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Quirk {
+    RefusesLimit,
+    RefusesBookmarks,
+    NeedsSelector,
+}
+
 #[derive(Clone, Debug)]
 pub struct Setup {
     pub kind: Kind,
@@ -48,7 +56,9 @@ pub struct Setup {
     pub one_namespace: bool,
     pub settings: Settings,
     pub server: Config,
+    pub quirk: Option<Quirk>,
     pub lanes: Lanes,
+    pub is_hidden: bool,
     pub proxy: Proxy,
     /// The most that one hop takes on a healthy link.
     pub latency: Time,
@@ -56,6 +66,8 @@ pub struct Setup {
     pub page_size: u32,
     /// The mean time between writes.
     pub write_gap: Time,
+    /// How many bytes of filler each object has.
+    pub padding: usize,
 }
 
 pub fn pick<T: Copy>(rng: &mut Rng, choices: &[T]) -> T {
@@ -64,7 +76,6 @@ pub fn pick<T: Copy>(rng: &mut Rng, choices: &[T]) -> T {
 
 impl Setup {
     pub fn new(rng: &mut Rng) -> Self {
-        use StreamingLists::*;
         let stale_after = pick(rng, &[5000, 10_000, 30_000]);
         let backoff = BackoffSettings { max: pick(rng, &[2000, 30_000]), ..BackoffSettings::default() };
         Self {
@@ -83,11 +94,14 @@ impl Setup {
             },
             server: Config {
                 seed: rng.u64(..),
-                streaming_lists: pick(rng, &[Supported, Supported, Supported, Invalid, Error, Ignored]),
                 history: pick(rng, &[4, 1000, 1000]),
                 // Versions soon gain a digit, or pass what a double can hold.
                 first_revision: pick(rng, &[1, 85, 99_980, (1 << 53) - 15]),
+                ..Config::default()
             },
+            quirk: (rng.u8(..10) == 0)
+                .then(|| pick(rng, &[Quirk::RefusesLimit, Quirk::RefusesBookmarks, Quirk::NeedsSelector])),
+            is_hidden: rng.u8(..5) == 0,
             lanes: pick(
                 rng,
                 &[Lanes::Streams, Lanes::Streams, Lanes::Sockets, Lanes::Turns, Lanes::Changing],
@@ -100,6 +114,7 @@ impl Setup {
             latency: pick(rng, &[2, 20, 60]),
             page_size: pick(rng, &[2, 4, 500]),
             write_gap: stale_after / pick(rng, &[1, 3, 8]),
+            padding: 0,
         }
     }
 

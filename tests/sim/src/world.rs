@@ -4,15 +4,22 @@ use crate::client::{Client, Snapshot};
 use crate::cluster::{Cluster, EPOCH, NAMES, View};
 use crate::faults::FAULTS;
 use crate::freshness::Freshness;
-use crate::network::{Connection, Obstacle};
+use crate::link::Link;
+use crate::network::{Connection, Obstacle, REPLAYED_EACH_MS};
 use crate::pace::Pace;
 use crate::page::Page;
-use crate::setup::{Setup, pick};
+use crate::setup::{Kind, Quirk, Selector, Setup, pick};
 use crate::{Time, Verdict, Violation};
 use fastrand::Rng;
-use kubetide::proto::{Form, Lane, Watcher};
+use kubetide::proto::{Cause, Form, Lane, Watcher};
+use std::cell::RefCell;
+use std::rc::Rc;
 
-const STREAMING_LIST: &str = "a streaming list";
+pub const EARLY_PAGE: &str = "a page asked for early";
+pub const BEHIND: &str = "a watch that fell behind";
+const PROBE: &str = "a probe of the server's version";
+const SILENT_REPLAY: &str = "a replay that outlasts its watch";
+const REFUSED_WAY: &str = "a refused way of asking";
 const LATER_PAGE: &str = "a later page";
 const CHECK: &str = "a check after a break";
 const WEBSOCKET: &str = "a WebSocket watch";
@@ -20,7 +27,8 @@ const DOORBELL: &str = "a WebSocket as a doorbell";
 const TURN: &str = "a watch that takes turns";
 const ESCAPE: &str = "a restore that stayed hidden to the end";
 #[cfg(test)]
-pub const PATHS: [&str; 6] = [STREAMING_LIST, LATER_PAGE, CHECK, WEBSOCKET, DOORBELL, TURN];
+pub const PATHS: [&str; 10] =
+    [EARLY_PAGE, BEHIND, PROBE, SILENT_REPLAY, REFUSED_WAY, LATER_PAGE, CHECK, WEBSOCKET, DOORBELL, TURN];
 
 macro_rules! trace {
     ($world:expr, $($text:tt)*) => {
@@ -41,6 +49,7 @@ pub struct Weather {
 enum Due {
     Server,
     Request,
+    NextPageRequest,
     Write,
     CrdBack,
     WakeUp,
@@ -58,30 +67,45 @@ pub struct World {
     pub client: Client,
     pub page: Page,
     pub connection: Option<Connection>,
+    pub next_page: Option<Connection>,
+    pub link: Rc<RefCell<Link>>,
     pub snapshot: Option<Snapshot>,
     pub needs_delivery: bool,
 
     pub weather: Option<Weather>,
     pub sockets_blocked_until: Time,
     pub lanes_busy_until: Time,
+    /// Until then, objects that the query leaves out are written once a millisecond.
+    pub other_writes_until: Time,
     pub tokens_to_expire: u32,
     pub crd_back_at: Option<Time>,
     pub resume_at: Option<Time>,
     /// When the machine wakes, and how long it will have slept.
     pub wake_at: Option<(Time, Time)>,
-    next_write: Option<Time>,
+    pub next_write: Option<Time>,
+    /// The time between writes, and until when, in place of the setup's.
+    quick_writes: (Time, Time),
 
     pub freshness: Freshness,
     pub pace: Pace,
     /// The faults and the paths that this run has met.
     pub met: Vec<&'static str>,
+    pub faults: Vec<Cause>,
+    /// The lists that the server has begun, and the revisions that it has replayed from etcd.
+    pub lists: u32,
+    pub replayed: u64,
+    pub list_began: Time,
+    pub longest_list: Time,
     pub is_traced: bool,
 }
 
 impl World {
     pub fn new(seed: u64, is_traced: bool) -> Self {
         let mut rng = Rng::with_seed(seed);
-        let setup = Setup::new(&mut rng);
+        Self::with(Setup::new(&mut rng), rng, is_traced)
+    }
+
+    pub fn with(setup: Setup, rng: Rng, is_traced: bool) -> Self {
         Self {
             now: 0,
             rng,
@@ -90,19 +114,28 @@ impl World {
             setup,
             page: Page::default(),
             connection: None,
+            next_page: None,
+            link: Rc::default(),
             snapshot: None,
             needs_delivery: false,
             weather: None,
             sockets_blocked_until: 0,
             lanes_busy_until: 0,
+            other_writes_until: 0,
             tokens_to_expire: 0,
             crd_back_at: None,
             resume_at: None,
             wake_at: None,
             next_write: Some(0),
+            quick_writes: (0, 0),
             freshness: Freshness::default(),
             pace: Pace::default(),
             met: Vec::new(),
+            faults: Vec::new(),
+            lists: 0,
+            replayed: 0,
+            list_began: 0,
+            longest_list: 0,
             is_traced,
         }
     }
@@ -147,7 +180,13 @@ impl World {
     fn calm(&mut self) -> Verdict {
         let settings = self.setup.settings.clone();
         let stale_after = settings.stale_after;
-        let ends = [self.crd_back_at, self.resume_at, self.wake_at.map(|(time, _)| time)];
+        let ends = [
+            Some(self.other_writes_until),
+            self.link.borrow().limited_until(),
+            self.crd_back_at,
+            self.resume_at,
+            self.wake_at.map(|(time, _)| time),
+        ];
         let ends = ends.into_iter().chain([self.weather.as_ref().map(|weather| weather.until)]).flatten();
         let calm_at =
             ends.fold(self.now.max(self.lanes_busy_until).max(self.sockets_blocked_until), Time::max);
@@ -160,8 +199,9 @@ impl World {
         if let Some(connection) = &mut self.connection {
             (connection.damage, connection.trickle) = (None, 0);
         }
-        // One hung request, a few longest waits, and a resync.
-        let patience = settings.connect_timeout + 3 * (settings.backoff.max + stale_after);
+        // One hung request, the pause after a slow list, a few longest waits, and a resync.
+        let patience =
+            settings.connect_timeout + 7 * self.longest_list + 3 * (settings.backoff.max + stale_after);
         let deadline = self.now + patience + settings.resync.unwrap_or(0) + stale_after;
         let mut right_since = None;
         while self.now < deadline {
@@ -195,12 +235,13 @@ impl World {
     }
 
     /// Goes on to the next thing that is due, but not past `limit`.
-    fn step(&mut self, limit: Time) -> Verdict {
+    pub fn step(&mut self, limit: Time) -> Verdict {
         let is_awake = self.wake_at.is_none();
         let connection = self.connection.as_ref();
         let due = [
             (self.cluster.server.deadline().map(|time| time - EPOCH), Due::Server),
             (connection.and_then(|connection| connection.reaches_at), Due::Request),
+            (self.next_page.as_ref().and_then(|connection| connection.reaches_at), Due::NextPageRequest),
             (self.next_write, Due::Write),
             (self.crd_back_at, Due::CrdBack),
             (self.wake_at.map(|(time, _)| time), Due::WakeUp),
@@ -210,6 +251,7 @@ impl World {
         ];
         let due = due.into_iter().filter_map(|(time, due)| Some((time?, due))).chain([(limit, Due::Limit)]);
         let (time, due) = due.min_by_key(|(time, _)| *time).unwrap();
+        self.cluster.server.skip_revisions(time.min(self.other_writes_until).saturating_sub(self.now));
         self.now = self.now.max(time);
         // A sleeping page shows nothing to anyone.
         if is_awake {
@@ -217,12 +259,16 @@ impl World {
         }
         match due {
             Due::Server => self.cluster.server.tick(EPOCH + self.now),
-            Due::Request => self.serve(),
+            Due::Request => self.connection = self.connection.take().map(|connection| self.serve(connection)),
+            Due::NextPageRequest => {
+                self.next_page = self.next_page.take().map(|connection| self.serve(connection))
+            }
             Due::Write => {
                 self.write();
                 let asleep_for = self.wake_at.map_or(0, |(_, length)| length);
-                self.next_write =
-                    Some(self.now + self.rng.u64(..2 * self.setup.write_gap.max(asleep_for / 6)));
+                let (quick_gap, quick_until) = self.quick_writes;
+                let gap = if self.now < quick_until { quick_gap } else { self.setup.write_gap };
+                self.next_write = Some(self.now + self.rng.u64(..2 * gap.max(asleep_for / 6)));
             }
             Due::CrdBack => self.crd_back_at.take().into_iter().for_each(|now| self.cluster.install_crd(now)),
             Due::WakeUp => self.wake_at.take().into_iter().for_each(|(_, slept)| self.wake_up(slept)),
@@ -243,6 +289,10 @@ impl World {
         if std::mem::take(&mut self.needs_delivery) { self.deliver() } else { Ok(()) }
     }
 
+    pub fn write_quickly(&mut self, gap: Time, until: Time) {
+        (self.quick_writes, self.next_write) = ((gap, until), Some(self.now));
+    }
+
     pub fn write(&mut self) {
         self.cluster.churn(&mut self.rng, self.now);
         trace!(
@@ -254,18 +304,18 @@ impl World {
     }
 
     /// The request has crossed the network.
-    fn serve(&mut self) {
-        let Some(mut connection) = self.connection.take() else { return };
+    fn serve(&mut self, mut connection: Connection) -> Connection {
         connection.reaches_at = None;
         let applies = |weather: &&Weather| {
             self.now < weather.until && (!weather.watches_only || connection.asks("watch=1"))
         };
         let is_blocked = connection.lane == Lane::Socket && self.now < self.sockets_blocked_until;
         let obstacle = self.weather.as_ref().filter(applies).map(|weather| weather.obstacle);
-        match obstacle.or(is_blocked.then_some(Obstacle::Unreachable)) {
+        match obstacle.or(is_blocked.then_some(Obstacle::Unreachable)).or_else(|| self.quirk(&connection)) {
             Some(obstacle) => connection.meet(obstacle, &mut self.rng, self.now),
             None => {
                 self.note_request(&connection);
+                self.replay_from_etcd(&mut connection);
                 connection.ask_server(
                     &mut self.cluster.server,
                     self.setup.page_size,
@@ -274,11 +324,51 @@ impl World {
                 );
             }
         }
-        self.connection = Some(connection);
+        connection
+    }
+
+    fn quirk(&mut self, connection: &Connection) -> Option<Obstacle> {
+        let status = match self.setup.quirk? {
+            Quirk::RefusesLimit if connection.asks("limit=") => 400,
+            Quirk::RefusesBookmarks if connection.asks("allowWatchBookmarks") => 405,
+            Quirk::NeedsSelector
+                if self.setup.selector != Selector::None && !connection.asks("Selector=") =>
+            {
+                403
+            }
+            _ => return None,
+        };
+        self.meet(REFUSED_WAY);
+        Some(Obstacle::RefusedWay(status))
+    }
+
+    /// With no watch cache, a watch with a selector is silent while the server replays the
+    /// revisions that it leaves out.
+    fn replay_from_etcd(&mut self, connection: &mut Connection) {
+        let is_slow = self.setup.kind == Kind::Event && self.setup.selector != Selector::None;
+        let Some(from) = connection.parameter("resourceVersion").filter(|_| is_slow) else { return };
+        let revisions = self.cluster.server.revision().saturating_sub(from);
+        let most = connection.parameter("timeoutSeconds").unwrap_or(0) * 1000 * REPLAYED_EACH_MS;
+        connection.replay = Some((from, self.now));
+        self.replayed += revisions.min(most);
+        if revisions > most {
+            self.meet(SILENT_REPLAY);
+        }
+    }
+
+    /// A probe asks for metadata, with no selector. Where a check would too, it is one after a break.
+    fn is_probe(&self, connection: &Connection) -> bool {
+        let asks_metadata =
+            connection.request.as_ref().is_some_and(|request| request.accept.contains("Metadata"));
+        let looks_like_check = self.setup.form == Form::Metadata && self.setup.selector == Selector::None;
+        asks_metadata && !connection.asks("Selector=") && !(looks_like_check && self.freshness.owes_check())
     }
 
     fn note_request(&mut self, connection: &Connection) {
-        if connection.is_check() {
+        if connection.is_small_list() && self.is_probe(connection) {
+            self.freshness.watch_served();
+            self.meet(PROBE);
+        } else if connection.is_small_list() {
             let version = self.client.watcher.progress().version.parse().unwrap_or(0);
             self.freshness.check_served(&self.setup, &self.cluster, &self.page, version);
             self.meet(CHECK);
@@ -289,7 +379,7 @@ impl World {
                 Lane::Turn => self.meet(TURN),
                 Lane::Stream => {}
             }
-        } else if connection.asks("&continue=") {
+        } else if connection.asks("continue=") {
             self.freshness.watch_served();
             self.meet(LATER_PAGE);
             if self.tokens_to_expire > 0 {
@@ -298,16 +388,14 @@ impl World {
             }
         } else {
             self.freshness.list_served();
-            if connection.asks("sendInitialEvents") {
-                self.meet(STREAMING_LIST);
-            }
+            (self.lists, self.list_began) = (self.lists + 1, self.now);
         }
         if self.freshness.is_hidden() {
             trace!(self, "(the restore is hidden from the client)");
         }
     }
 
-    fn meet(&mut self, name: &'static str) {
+    pub fn meet(&mut self, name: &'static str) {
         if !self.met.contains(&name) {
             self.met.push(name);
         }

@@ -8,24 +8,34 @@ import {
   readAggregated,
   readGroupVersions,
   readResourceList,
+  readStale,
 } from "./documents.js";
 import type { Served } from "./names.js";
 
 const PLAIN = "application/json";
+/** One version at a time: across origins, an Accept of over 128 bytes needs a preflight that the server refuses. */
 const aggregated = (version: string): string =>
-  `${PLAIN};g=apidiscovery.k8s.io;v=${version};as=APIGroupDiscoveryList`;
-/** Kubernetes 1.27 to 1.29 have only the beta, which has the same fields. */
-const AGGREGATED = `${aggregated("v2")},${aggregated("v2beta1")},${PLAIN}`;
+  `${PLAIN};g=apidiscovery.k8s.io;v=${version};as=APIGroupDiscoveryList,${PLAIN}`;
 /** A group whose server is down must not hold up the rest for long. */
 const GROUP_TIMEOUT_MS = 5000;
 const MAX_DOCUMENT_BYTES = 64 << 20;
 const MAX_REFUSAL_BYTES = 64 << 10;
 
+/** What a cluster serves. */
+export interface Kinds {
+  /** In the server's order of priority. */
+  served: readonly Served[];
+  /** Their servers are down, so they may have kinds that `served` lacks. */
+  unavailable: readonly GroupVersion[];
+}
+
 /** Asks a cluster which kinds it serves. Failures are `Fault`s. */
 export class Discovery {
-  /** The last answer, in the server's order of priority. */
+  /** The kinds of the last answer. */
   known: readonly Served[] = [];
-  #loading: Promise<readonly Served[]> | undefined;
+  #loading: Promise<Kinds> | undefined;
+  /** The last round that ended, well or not. */
+  #latest: Promise<Kinds> | undefined;
   readonly #requests = new Set<AbortController>();
   #closed = false;
   /** The last round met a login redirect, so the next asks for new credentials. */
@@ -39,11 +49,23 @@ export class Discovery {
   }
 
   /** Callers that overlap share one round of requests. */
-  load(): Promise<readonly Served[]> {
+  load(): Promise<Kinds> {
     this.#loading ??= this.#loadAll().finally(() => {
-      this.#loading = undefined;
+      [this.#latest, this.#loading] = [this.#loading, undefined];
     });
     return this.#loading;
+  }
+
+  /**
+   * For a caller that keeps looking for a kind. Each call gives a round that is new to that caller, which
+   * may be another's. So however many are looking, they cost as much as the most frequent one.
+   */
+  follow(): () => Promise<Kinds> {
+    let seen = this.#latest;
+    return () => {
+      seen = this.#latest && this.#latest !== seen && !this.#loading ? this.#latest : this.load();
+      return seen;
+    };
   }
 
   close(): void {
@@ -51,29 +73,41 @@ export class Discovery {
     for (const request of this.#requests) request.abort();
   }
 
-  async #loadAll(): Promise<readonly Served[]> {
+  async #loadAll(): Promise<Kinds> {
     if (!this.#settings.url) throw new Fault("no-url");
     const refresh = this.#redirected;
     this.#redirected = false;
     const roots = ["/api", "/apis"].map(async (root) => {
-      const document = await this.#get(root, AGGREGATED, this.#settings.connectTimeoutMs, refresh);
+      const get = (version: string) =>
+        this.#get(root, aggregated(version), this.#settings.connectTimeoutMs, refresh);
+      let document = await get("v2");
+      // Kubernetes 1.27 to 1.29 have only the beta, which saves a request for each group.
+      if (readGroupVersions(document).length > 1) document = await get("v2beta1");
       const older = readGroupVersions(document).filter(isPathSafe);
-      return [readAggregated(document), ...(await Promise.all(older.map((where) => this.#loadGroup(where))))];
+      const whole = { served: readAggregated(document), unavailable: readStale(document) };
+      return [whole, ...(await Promise.all(older.map((where) => this.#loadGroup(where))))];
     });
-    const served = (await Promise.all(roots)).flat(2);
+    const parts = (await Promise.all(roots)).flat();
+    const served = parts.flatMap((part) => part.served);
     if (served.length === 0) throw new Fault("unreadable");
     this.known = served;
-    return served;
+    return { served, unavailable: parts.flatMap((part) => part.unavailable) };
   }
 
-  async #loadGroup(where: GroupVersion): Promise<Served[]> {
+  async #loadGroup(where: GroupVersion): Promise<Kinds> {
     const path = where.group ? `/apis/${where.group}/${where.version}` : `/api/${where.version}`;
     try {
-      return readResourceList(await this.#get(path, PLAIN, GROUP_TIMEOUT_MS), where);
+      return {
+        served: readResourceList(await this.#get(path, PLAIN, GROUP_TIMEOUT_MS), where),
+        unavailable: [],
+      };
     } catch (fault) {
       if (this.#closed) throw fault;
       this.#settings.log?.("warn", "discovery", `skipped ${path}, which did not answer`);
-      return this.known.filter(({ group, version }) => group === where.group && version === where.version);
+      const served = this.known.filter(
+        ({ group, version }) => group === where.group && version === where.version,
+      );
+      return { served, unavailable: [where] };
     }
   }
 
@@ -87,7 +121,7 @@ export class Discovery {
       await this.#http.budget.acquire({ list: true }, signal);
       timer = setTimeout(() => request.abort(), timeoutMs);
       this.#settings.log?.("debug", "discovery", `GET ${path}`);
-      const reply = await this.#http.get(path, accept, refresh, signal);
+      const reply = await this.#http.get(path, { Accept: accept }, refresh, signal);
       this.#redirected ||= reply.redirect;
       if (reply.status !== 401 || refresh || typeof this.#settings.headers !== "function") {
         return await unlessAborted(signal, readJson(reply));

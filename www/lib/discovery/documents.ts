@@ -33,6 +33,15 @@ export function readAggregated(document: unknown): Served[] {
   );
 }
 
+/** The versions in an `APIGroupDiscoveryList` whose server does not answer. */
+export function readStale(document: unknown): GroupVersion[] {
+  return records(record(document).items).flatMap(({ metadata, versions }) =>
+    records(versions)
+      .filter(({ freshness }) => freshness === "Stale")
+      .map(({ version }) => ({ group: text(record(metadata).name), version: text(version) })),
+  );
+}
+
 /** The older `APIVersions` or `APIGroupList`, with each group's preferred version first. */
 export function readGroupVersions(document: unknown): GroupVersion[] {
   const { versions, groups } = record(document);

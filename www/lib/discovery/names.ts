@@ -11,18 +11,25 @@ export interface Served extends ResourceInfo {
  * `byPrefix`, the start of a group will do, as in `roles.rbac`.
  */
 export function findKind(typed: string, served: readonly Served[], byPrefix = false): Served | undefined {
-  const [name = "", ...rest] = typed.toLowerCase().split(".");
-  const qualifier = rest.join(".");
-  const inScope = served.filter(
-    ({ group, version }) =>
-      rest.length === 0 ||
-      qualifier === group ||
-      qualifier === `${version}.${group}` ||
-      (byPrefix && qualifier !== "" && group.startsWith(qualifier)),
-  );
+  const [name = ""] = typed.toLowerCase().split(".");
+  const inScope = served.filter((kind) => !typed.includes(".") || namesGroup(typed, kind, byPrefix));
   return (
     inScope.find(({ plural, singular, kind }) => [plural, singular, kind.toLowerCase()].includes(name)) ??
     inScope.find(({ shortNames }) => shortNames.includes(name))
+  );
+}
+
+/** Whether what follows the first dot of `typed` stands for this group. */
+export function namesGroup(
+  typed: string,
+  { group, version }: Pick<Served, "group" | "version">,
+  byPrefix: boolean,
+): boolean {
+  const qualifier = typed.toLowerCase().slice(typed.indexOf(".") + 1);
+  return (
+    qualifier === group ||
+    qualifier === `${version}.${group}` ||
+    (byPrefix && qualifier !== "" && group.startsWith(qualifier))
   );
 }
 

@@ -1,23 +1,20 @@
+import type { LaneName } from "../../../build/core/kubetide.js";
 import type { Settings } from "../options/connect.js";
 import { Gate } from "./gate.js";
 import { Handshakes } from "./handshakes.js";
 import { slotsFor } from "./slots.js";
 
-/** As `Need` and `Lane` in `src/proto/request.rs`. */
+/** As `Need` in `src/proto/request.rs`. */
 export interface Need {
   stream?: boolean;
   socket?: boolean;
   list?: boolean;
 }
-const STREAM = 0;
-const SOCKET = 1;
-const TURN = 2;
-export type Lane = typeof STREAM | typeof SOCKET | typeof TURN;
 
 export interface Grant {
-  lane: Lane;
-  /** To be called when the list has ended or the WebSocket has opened. */
-  underWay: () => void;
+  lane: LaneName;
+  /** To be called when the answer begins. */
+  opened(): void;
 }
 
 const LISTS_AT_ONCE = 4;
@@ -42,21 +39,21 @@ export class Budget {
 
   /** What is granted is held until `signal` aborts. */
   async acquire(need: Need, signal: AbortSignal): Promise<Grant> {
-    const underWay = need.list ? await this.#lists.enter(signal) : () => {};
-    if (this.#isUnlimited()) return { lane: STREAM, underWay };
+    if (need.list) await this.#lists.enter(signal);
+    if (this.#isUnlimited()) return { lane: "stream", opened() {} };
     const slots = await slotsFor(new URL(this.#settings.url).origin);
     const sockets =
       this.#settings.allowSockets && typeof WebSocket === "function" && !this.#handshakes.resting;
     // Where other tabs cannot be counted, hold no connection that a WebSocket could spare.
-    const spare = sockets && !slots.shared && (need.socket || need.list);
-    if (need.stream && !spare && (await slots.tryStream(signal))) return { lane: STREAM, underWay };
+    const spare = sockets && !slots.shared && need.socket;
+    if (need.stream && !spare && (await slots.tryStream(signal))) return { lane: "stream", opened() {} };
     const opened = need.socket && sockets && (await this.#handshakes.begin(signal));
-    if (opened) return { lane: SOCKET, underWay: opened };
+    if (opened) return { lane: "socket", opened };
     // Only the first watch in line queues for a slot, so a list or a check never waits a whole lap.
-    const leaveLine = need.stream && !need.list ? await slots.joinLine(signal) : undefined;
+    const leaveLine = need.stream ? await slots.joinLine(signal) : undefined;
     await slots.takeTurn(signal);
     leaveLine?.();
-    return { lane: TURN, underWay };
+    return { lane: "turn", opened() {} };
   }
 
   #isUnlimited(): boolean {

@@ -1,3 +1,4 @@
+import type { Head } from "../../../build/core/kubetide.js";
 import { Fault } from "../fault.js";
 import { areHeaders, type Settings } from "../options/connect.js";
 import { unlessAborted, whenAborted } from "../tasks.js";
@@ -5,14 +6,8 @@ import { type BodyReader, readBody } from "./body.js";
 import { Budget } from "./budget.js";
 
 /** An answer in plain values, whatever a caller's `fetch` returned. */
-export interface Reply {
-  status: number;
-  html: boolean;
-  redirect: boolean;
-  audited: boolean;
-  /** 0 if there is none. */
-  retryAfterMs: number;
-  reader: BodyReader;
+export interface Reply extends Head {
+  reader: Pick<BodyReader, "read">;
 }
 
 /** Makes one cluster's requests. */
@@ -28,13 +23,18 @@ export class Http {
   }
 
   /** Rejects with a `Fault`, unless `signal` aborts. That also cancels the body. */
-  get(target: string, accept: string, refresh: boolean, signal: AbortSignal): Promise<Reply> {
-    return unlessAborted(signal, this.#send(target, accept, refresh, signal));
+  get(target: string, own: Record<string, string>, refresh: boolean, signal: AbortSignal): Promise<Reply> {
+    return unlessAborted(signal, this.#send(target, own, refresh, signal));
   }
 
-  async #send(target: string, accept: string, refresh: boolean, signal: AbortSignal): Promise<Reply> {
+  async #send(
+    target: string,
+    own: Record<string, string>,
+    refresh: boolean,
+    signal: AbortSignal,
+  ): Promise<Reply> {
     const { credentials, fetch = globalThis.fetch } = this.#settings;
-    const headers = { ...(await this.#headers(refresh)), Accept: accept };
+    const headers = { ...(await this.#headers(refresh)), ...own };
     signal.throwIfAborted();
     try {
       // Without "no-store", Chromium makes a request wait behind an open one for the same URL.
@@ -65,7 +65,7 @@ export class Http {
   }
 }
 
-function toReply(response: Response): Reply {
+function toReply(response: Response): Head & { reader: BodyReader } {
   const status = Number(response.status) || 0;
   const html = /html/i.test(response.headers.get("content-type") ?? "");
   const retryAfter = response.headers.get("retry-after") ?? "";
@@ -78,6 +78,7 @@ function toReply(response: Response): Reply {
       (status >= 300 && status < 400) ||
       (html && !!response.redirected),
     audited: !!response.headers.get("audit-id"),
+    compressed: /gzip/i.test(response.headers.get("content-encoding") ?? ""),
     retryAfterMs: delay > 0 ? Math.ceil(delay) : 0,
     reader: readBody(response.body),
   };

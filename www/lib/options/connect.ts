@@ -18,6 +18,7 @@ export interface Settings {
   connectTimeoutMs: number;
   maxObjectBytes: number;
   maxDepth: number;
+  maxObjects: number;
   log: ((level: LogRecord["level"], resource: string, message: string) => void) | undefined;
 }
 
@@ -38,7 +39,7 @@ const FOR_EVER = 2 ** 32 - 1;
 export function readConnectOptions(options: unknown, alsoKnown: readonly string[] = []): Settings {
   const given = fields(options, "options", [...KNOWN, ...alsoKnown]);
   const backoff = fields(given.backoff, "backoff", ["initialMs", "maxMs", "maxRetries"]);
-  const limits = fields(given.limits, "limits", ["maxObjectBytes", "maxDepth"]);
+  const limits = fields(given.limits, "limits", ["maxObjectBytes", "maxDepth", "maxObjects"]);
   const fetch = callback<Settings["fetch"]>(given.fetch, "fetch");
   const headers = given.headers as Settings["headers"];
   expect(typeof headers === "function" || areHeaders(headers), "headers", "valid headers, or a function");
@@ -58,6 +59,7 @@ export function readConnectOptions(options: unknown, alsoKnown: readonly string[
     connectTimeoutMs: duration(given.connectTimeoutMs, "connectTimeoutMs") ?? 30_000,
     maxObjectBytes: amount(limits.maxObjectBytes, "limits.maxObjectBytes", 1, 2 ** 27) ?? 2 ** 24,
     maxDepth: amount(limits.maxDepth, "limits.maxDepth", 1, 10_000) ?? 1000,
+    maxObjects: amount(limits.maxObjects, "limits.maxObjects", 1, 10_000_000) ?? 1_000_000,
     log: guarded(callback(given.log, "log")),
   };
 }

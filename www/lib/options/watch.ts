@@ -1,4 +1,4 @@
-import type { CoreConfig } from "../core/host.js";
+import type { Config } from "../source/source.js";
 import type { Resource, WatchOptions } from "../types.js";
 import { callback, choice, duration, expect, fields, flag, isName, isRecord, isSegment } from "./check.js";
 import { labelSelectorText, nameTerm } from "./selector.js";
@@ -7,7 +7,8 @@ export type Filter = (object: never) => boolean;
 
 /** The options that decide what a cache holds. */
 export interface Selection
-  extends Pick<CoreConfig, "labelSelector" | "fieldSelector" | "form" | "select" | "managedFields"> {
+  extends Pick<Config, "labelSelector" | "fieldSelector" | "form" | "managedFields"> {
+  select: readonly (readonly string[])[] | undefined;
   /** A new version with the same content is no change. */
   ignoresVersion: boolean;
 }

@@ -1,16 +1,14 @@
-import { Core } from "../../../build/core/kubetide.js";
 import { Collection } from "../cache/collection.js";
 import { CacheEntry, columnsKey } from "../cache/entry.js";
 import type { Saved } from "../cache/snapshot.js";
-import { type CoreConfig, Host } from "../core/host.js";
-import * as Records from "../core/records.js";
 import type { Target } from "../discovery/resolve.js";
 import type { KubetideError } from "../error.js";
 import { explain, Fault } from "../fault.js";
 import type { Http } from "../net/http.js";
 import type { Settings } from "../options/connect.js";
 import type { Selection } from "../options/watch.js";
-import { reportThrown } from "../tasks.js";
+import type { Change, Packed, Problem, Progress } from "../source/change.js";
+import { type Command, type Config, Source } from "../source/source.js";
 import type { Column, LogRecord, WatchStatus } from "../types.js";
 import { makeStatus } from "./status.js";
 
@@ -44,14 +42,10 @@ export class Feed {
   #listing = false;
   #status: WatchStatus;
   #error: KubetideError | undefined;
-  #newErrors: KubetideError[] = [];
-  /** The core's last two times, and the same in epoch milliseconds. */
-  readonly #times = { retryAt: new EpochTime(), lastContact: new EpochTime() };
-  #templates: string[] = [];
   #columnsKey = "";
   #suspended = false;
-  #core: Core | undefined;
-  readonly #host: Host;
+  #source: Source | undefined;
+  readonly #http: Http;
   readonly #query: FeedQuery;
   readonly #label: string;
   readonly #settings: Settings;
@@ -68,13 +62,21 @@ export class Feed {
       lastContact: saved?.lastContact,
       loaded: this.cache.size,
     });
-    this.#host = new Host(
-      http,
-      (message) => this.#log("debug", message),
-      (batch) => this.#receive(batch),
-    );
-    const known = this.cache.values().map(({ namespace = "", name, uid }) => [namespace, name, uid]);
-    this.#core = new Core(JSON.stringify(this.#config()), JSON.stringify(known), this.#host);
+    this.#http = http;
+    this.#start();
+  }
+
+  #start(): void {
+    this.#source = new Source(this.#config(), this.#http, {
+      receive: (changes) => {
+        for (const change of changes) if (this.#source) this.#apply(change);
+      },
+      lost: () => {
+        this.#start();
+        if (this.#suspended) this.#source?.send("suspend");
+      },
+      log: (level, message) => this.#log(level, message),
+    });
   }
 
   /** A list that replaces a full state is shown only when it is complete. */
@@ -89,13 +91,13 @@ export class Feed {
     return state === "live" && doubtful ? { ...this.#status, state: "stale" } : this.#status;
   }
 
-  send(command: Records.Command): void {
+  send(command: Command): void {
     if (command === "suspend" || command === "resume") {
       if (this.#suspended === (command === "suspend")) return;
       this.#status = this.status;
       this.#suspended = command === "suspend";
     }
-    this.#core?.send(Records.COMMANDS.indexOf(command));
+    this.#source?.send(command);
   }
 
   save(): Saved {
@@ -112,93 +114,58 @@ export class Feed {
   }
 
   close(): void {
-    this.#core?.free();
-    this.#core = undefined;
-    this.#templates = [];
+    this.#source?.close();
+    this.#source = undefined;
   }
 
   announce(error?: KubetideError): void {
     for (const reader of [...this.readers]) if (this.readers.has(reader)) reader.progressed(error);
   }
 
-  #config(): CoreConfig {
+  #config(): Config {
     const { target, namespace, selection, resyncMs } = this.#query;
-    const { staleAfterMs, connectTimeoutMs, initialMs, maxMs, maxRetries, maxObjectBytes, maxDepth } =
-      this.#settings;
+    const known = this.cache.values().map(({ namespace = "", name, uid }) => [namespace, name, uid]);
     return {
+      ...this.#settings,
       ...target,
       ...selection,
-      ...{
-        namespace,
-        resyncMs,
-        staleAfterMs,
-        connectTimeoutMs,
-        initialMs,
-        maxMs,
-        maxRetries,
-        maxObjectBytes,
-        maxDepth,
-      },
+      namespace,
+      resyncMs,
+      selectJson: selection.select && JSON.stringify(selection.select),
       resourceVersion: this.resourceVersion,
-      columns: this.columns,
+      knownJson: JSON.stringify(known),
+      columnsJson: columnsKey(this.columns),
       canRefresh: typeof this.#settings.headers === "function",
       seed: Math.floor(Math.random() * 2 ** 53),
     };
   }
 
-  /** The core calls this, so nothing may be thrown out of it. */
-  #receive(batch: string): void {
-    try {
-      for (const record of JSON.parse(batch) as Records.BatchRecord[]) if (this.#core) this.#apply(record);
-    } catch (error) {
-      // Some of the batch is lost, so the cache can no longer be trusted.
-      reportThrown(error);
-      this.close();
-      this.#status = makeStatus("failed", {
-        error: this.#explain(new Fault("unreadable", 0, "", error), false),
-      });
-      this.announce(this.#status.error);
-    }
-  }
-
-  #apply(record: Records.BatchRecord): void {
-    switch (record[0]) {
-      case Records.ADDED:
-      case Records.MODIFIED:
-      case Records.DELETED:
-        this.#applyObject(record);
+  #apply(change: Change): void {
+    switch (change.type) {
+      case "put":
+        this.#put(this.#entry(change.object));
         break;
-      case Records.VANISHED:
-        this.#change(record[1], record[2]);
+      case "delete":
+        this.#change(change.namespace, change.name, undefined, change.last && this.#entry(change.last));
         break;
-      case Records.TEMPLATE:
-        this.#templates[record[1]] = record[2];
+      case "columns":
+        this.#setColumns(change.columns);
         break;
-      case Records.COLUMNS:
-        this.#setColumns(JSON.parse(record[1]));
-        break;
-      case Records.LIST_BEGAN:
+      case "list-start":
         this.#listing = true;
         this.resourceVersion = "";
         break;
-      case Records.LIST_ENDED:
-        this.#host.underWay();
+      case "list-end":
         if (this.#query.selection.form.endsWith("table")) this.columns ??= [];
         this.whole = this.synced = true;
         this.#replace(this.cache);
         break;
-      case Records.CLEARED:
+      case "clear":
         this.resourceVersion = "";
         this.#replace(new Collection());
         break;
-      case Records.FAULT:
-        this.#applyFault(record);
-        break;
-      case Records.NOTE:
-        this.#log("info", record[2] ? `${record[1]}: ${record[2]}` : record[1]);
-        break;
-      case Records.PROGRESS:
-        this.#applyProgress(record);
+      case "status":
+        this.#applyProgress(change.progress, change.problems);
     }
   }
 
@@ -207,21 +174,18 @@ export class Feed {
     if (key !== this.#columnsKey) [this.columns, this.#columnsKey] = [columns, key];
   }
 
-  #applyObject(record: Records.ObjectRecord): void {
-    const { 0: op, 2: name, 3: uid, 4: version, 5: slot, 6: text, 7: cells } = record;
-    const namespace = this.cache.sharedName(record[1]);
-    const { form, ignoresVersion } = this.#query.selection;
-    const entry = new CacheEntry(namespace, name, uid, version, {
-      template: slot === null ? undefined : this.#templates[slot],
-      text,
-      row: form === "table" || form === "metadata-table" ? [cells, Date.now()] : undefined,
-      columns: this.#columnsKey,
-    });
+  #entry({ namespace, name, uid, resourceVersion, template, text, row }: Packed): CacheEntry {
     // A listener may take a snapshot before the batch ends.
-    if (!this.#listing) this.resourceVersion = version;
-    const before = op === Records.MODIFIED ? this.cache.get(namespace, name) : undefined;
-    if (op === Records.DELETED) this.#change(namespace, name, undefined, entry);
-    else if (!before || !CacheEntry.same(before, entry, ignoresVersion)) this.#change(namespace, name, entry);
+    if (!this.#listing) this.resourceVersion = resourceVersion;
+    const packed = { template, text, row, columns: this.#columnsKey };
+    return new CacheEntry(this.cache.sharedName(namespace), name, uid, resourceVersion, packed);
+  }
+
+  #put(entry: CacheEntry): void {
+    const { namespace = "", name } = entry;
+    const before = this.cache.get(namespace, name);
+    if (!before || !CacheEntry.same(before, entry, this.#query.selection.ignoresVersion))
+      this.#change(namespace, name, entry);
   }
 
   #change(namespace: string, name: string, entry?: CacheEntry, last?: CacheEntry): void {
@@ -236,24 +200,20 @@ export class Feed {
     for (const reader of this.readers) reader.replaced();
   }
 
-  #applyFault([, cause, httpStatus, detail, retrying]: Records.FaultRecord): void {
-    const fault = this.#host.failure ?? new Fault(Records.CAUSES[cause], httpStatus, detail);
-    this.#host.failure = undefined;
-    this.#error = this.#explain(fault, retrying === 1);
-    this.#newErrors.push(this.#error);
-  }
-
-  #applyProgress([, code, attempt, loaded, version, now, retry, contact]: Records.ProgressRecord): void {
-    const reported = Records.STATES[code];
-    const state = this.whole && code < 2 ? "stale" : reported;
-    const retryAt = this.#times.retryAt.from(retry, now);
-    const lastContact = this.#times.lastContact.from(contact, now) ?? this.#status.lastContact;
+  #applyProgress(progress: Progress, problems: readonly Problem[]): void {
+    const isEarly = progress.state === "connecting" || progress.state === "syncing";
+    const state = this.whole && isEarly ? "stale" : progress.state;
+    const errors = problems.map(({ cause, httpStatus, detail, thrown, retrying }) =>
+      this.#explain(new Fault(cause, httpStatus, detail, thrown), retrying),
+    );
+    this.#error = errors.at(-1) ?? this.#error;
     if (state === "live") [this.#error, this.synced] = [undefined, true];
     if (state === "failed") this.close();
-    this.resourceVersion = version;
-    this.#status = makeStatus(state, { error: this.#error, attempt, retryAt, lastContact, loaded });
-    for (const error of this.#newErrors.splice(0)) {
-      const wait = retry === null ? "" : ` Retrying in ${retry - now} ms.`;
+    this.resourceVersion = progress.resourceVersion;
+    const lastContact = progress.lastContact ?? this.#status.lastContact;
+    this.#status = makeStatus(state, { ...progress, error: this.#error, lastContact });
+    for (const error of errors) {
+      const wait = progress.retryAt === undefined ? "" : ` Retrying in ${progress.retryAt - Date.now()} ms.`;
       this.#log(error.retrying ? "warn" : "error", error.message + wait);
       this.announce(error);
     }
@@ -267,17 +227,5 @@ export class Feed {
 
   #log(level: LogRecord["level"], message: string): void {
     this.#settings.log?.(level, this.#label, message);
-  }
-}
-
-/** Converts a time on the core's clock once, so that it does not jitter from batch to batch. */
-class EpochTime {
-  #time: number | null = null;
-  #epoch: number | undefined;
-
-  from(time: number | null, now: number): number | undefined {
-    if (time !== this.#time) this.#epoch = time === null ? undefined : Date.now() + time - now;
-    this.#time = time;
-    return this.#epoch;
   }
 }

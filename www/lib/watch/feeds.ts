@@ -1,9 +1,9 @@
 import type { Saved } from "../cache/snapshot.js";
-import type { Command } from "../core/records.js";
 import { targetKey } from "../discovery/resolve.js";
 import type { Http } from "../net/http.js";
 import { onPageEvent, type PageEvent } from "../net/lifecycle.js";
 import type { Settings } from "../options/connect.js";
+import type { Command } from "../source/source.js";
 import { Feed, type FeedQuery, type FeedReader } from "./feed.js";
 
 /** How long a feed outlives its last reader, so that a remounted component does not list again. */

@@ -1,4 +1,4 @@
-import type { Discovery } from "../discovery/discovery.js";
+import type { Discovery, Kinds } from "../discovery/discovery.js";
 import { resolve, type Target } from "../discovery/resolve.js";
 import type { KubetideError } from "../error.js";
 import { explain, Fault, isRefusal } from "../fault.js";
@@ -27,6 +27,7 @@ export class Lookup {
   #doublings = 0;
   #cancelWait: (() => void) | undefined;
   #cancelled = false;
+  #nextKinds: () => Promise<Kinds>;
   readonly #plan: WatchPlan;
   readonly #services: Services;
   readonly #found: (target: Target) => void;
@@ -42,10 +43,16 @@ export class Lookup {
     this.#services = services;
     this.#found = found;
     this.#failed = failed;
+    this.#nextKinds = services.discovery.follow();
     void this.#attempt();
   }
 
   retry(): void {
+    this.#nextKinds = this.#services.discovery.follow();
+    this.#endWait();
+  }
+
+  #endWait(): void {
     if (!this.#cancelWait) return;
     this.#cancelWait();
     this.#cancelWait = undefined;
@@ -65,7 +72,7 @@ export class Lookup {
       await loadCore().catch((error: unknown) => Promise.reject(wasmFault(error)));
       if (this.#cancelled) return;
       if (!settings.url) throw new Fault("no-url");
-      target = await resolve(this.#plan.resource, discovery);
+      target = await resolve(this.#plan.resource, discovery.known, this.#nextKinds);
     } catch (error) {
       if (!this.#cancelled) this.#backOff(error as Fault);
       return;
@@ -100,7 +107,7 @@ export class Lookup {
   }
 
   #wait(delay: number, mayWakeEarly: boolean): void {
-    const timer = setTimeout(() => this.retry(), delay);
+    const timer = setTimeout(() => this.#endWait(), delay);
     const stopObserving = onPageEvent((event) => {
       if (mayWakeEarly && event !== "beat" && event !== "leaving") this.retry();
     });

@@ -1,6 +1,7 @@
 import { Collection } from "../cache/collection.js";
 import type { CacheEntry } from "../cache/entry.js";
 import type { Saved } from "../cache/snapshot.js";
+import type { Kinds } from "../discovery/discovery.js";
 import type { KubetideError } from "../error.js";
 import { isRefusal } from "../fault.js";
 import type { Column, WatchStatus } from "../types.js";
@@ -19,6 +20,8 @@ export class Scope implements FeedReader {
   /** The server's first full state has been shown. */
   delivered = false;
   refusal: KubetideError | undefined;
+  /** For when the kind goes missing. */
+  nextKinds: (() => Promise<Kinds>) | undefined;
   /** The view has had a full state, perhaps a snapshot's. */
   #whole: boolean;
   /** The view has missed changes, and must be compared with the feed as a whole. */

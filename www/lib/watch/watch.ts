@@ -1,6 +1,6 @@
 import { Collection } from "../cache/collection.js";
 import { readSnapshot, type Saved, writeSnapshot } from "../cache/snapshot.js";
-import { resolve, resolveAtOnce, type Target, targetKey } from "../discovery/resolve.js";
+import { resolveAmong, resolveAtOnce, type Target, targetKey } from "../discovery/resolve.js";
 import { KubetideError } from "../error.js";
 import { LISTENER_NAMES, type ListenerName } from "../events/listeners.js";
 import { isRefusal } from "../fault.js";
@@ -212,14 +212,21 @@ export class WatchHandle implements Watch {
       this.#view.showAll(false, "", new Collection());
     }
     if (this.#end) return;
+    for (const scope of this.#scopes) scope.nextKinds = this.#services.discovery.follow();
     for (const scope of this.#scopes) scope.attach({ target, selection, resyncMs }, label);
     for (const scope of this.#scopes) scope.progressed(scope.feed?.status.error);
     this.#update();
   }
 
   /** A kind that has gone may come back at another version. */
-  async #resolveAgain(): Promise<void> {
-    const target = await resolve(this.#plan.resource, this.#services.discovery, true).catch(() => undefined);
+  async #resolveAgain(namespace: string): Promise<void> {
+    const { resource } = this.#plan;
+    const scope = this.#scopes.find((one) => one.namespace === namespace);
+    if (typeof resource !== "string" || !scope?.nextKinds) return;
+    const target = await scope
+      .nextKinds()
+      .then((kinds) => resolveAmong(resource, kinds))
+      .catch(() => undefined);
     const identity = (of: Target | undefined): string | undefined =>
       of && `${targetKey(of)} ${of.namespaced}`;
     if (target && !this.#end && identity(target) !== identity(this.#target)) this.#attach(target);
@@ -284,7 +291,7 @@ export class WatchHandle implements Watch {
   /** Returns the error that listeners are to hear. */
   #judge(cause: KubetideError | undefined): KubetideError | undefined {
     if (this.#lookup) return cause;
-    if (cause?.code === "not-found") void this.#resolveAgain();
+    if (cause?.code === "not-found") void this.#resolveAgain(cause.namespace ?? "");
     if (!this.#settle) return this.#paused ? undefined : cause;
     const refusal = this.#scopes.find((scope) => scope.refusal)?.refusal;
     if (refusal && this.#plan.requireAll) {

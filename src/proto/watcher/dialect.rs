@@ -1,0 +1,116 @@
+//! What has been learnt about the ways in which this server can be asked.
+//!
+//! It owns one invariant: a refusal is the verdict on the kind only if the request had nothing
+//! optional left to drop. Aggregated servers and gateways each refuse something else.
+
+use super::exchange::Purpose;
+use crate::proto::request::{Ask, Form};
+
+/// Every page of a list must be asked for with the same parameters. Larger pages delay the first
+/// rows of a Table, and smaller ones cost more round trips than reading ahead can hide.
+const PAGE_SIZE: u64 = 1000;
+const MIN_PAGE_SIZE: u64 = 10;
+/// After this many `continue` tokens that did not work, the list is asked for in one piece.
+const MAX_LOST_TOKENS: u32 = 2;
+
+pub struct Dialect {
+    form: Form,
+    page_size: u64,
+    lost_tokens: u32,
+    refuses: Refuses,
+    /// Only a watch cache sends bookmarks.
+    has_sent_bookmark: bool,
+}
+
+#[derive(Default)]
+struct Refuses {
+    list_options: bool,
+    watch_options: bool,
+    form: bool,
+    probes: bool,
+}
+
+impl Dialect {
+    pub fn new(form: Form) -> Self {
+        Self {
+            form,
+            page_size: PAGE_SIZE,
+            lost_tokens: 0,
+            refuses: Refuses::default(),
+            has_sent_bookmark: false,
+        }
+    }
+
+    pub fn form(&self) -> Form {
+        if self.refuses.form { Form::Object } else { self.form }
+    }
+
+    pub fn page<'a>(&self, token: &'a str) -> Ask<'a> {
+        let limit = (self.lost_tokens < MAX_LOST_TOKENS).then_some(self.page_size);
+        if self.refuses.list_options { Ask::PlainList { token } } else { Ask::Page { limit, token } }
+    }
+
+    pub fn takes_watch_options(&self) -> bool {
+        !self.refuses.watch_options
+    }
+
+    /// What to ask in place of a check or a probe that this server refuses.
+    pub fn substitute(&self, purpose: Purpose) -> Purpose {
+        match purpose {
+            Purpose::Check | Purpose::Probe if self.refuses.list_options => Purpose::Page,
+            Purpose::Probe if self.refuses.probes => Purpose::Check,
+            _ => purpose,
+        }
+    }
+
+    /// A probe leaves the selectors out, which a role may forbid.
+    pub fn allow_probes(&mut self, allowed: bool) {
+        self.refuses.probes = !allowed;
+    }
+
+    /// Drops something optional after a refusal that may be about it. If nothing is left to drop,
+    /// the way of asking was not the cause: it is put back, and this gives `false`.
+    pub fn ask_more_plainly(&mut self, purpose: Purpose, status: u16, from_api: bool) -> bool {
+        let is_watch = purpose == Purpose::Watch;
+        let may_drop_form = self.form() != Form::Object;
+        let refuses = &mut self.refuses;
+        let options = if is_watch { &mut refuses.watch_options } else { &mut refuses.list_options };
+        if may_drop_form && matches!(status, 406 | 415) {
+            refuses.form = true;
+        } else if !*options {
+            *options = true;
+        } else if may_drop_form && from_api && !is_watch {
+            refuses.form = true;
+        } else {
+            *refuses = Refuses::default();
+            return false;
+        }
+        true
+    }
+
+    pub fn lose_token(&mut self) {
+        self.lost_tokens = self.lost_tokens.saturating_add(1);
+    }
+
+    pub fn stop_paging(&mut self) {
+        self.lost_tokens = MAX_LOST_TOKENS;
+    }
+
+    /// A page was cut off after `count` objects, perhaps by a limit on the time of a request.
+    pub fn shrink_pages(&mut self, count: usize) {
+        self.page_size = (count as u64 / 4).clamp(MIN_PAGE_SIZE, self.page_size);
+        self.lost_tokens = 0;
+    }
+
+    pub fn end_list(&mut self) {
+        self.lost_tokens = 0;
+    }
+
+    pub fn saw_bookmark(&mut self) {
+        self.has_sent_bookmark = true;
+    }
+
+    pub fn has_watch_cache(&self) -> bool {
+        self.has_sent_bookmark
+    }
+}

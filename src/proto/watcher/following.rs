@@ -1,0 +1,193 @@
+//! The stage in which the cache holds one version of the cluster, and watches move it on.
+//!
+//! An event does not say how long it waited at the server or on the link, so it is no evidence by
+//! itself. Two things are: reaching a `Marker`, and a watch that fell silent before it was due to end.
+
+use super::exchange::Run;
+use super::freshness::Freshness;
+use super::verification::{Diverged, Verification};
+use crate::proto::cache::Cache;
+use crate::proto::clock::Millis;
+use crate::proto::request::Lane;
+use crate::proto::version;
+use std::cmp::Ordering;
+
+/// For a kind without a watch cache, a marker older than this says too little about the next watch.
+const MARKER_LIFE: Millis = 2000;
+
+/// A version that the server had at `asked` or later. Lists, checks and probes give one.
+pub struct Marker {
+    pub version: String,
+    pub asked: Millis,
+}
+
+/// What a quiet watch proves.
+pub enum Proof {
+    /// The cache was current at this time.
+    CurrentAt(Millis),
+    /// Nothing: the server may have been replaying changes that the selectors leave out.
+    Nothing,
+}
+
+/// The events that arrive are known to be old ones.
+struct Backlog {
+    since: Millis,
+    is_reported: bool,
+}
+
+pub struct Following {
+    version: String,
+    pub verification: Verification,
+    /// The newest marker, and whether the cache has reached it.
+    marker: Option<(Marker, bool)>,
+    backlog: Option<Backlog>,
+    /// The last request, if it was a watch.
+    last_watch: Option<Run>,
+    /// The version that a doorbell announced and no fetch has brought yet.
+    pub announced: Option<String>,
+}
+
+impl Following {
+    /// The cache came from a snapshot, or from a list that a break interrupted.
+    pub fn unverified(version: String) -> Self {
+        Self {
+            version,
+            verification: Verification::Due,
+            marker: None,
+            backlog: None,
+            last_watch: None,
+            announced: None,
+        }
+    }
+
+    pub fn listed(marker: Marker) -> Self {
+        let version = marker.version.clone();
+        Self {
+            verification: Verification::Trusted,
+            marker: Some((marker, true)),
+            ..Self::unverified(version)
+        }
+    }
+
+    pub fn version(&self) -> &str {
+        &self.version
+    }
+
+    /// Tells whether that moved the version.
+    pub fn advance(&mut self, version: &str) -> bool {
+        let moves = version::is_resumable(version) && version != self.version;
+        if moves {
+            version.clone_into(&mut self.version);
+        }
+        moves
+    }
+
+    /// The connection broke, or the page let go of it. Only the version is kept.
+    pub fn interrupt(&mut self) {
+        *self = Self::unverified(std::mem::take(&mut self.version));
+    }
+
+    /// A connection ended oddly, or the evidence ran out.
+    pub fn owe_check(&mut self) {
+        self.verification.owe();
+        self.marker = None;
+    }
+
+    pub fn set_marker(&mut self, marker: Marker) {
+        self.marker = Some((marker, false));
+        self.last_watch = None;
+    }
+
+    pub fn end_watch(&mut self, run: Run) {
+        self.last_watch = Some(run);
+        self.announced = None;
+    }
+
+    fn unreached(&self) -> Option<&Marker> {
+        self.marker.as_ref().filter(|(_, reached)| !reached).map(|(marker, _)| marker)
+    }
+
+    /// How `version` stands to the marker that the cache has yet to reach.
+    pub fn against_marker(&self, version: &str) -> Option<Ordering> {
+        version::compare(version, &self.unreached()?.version)
+    }
+
+    pub fn is_short_of_marker(&self) -> bool {
+        self.against_marker(&self.version) == Some(Ordering::Less)
+    }
+
+    /// The cache is at the marker, and only the server's acceptance of a watch is missing.
+    pub fn is_at_marker(&self) -> bool {
+        self.against_marker(&self.version) == Some(Ordering::Equal)
+    }
+
+    /// The marker's version has no order, so no event can show that it has been passed.
+    pub fn is_marker_out_of_reach(&self) -> bool {
+        self.unreached().is_some() && self.against_marker(&self.version).is_none()
+    }
+
+    /// No request is owed but the next watch.
+    pub fn is_settled(&self) -> bool {
+        matches!(self.verification, Verification::Trusted) && self.unreached().is_none()
+    }
+
+    /// The cache holds all that the server did at the marker. Gives the time that this proves.
+    pub fn reach_marker(&mut self, cache: &impl Cache) -> Result<Option<Millis>, Diverged> {
+        self.verification.conclude(cache, !self.is_marker_out_of_reach())?;
+        self.backlog = None;
+        Ok(self.marker.as_mut().map(|(marker, reached)| {
+            *reached = true;
+            marker.asked
+        }))
+    }
+
+    /// How many revisions lie between the cache and the marker.
+    pub fn revisions_behind(&self) -> u64 {
+        self.unreached().map_or(0, |marker| version::distance(&self.version, &marker.version))
+    }
+
+    /// What the silence at the end of `run` proves, for a selector on a kind without a watch cache.
+    ///
+    /// The server replays such a watch from etcd, and says nothing of what the selector leaves out.
+    /// The cluster is taken to write at most one revision a millisecond, and the server to replay two.
+    pub fn proof_without_watch_cache(&self, run: &Run) -> Proof {
+        let Some((marker, _)) = &self.marker else { return Proof::Nothing };
+        let (silence, known) = (run.final_silence(), self.revisions_behind());
+        if silence >= known.saturating_add(run.started.saturating_sub(marker.asked)) {
+            Proof::CurrentAt(run.due)
+        } else if silence >= known {
+            Proof::CurrentAt(marker.asked)
+        } else {
+            Proof::Nothing
+        }
+    }
+
+    /// Events have come in `run`. They are old ones if they are short of the marker, or overdue.
+    pub fn note_events(&mut self, run: &Run, now: Millis) {
+        if self.is_short_of_marker() || run.is_overdue(now) {
+            self.backlog.get_or_insert(Backlog { since: now.min(run.due), is_reported: false });
+        }
+    }
+
+    pub fn backlog_since(&self) -> Option<Millis> {
+        self.backlog.as_ref().map(|backlog| backlog.since)
+    }
+
+    /// Tells, once for each backlog, that it is to be reported.
+    pub fn claim_backlog_report(&mut self) -> bool {
+        self.backlog.as_mut().is_some_and(|backlog| !std::mem::replace(&mut backlog.is_reported, true))
+    }
+
+    /// Whether the server's version should be asked for before the next watch.
+    pub fn needs_probe(&self, freshness: &Freshness, replays_silently: bool, now: Millis) -> bool {
+        let Some(last) = self.last_watch.filter(|_| self.is_settled() && self.announced.is_none()) else {
+            return false;
+        };
+        if replays_silently {
+            let is_old = self.marker.as_ref().is_none_or(|(marker, _)| now - marker.asked > MARKER_LIFE);
+            freshness.needs_evidence(now) || is_old && last.lane != Lane::Turn
+        } else {
+            freshness.needs_evidence(now) && freshness.evidence() < Some(last.due.min(now))
+        }
+    }
+}

@@ -1,0 +1,96 @@
+//! Owns one invariant: the state is `Live` only while the evidence is younger than `stale_after`.
+//!
+//! Evidence is a moment at which the cluster is known to have held what the cache holds, or less.
+
+use crate::proto::clock::Millis;
+use crate::proto::report::State;
+
+enum Level {
+    Connecting,
+    Syncing,
+    Live { since: Millis },
+    Stale,
+}
+
+pub struct Freshness {
+    stale_after: Millis,
+    level: Level,
+    evidence: Option<Millis>,
+}
+
+impl Freshness {
+    pub fn new(stale_after: Millis, has_objects: bool) -> Self {
+        Self {
+            stale_after,
+            level: if has_objects { Level::Stale } else { Level::Connecting },
+            evidence: None,
+        }
+    }
+
+    pub fn state(&self) -> State {
+        match self.level {
+            Level::Connecting => State::Connecting,
+            Level::Syncing => State::Syncing,
+            Level::Live { .. } => State::Live,
+            Level::Stale => State::Stale,
+        }
+    }
+
+    pub fn evidence(&self) -> Option<Millis> {
+        self.evidence
+    }
+
+    pub fn live_since(&self) -> Option<Millis> {
+        match self.level {
+            Level::Live { since } => Some(since),
+            _ => None,
+        }
+    }
+
+    pub fn is_live(&self) -> bool {
+        self.live_since().is_some()
+    }
+
+    /// When `Live` ends unless there is more evidence. Timers fire late, so it is a little early.
+    pub fn expires_at(&self) -> Option<Millis> {
+        let evidence = self.evidence.filter(|_| self.is_live())?;
+        Some(evidence.saturating_add(self.stale_after - (self.stale_after / 50).min(250)))
+    }
+
+    /// Whether the state is `Live`, on evidence that is at most `age` old.
+    pub fn is_younger_than(&self, age: Millis, now: Millis) -> bool {
+        self.is_live() && self.evidence.is_some_and(|evidence| now.saturating_sub(evidence) <= age)
+    }
+
+    /// Whether it is time to spend a request on new evidence.
+    pub fn needs_evidence(&self, now: Millis) -> bool {
+        !self.is_younger_than(self.stale_after / 3, now)
+    }
+
+    /// Whether evidence of this age would run out before the next could be had.
+    pub fn is_too_old(&self, age: Millis) -> bool {
+        age > self.stale_after / 2
+    }
+
+    /// The cache was current at `time`.
+    pub fn add_evidence(&mut self, time: Millis, now: Millis) {
+        self.evidence = self.evidence.max(Some(time));
+        if !self.is_live() && !self.is_too_old(now.saturating_sub(time)) {
+            self.level = Level::Live { since: now };
+        }
+    }
+
+    /// A list has begun to arrive.
+    pub fn mark_syncing(&mut self) {
+        if matches!(self.level, Level::Connecting) {
+            self.level = Level::Syncing;
+        }
+    }
+
+    /// The cache may be behind. One that has had nothing yet stays `Connecting`.
+    pub fn mark_stale(&mut self) {
+        if !matches!(self.level, Level::Connecting) {
+            self.level = Level::Stale;
+        }
+    }
+}

@@ -1,0 +1,211 @@
+//! What to ask next, and when.
+
+use super::exchange::{Exchange, NextPage, Purpose, Run};
+use super::verification::Verification;
+use super::{Phase, Stage, Watcher};
+use crate::proto::backoff;
+use crate::proto::cache::Cache;
+use crate::proto::clock::Millis;
+use crate::proto::request::{Ask, Form, Lane, Need, Request};
+use crate::proto::version;
+
+/// The time that a turn takes, with the wait for it.
+const TURN_RESERVE: Millis = 2000;
+
+impl<C: Cache> Watcher<C> {
+    /// Names the request that is wanted or running.
+    pub fn ticket(&self) -> Option<u32> {
+        match &self.phase {
+            Phase::Queued { ticket, .. } => Some(*ticket),
+            Phase::Open(open) => Some(open.ticket),
+            _ => None,
+        }
+    }
+
+    pub fn poll_need(&self) -> Option<Need> {
+        match self.phase {
+            Phase::Queued { need, .. } => Some(need),
+            _ => None,
+        }
+    }
+
+    /// Starts the request that `poll_need` announced. `None` if it is no longer wanted.
+    pub fn start(&mut self, now: Millis, lane: Lane) -> Option<Request> {
+        let wanted = self.ticket();
+        self.handle_timeout(now);
+        let Phase::Queued { ticket, purpose, .. } = self.phase else { return None };
+        if wanted != Some(ticket) {
+            return None;
+        }
+        let seconds = self.watch_seconds(lane);
+        self.phase = Phase::Open(Exchange::new(ticket, Run::new(purpose, lane, self.now, seconds)));
+        if let (Purpose::Check, Stage::Following(following)) = (purpose, &mut self.stage) {
+            following.verification.begin_check();
+        }
+        Some(self.request(match (purpose, &self.stage) {
+            (_, Stage::Listing(listing)) => self.dialect.page(listing.token()),
+            (Purpose::Watch, Stage::Following(following)) => Ask::Watch {
+                from: following.version(),
+                seconds,
+                bookmarks: self.dialect.takes_watch_options(),
+            },
+            (Purpose::Probe, _) => Ask::Version,
+            _ => Ask::Page { limit: Some(1), token: "" },
+        }))
+    }
+
+    /// Names the request for the page after the one that is arriving. Making it early hides a round
+    /// trip and the server's work.
+    ///
+    /// Get a lane for `Need::PAGE`, pass it to `start_next_page` and make that request. Read nothing
+    /// of the answer until `ticket` gives this number; drop it if neither method does any more.
+    pub fn next_page_ticket(&self) -> Option<u32> {
+        Some(self.open()?.next_page.as_ref()?.ticket)
+    }
+
+    /// Starts the request that `next_page_ticket` announced.
+    pub fn start_next_page(&mut self, lane: Lane) -> Option<Request> {
+        let Phase::Open(Exchange { next_page: Some(next), .. }) = &mut self.phase else { return None };
+        next.lane = Some(lane);
+        let token = next.token.clone();
+        Some(self.request(self.dialect.page(&token)))
+    }
+
+    /// Whether the request that was last started should ask for an answer with no compression. A
+    /// browser does so if it has the header `Range: bytes=0-`.
+    ///
+    /// A server that compresses a watch may start a new gzip member at each flush, and browsers drop
+    /// all but the first.
+    pub fn forbids_compression(&self) -> bool {
+        self.open().is_some_and(Exchange::is_watching) && self.dialect.takes_watch_options()
+    }
+
+    fn request(&self, ask: Ask) -> Request {
+        let form = self.dialect.form();
+        Request {
+            target: self.query.target(&ask, form),
+            accept: ask.accept(form),
+            refresh: self.retry.wants_credentials(),
+        }
+    }
+
+    /// Announces the next page, once the one that is arriving has said where it starts.
+    pub(super) fn plan_next_page(&mut self) {
+        if let Phase::Open(open) = &mut self.phase
+            && open.run.purpose == Purpose::Page
+            && open.next_page.is_none()
+            && let Some(token) = open.continue_token()
+        {
+            self.last_ticket = self.last_ticket.wrapping_add(1);
+            open.next_page = Some(NextPage { ticket: self.last_ticket, token: token.into(), lane: None });
+        }
+    }
+
+    /// Goes on with the page at `token`, by the early request for it if there is one.
+    pub(super) fn turn_page(&mut self, token: &str) -> Phase {
+        match self.open().and_then(|open| open.next_page.as_ref()).filter(|next| next.token == token) {
+            Some(&NextPage { ticket, lane: Some(lane), .. }) => {
+                Phase::Open(Exchange::new(ticket, Run::new(Purpose::Page, lane, self.now, 0)))
+            }
+            Some(next) => Phase::Queued { ticket: next.ticket, purpose: Purpose::Page, need: Need::PAGE },
+            None => self.queue(),
+        }
+    }
+
+    /// Asks for a lane for the next request.
+    pub(super) fn queue(&mut self) -> Phase {
+        let purpose = self.dialect.substitute(self.next_purpose());
+        if purpose == Purpose::Page && self.following().is_some() {
+            self.plan_list();
+        }
+        let need = match (purpose, self.following()) {
+            (Purpose::Watch, Some(following)) => {
+                // A doorbell would only send the backlog over the link a second time.
+                let must_fetch = self.dialect.form() != Form::Object
+                    && (following.announced.is_some() || following.backlog_since().is_some());
+                let socket = !must_fetch && self.sockets.usable(self.now);
+                Need { stream: true, socket, list: false }
+            }
+            (Purpose::Page, _) => Need::PAGE,
+            _ => Need::default(),
+        };
+        self.last_ticket = self.last_ticket.wrapping_add(1);
+        Phase::Queued { ticket: self.last_ticket, purpose, need }
+    }
+
+    fn next_purpose(&self) -> Purpose {
+        let Some(following) = self.following() else { return Purpose::Page };
+        let purpose = match following.verification {
+            Verification::Owed if self.freshness.is_younger_than(self.settings.stale_after / 2, self.now) => {
+                Purpose::Watch
+            }
+            Verification::Trusted | Verification::Pending(_) => {
+                let probes = following.needs_probe(&self.freshness, self.replays_silently(), self.now);
+                if probes { Purpose::Probe } else { Purpose::Watch }
+            }
+            _ => Purpose::Check,
+        };
+        if purpose == Purpose::Watch || version::is_resumable(following.version()) {
+            purpose
+        } else {
+            Purpose::Page
+        }
+    }
+
+    /// Asks for the next request after `delay`, or when the server's `Retry-After` is over.
+    pub(super) fn wait(&mut self, delay: Millis) -> Phase {
+        let until = self.now.saturating_add(delay).max(self.retry.not_before());
+        if until > self.now { Phase::Waiting(until) } else { self.queue() }
+    }
+
+    /// As `wait`, after something went wrong.
+    pub(super) fn wait_after_setback(&mut self, delay: Millis) -> Phase {
+        let pause = if self.following().is_none() { self.list_cost.pause_left(self.now) } else { 0 };
+        let delay = delay.max(pause);
+        if !self.retry.count_setback(self.now) {
+            return self.wait(delay);
+        }
+        match self.now.saturating_add(delay).max(self.retry.not_before()) {
+            until if until > self.now => Phase::Retrying(until),
+            _ => self.join_retries(),
+        }
+    }
+
+    /// Takes a place in the cluster's rate of retries.
+    pub(super) fn join_retries(&mut self) -> Phase {
+        match self.pacing.reserve_retry(self.now) {
+            place if place > self.now => Phase::Throttled(place),
+            _ => self.queue(),
+        }
+    }
+
+    /// As `wait`, after a watch that went well. In a hidden page, a watch that takes turns waits
+    /// until its evidence must be renewed.
+    pub(super) fn wait_after_watch(&mut self, run: &Run, delay: Millis) -> Phase {
+        let may_rest = run.lane == Lane::Turn
+            && self.pacing.is_hidden()
+            && self.following().is_some_and(|following| following.is_settled());
+        let longest = self.time_left().saturating_sub(TURN_RESERVE);
+        let rest = if may_rest { self.renewal_period().min(longest) } else { 0 };
+        self.wait(delay.max(rest))
+    }
+
+    /// It varies, so that watches that began together are not renewed together.
+    fn renewal_period(&mut self) -> Millis {
+        let stale_after = self.settings.stale_after;
+        backoff::between(&mut self.rng, stale_after / 20 * 11, stale_after / 4 * 3)
+    }
+
+    /// How long until evidence must be sought. If a watch then gives none, there is still time for
+    /// a probe and a short watch.
+    fn time_left(&self) -> Millis {
+        let reserve = self.settings.stale_after / 5;
+        self.freshness.expires_at().map_or(0, |expiry| expiry.saturating_sub(self.now + reserve))
+    }
+
+    /// The `timeoutSeconds` to ask for.
+    fn watch_seconds(&mut self, lane: Lane) -> u64 {
+        let time_left = if lane == Lane::Turn { 0 } else { self.time_left() };
+        (self.renewal_period().min(time_left) / 1000).max(1)
+    }
+}

@@ -1,0 +1,144 @@
+//! Timeouts: the next deadline, and what to do when it passes.
+
+use super::exchange::{Ending, Exchange, Purpose};
+use super::following::Following;
+use super::{Phase, Watcher};
+use crate::proto::cache::Cache;
+use crate::proto::clock::Millis;
+use crate::proto::report::Cause;
+use crate::proto::request::Lane;
+use crate::proto::version;
+use std::cmp::Ordering;
+
+const REFUSAL_BODY: Millis = 2000;
+const SOCKET_HANDSHAKE: Millis = 8000;
+/// How late the end of a watch may be.
+const END_GRACE: Millis = 1000;
+/// How long a watch that is catching up may be silent.
+const CATCH_UP_SILENCE: Millis = 10_000;
+/// With nothing to replay, a watch that stays open this long has been accepted for good.
+const ACCEPTED_AFTER: Millis = 250;
+/// A turn that has what the doorbell announced ends after this much quiet, or a round trip's.
+const TURN_LINGER: Millis = 20;
+
+#[derive(Clone, Copy)]
+enum Due {
+    WaitOver,
+    EvidenceExpired,
+    Resync,
+    GiveUp(Cause),
+    Accepted,
+    TurnDone,
+}
+
+impl<C: Cache> Watcher<C> {
+    pub fn poll_deadline(&self) -> Option<Millis> {
+        self.next_due().map(|(time, _)| time)
+    }
+
+    pub fn handle_timeout(&mut self, now: Millis) {
+        self.now = self.now.max(now);
+        // Evidence goes first, whatever else fell due earlier during a sleep.
+        if self.freshness.expires_at().is_some_and(|expiry| expiry <= self.now) {
+            self.evidence_expired();
+        }
+        while let Some((time, due)) = self.next_due().filter(|(time, _)| *time <= self.now) {
+            self.handle_due(due, self.now - time);
+        }
+    }
+
+    fn next_due(&self) -> Option<(Millis, Due)> {
+        let open = self.open();
+        let resync = (self.settings.resync)
+            .filter(|_| self.freshness.is_live() && open.is_some_and(Exchange::is_watching))
+            .map(|period| self.list_cost.ended().saturating_add(period.max(1)));
+        let due = [
+            self.freshness.expires_at().map(|time| (time, Due::EvidenceExpired)),
+            self.phase.waits_until().map(|time| (time, Due::WaitOver)),
+            open.map(|open| self.patience(open)),
+            open.zip(self.following()).and_then(|(open, following)| early_finish(open, following)),
+            resync.map(|time| (time, Due::Resync)),
+        ];
+        due.into_iter().flatten().min_by_key(|(time, _)| *time)
+    }
+
+    /// When to stop waiting for the other side.
+    fn patience(&self, open: &Exchange) -> (Millis, Due) {
+        let (run, stale_after) = (&open.run, self.settings.stale_after);
+        let (time, cause) = match (run.purpose, run.answered) {
+            (_, Some(answered)) if open.is_refused() => (answered + REFUSAL_BODY, Cause::Silence),
+            (Purpose::Watch, None) if run.lane == Lane::Socket => {
+                (run.started + SOCKET_HANDSHAKE.min(stale_after), Cause::Silence)
+            }
+            // A proxy may hold back a quiet watch's headers, so they have no deadline of their own.
+            (Purpose::Watch, _) => {
+                let silence =
+                    if self.freshness.is_live() { stale_after } else { stale_after.min(CATCH_UP_SILENCE) };
+                ((run.last_sign() + silence).max(run.due + END_GRACE), Cause::Silence)
+            }
+            _ if run.last_byte.is_none() => (run.started + self.settings.connect_timeout, Cause::NoAnswer),
+            _ => (run.last_sign() + stale_after, Cause::Silence),
+        };
+        (time, Due::GiveUp(cause))
+    }
+
+    fn handle_due(&mut self, due: Due, late: Millis) {
+        match due {
+            Due::WaitOver if matches!(self.phase, Phase::Retrying(_)) => self.phase = self.join_retries(),
+            Due::WaitOver => self.phase = self.queue(),
+            Due::EvidenceExpired => self.evidence_expired(),
+            Due::GiveUp(cause) => self.abandon(cause),
+            // The page slept through it, so the connection's survival proves nothing.
+            Due::Accepted if late > END_GRACE => {
+                self.interrupt();
+                self.phase = self.queue();
+            }
+            Due::Accepted => self.reach_marker().unwrap_or_else(|ending| self.end_exchange(ending)),
+            Due::TurnDone => self.end_exchange(Ending::Done),
+            Due::Resync => {
+                self.plan_list();
+                self.phase = self.queue();
+            }
+        }
+    }
+
+    /// A watch that is overdue and silent is dead. Anything else may only be slow, or in a queue.
+    fn evidence_expired(&mut self) {
+        let is_dead = self.open().is_some_and(|Exchange { run, .. }| {
+            run.purpose == Purpose::Watch
+                && self.now >= run.due
+                && self.freshness.is_too_old(self.now - run.last_sign())
+        });
+        if is_dead {
+            self.abandon(Cause::Silence);
+        }
+        if !self.freshness.is_live() {
+            return;
+        }
+        self.freshness.mark_stale();
+        self.owe_check();
+        match self.following().and_then(Following::backlog_since) {
+            Some(_) => self.report_behind(),
+            None => self.report(Cause::Silence, 0, String::new(), true),
+        }
+    }
+
+    fn abandon(&mut self, cause: Cause) {
+        if let Some(open) = self.open() {
+            self.end_exchange(open.cut_off(cause));
+        }
+    }
+}
+
+/// When a short watch will have done its job, without waiting for its end.
+fn early_finish(open: &Exchange, following: &Following) -> Option<(Millis, Due)> {
+    let answered = open.run.answered.filter(|_| open.is_watching())?;
+    if following.is_at_marker() {
+        return Some((answered + ACCEPTED_AFTER, Due::Accepted));
+    }
+    let announced =
+        following.announced.as_ref().filter(|_| open.run.lane == Lane::Turn && open.run.advanced)?;
+    let reached = version::compare(following.version(), announced) != Some(Ordering::Less);
+    let linger = TURN_LINGER.max(answered - open.run.started);
+    (reached && !following.is_short_of_marker()).then(|| (open.run.last_sign() + linger, Due::TurnDone))
+}

@@ -1,0 +1,100 @@
+// A real cluster that is far away: behind a slow link, on another origin, or with much to replay.
+import assert from "node:assert/strict";
+import { describe, it } from "node:test";
+import { setTimeout as sleep } from "node:timers/promises";
+import { eventually } from "../support/eventually.js";
+import { collection, newNamespace } from "./support/objects.js";
+import { inPage, liveWatch, QUICK } from "./support/probe.js";
+import { sharedWorld } from "./support/world.js";
+
+describe("a distant cluster", () => {
+  const world = sharedWorld({ args: ["--cors-allowed-origins=^http://127\\.0\\.0\\.1:[0-9]+$"] });
+
+  it("is not live while a slow link keeps it behind, says why, and catches up by a list", async (t) => {
+    const staleAfterMs = 4000;
+    const { namespace, configMaps } = await newNamespace(world.plane);
+    const data = (count) => ({ data: { count: String(count), filler: "x".repeat(1600) } });
+    await configMaps.add("busy", data(0));
+    const proxy = await world.plane.startDistantProxy();
+    const watch = await liveWatch(
+      await world.tab(t, proxy.url),
+      "configmaps",
+      { namespace },
+      { ...QUICK, staleAfterMs },
+    );
+    await watch.run((recorder) => {
+      const { watch } = recorder;
+      recorder.samples = [];
+      setInterval(
+        () =>
+          watch.status.state === "live" &&
+          recorder.samples.push([Date.now(), Number(watch.get("busy").data.count)]),
+        50,
+      );
+    });
+
+    proxy.link.limit({ bitsPerSecond: 80_000, roundTripMs: 40 });
+    const writtenAt = [0];
+    while (writtenAt.length <= 200) {
+      await Promise.all([
+        configMaps.patch("busy", data(writtenAt.length)).then(() => writtenAt.push(Date.now())),
+        sleep(75),
+      ]);
+    }
+    await watch.equalsKubectl(world.plane, "configmaps", "-n", namespace);
+    const lags = (await watch.read("samples")).map(([time, count]) => time - (writtenAt[count + 1] ?? time));
+    assert.ok(Math.max(...lags) <= staleAfterMs, `live while ${Math.max(...lags)} ms behind`);
+    assert.ok(
+      (await watch.read("errors")).some(({ message }) => /more slowly than the cluster/.test(message)),
+    );
+    assert.ok((await watch.takeEvents()).length < 200, "a list skips some of the changes");
+  });
+
+  it("finds kinds and watches them from another origin", async (t) => {
+    const other = await world.plane.startProxy();
+    const page = await world.tab(t);
+    const resources = await inPage(
+      page,
+      ({ clusterFor }, url) => clusterFor({ url }).cluster.resources(),
+      other.url,
+    );
+    assert.ok(resources.some(({ plural }) => plural === "priorityclasses"));
+    const { namespace, pods } = await newNamespace(world.plane);
+    const watch = await liveWatch(page, "pods", { namespace, as: "table" }, { url: other.url });
+    await pods.add("web");
+    await watch.holds(["web"]);
+    assert.deepEqual(await watch.read("errors"), []);
+  });
+
+  it("does not miss, or replay again and again, a filtered Event among 15,000 others", async (t) => {
+    const { namespace } = await newNamespace(world.plane);
+    const involvedObject = { kind: "Pod", namespace, name: "web" };
+    const events = collection(world.plane, `/api/v1/namespaces/${namespace}/events`, { involvedObject });
+    const decoded = async () => {
+      const metrics = await world.plane.request("GET", "/metrics");
+      const counts = metrics.matchAll(
+        /^apiserver_storage_(?:events_received|list_fetched_objects)_total\{.*"events".* (\S+)$/gm,
+      );
+      return [...counts].reduce((sum, [, count]) => sum + Number(count), 0);
+    };
+    const page = await world.tab(t);
+    const connection = { ...QUICK, staleAfterMs: 6000 };
+    const watch = await liveWatch(page, "events", { namespace, fieldSelector: "reason=Wanted" }, connection);
+    await watch.run(({ watch }) => watch.pause());
+    const names = Array.from({ length: 15_000 }, (_, index) => `other-${index}`).values();
+    const write = async () => {
+      for (const name of names) await events.add(name, { reason: "Other" });
+    };
+    await Promise.all(Array.from({ length: 16 }, write));
+    await events.add("wanted", { reason: "Wanted" });
+
+    await watch.run(({ watch }) => watch.resume());
+    await eventually(async () => (await watch.status()).state === "live");
+    assert.equal((await watch.read("statuses")).findLast(({ state }) => state === "live").size, 1);
+
+    const before = await decoded();
+    await sleep(2 * connection.staleAfterMs);
+    assert.ok(before >= 15_000 && (await decoded()) - before < 100, `${before}, then ${await decoded()}`);
+    assert.equal((await watch.status()).state, "live");
+  });
+});

@@ -1,0 +1,84 @@
+// What many watches cost a server together.
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { setTimeout as sleep } from "node:timers/promises";
+import { createTestServer } from "kubetide/testing";
+import { hearStates, soon } from "./wire.js";
+
+const namespaces = (length) => Array.from({ length }, (_, index) => `space-${index}`);
+
+const WIDGETS = {
+  apiVersion: "apiextensions.k8s.io/v1",
+  kind: "CustomResourceDefinition",
+  metadata: { name: "widgets.example.com" },
+  spec: {
+    group: "example.com",
+    scope: "Namespaced",
+    names: { plural: "widgets", kind: "Widget" },
+    versions: [{ name: "v1", served: true, storage: true }],
+  },
+};
+
+async function counted(t, options) {
+  const server = await createTestServer();
+  t.after(() => server.close());
+  const paths = [];
+  const fetch = (url, init) => {
+    paths.push(new URL(url).pathname);
+    return server.fetch(url, init);
+  };
+  return { server, paths, cluster: server.connect({ fetch, ...options }) };
+}
+
+test("busy watches whose connections keep being reset share one rate of retries", async (t) => {
+  const { server, paths, cluster } = await counted(t);
+  const watch = cluster.watch("pods", { namespace: namespaces(200) });
+  hearStates(watch);
+  await server.settled();
+  const storm = async (rounds) => {
+    for (let round = 0; round < rounds; round++) {
+      await sleep(250);
+      for (const namespace of namespaces(200))
+        server.apply({
+          apiVersion: "v1",
+          kind: "Pod",
+          metadata: { name: "web", namespace },
+          spec: { at: Date.now() },
+        });
+      await sleep(250);
+      server.faults.drop();
+    }
+  };
+  await storm(3);
+  const [before, since] = [paths.length, Date.now()];
+  await storm(4);
+  const rate = (1000 * (paths.length - before)) / (Date.now() - since);
+  assert.ok(rate > 0 && rate < 40, `${rate} requests a second`);
+  cluster.retry();
+  await server.settled();
+  assert.equal(watch.status.state, "live");
+});
+
+for (const [name, start] of Object.entries({
+  "one watch of 50 namespaces": (cluster) => [cluster.watch("widgets", { namespace: namespaces(50) })],
+  "50 watches": (cluster) => namespaces(50).map((namespace) => cluster.watch("widgets", { namespace })),
+})) {
+  for (const installed of [true, false]) {
+    test(`${name} of a CRD that is ${installed ? "deleted" : "not installed"} cost the discovery of one`, async (t) => {
+      const maxMs = 400;
+      const { server, paths, cluster } = await counted(t, { backoff: { maxMs } });
+      if (installed) server.apply(WIDGETS);
+      const watches = start(cluster);
+      watches.forEach(hearStates);
+      await server.settled();
+      server.remove(WIDGETS);
+      await sleep(2 * maxMs);
+      const [before, since] = [paths.length, Date.now()];
+      await sleep(3 * maxMs);
+      const rounds = paths.slice(before).filter((path) => path === "/apis").length;
+      assert.ok(rounds <= 2 + (Date.now() - since) / (maxMs / 2), `${rounds} rounds`);
+      server.apply(WIDGETS);
+      await soon(() => watches.every((watch) => watch.status.state === "live"));
+    });
+  }
+}

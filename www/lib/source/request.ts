@@ -1,0 +1,112 @@
+import type { Head, HostRequest, InputName, LaneName } from "../../../build/core/kubetide.js";
+import { Fault } from "../fault.js";
+import type { Grant, Need } from "../net/budget.js";
+import type { Http, Reply } from "../net/http.js";
+import { openSocket } from "../net/socket.js";
+import type { Problem } from "./change.js";
+
+/** What a request needs of its source. */
+export interface RequestOwner {
+  readonly http: Http;
+  log(message: string): void;
+  /** The request has something new. */
+  wake(): void;
+  /** The core is about to hear that the request failed. */
+  failed(why: Pick<Problem, "cause" | "detail" | "thrown">): void;
+  /** Runs `work` once the core has returned. A caller's code must not run inside it. */
+  afterCore(work: () => void): void;
+}
+
+/** One request of a core: first a lane, then a fetch or a WebSocket. */
+export class CoreRequest implements HostRequest {
+  #fault: Fault | undefined;
+  head!: Head;
+  #grant: Grant | undefined;
+  #reader: Reply["reader"] | undefined;
+  #input: InputName | undefined;
+  /** What the core has yet to read of the last chunk. */
+  #bytes: Uint8Array = new Uint8Array();
+  readonly #abort: AbortController;
+  readonly #owner: RequestOwner;
+
+  constructor(need: Need, abort: AbortController, owner: RequestOwner) {
+    this.#abort = abort;
+    this.#owner = owner;
+    const granted = (grant: Grant): void => {
+      this.#grant = grant;
+      owner.wake();
+    };
+    // If the budget itself breaks, a short request is the safe choice.
+    const refused = (): unknown => this.#abort.signal.aborted || granted({ lane: "turn", opened() {} });
+    owner.afterCore(() => owner.http.budget.acquire(need, this.#abort.signal).then(granted, refused));
+  }
+
+  get lane(): LaneName | undefined {
+    return this.#grant?.lane;
+  }
+
+  send(target: string, accept: string, refresh: boolean, uncompressed: boolean): void {
+    const { http, log, afterCore } = this.#owner;
+    const { signal } = this.#abort;
+    const isSocket = this.lane === "socket";
+    afterCore(() => {
+      log(`${isSocket ? "WebSocket" : "GET"} ${target.replace(/(continue=)[^&]*/, "$1…")}`);
+      // With a Range, a browser asks for no content coding. The API server ignores the header.
+      const headers = uncompressed ? { Accept: accept, Range: "bytes=0-" } : { Accept: accept };
+      const reply = isSocket
+        ? openSocket(http.url + target, signal)
+        : http.get(target, headers, refresh, signal);
+      reply.then(this.#answered, this.#failed);
+    });
+  }
+
+  next(): InputName | undefined {
+    const input = this.#input;
+    if (input === "head") this.#readOn();
+    if (input === "failure") {
+      const { cause, detail = "", thrown } = this.#fault ?? {};
+      this.#owner.failed({ cause: cause === "headers" ? cause : "network", detail, thrown });
+    }
+    return input;
+  }
+
+  read(buffer: Uint8Array): number {
+    const length = Math.min(this.#bytes.length, buffer.length);
+    if (length > 0) buffer.set(this.#bytes.subarray(0, length));
+    if (length < this.#bytes.length) this.#bytes = this.#bytes.subarray(length);
+    else this.#readOn();
+    return length;
+  }
+
+  close(): void {
+    this.#owner.afterCore(() => this.#abort.abort());
+  }
+
+  #readOn(): void {
+    this.#input = undefined;
+    this.#owner.afterCore(() => this.#reader?.read().then(this.#received, this.#failed));
+  }
+
+  readonly #answered = (reply: Reply): void => {
+    [this.head, this.#reader] = [reply, reply.reader];
+    this.#grant?.opened();
+    this.#offer("head");
+  };
+
+  /** A caller's stream may give anything. */
+  readonly #received = ({ done, value }: ReadableStreamReadResult<unknown>): void => {
+    const isBytes = ArrayBuffer.isView(value) && "subarray" in value;
+    if (isBytes) this.#bytes = value as Uint8Array;
+    this.#offer(done ? "end" : isBytes ? "data" : "failure");
+  };
+
+  readonly #failed = (error: unknown): void => {
+    if (error instanceof Fault) this.#fault = error;
+    this.#offer("failure");
+  };
+
+  #offer(input: InputName): void {
+    this.#input = input;
+    if (!this.#abort.signal.aborted) this.#owner.wake();
+  }
+}
