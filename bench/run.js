@@ -4,20 +4,19 @@ import { parseArgs } from "node:util";
 import { launchBrowser } from "../tests/support/browser.js";
 import { root } from "../tests/support/processes.js";
 import { buildPage, runInPage } from "./browser.js";
-import { changes, relist, scaling, steady, sync, widget } from "./cases/browser.js";
+import { changes, pairs, relist, scaling, steady, sync, widget } from "./cases/browser.js";
+import { link } from "./cases/link.js";
 import { node } from "./cases/node.js";
-import { real } from "./cases/real.js";
 import { size } from "./cases/size.js";
 import { tabs } from "./cases/tabs.js";
 import { markdown } from "./report.js";
 import { startServer } from "./server.js";
 
-const DEFAULT_CASES = { sync, changes, node, relist, steady, widget, scaling, size, tabs };
-const CASES = { ...DEFAULT_CASES, real };
+const CASES = { link, sync, pairs, changes, node, relist, steady, widget, scaling, size, tabs };
 const USAGE = `usage: npm run bench -- [case...] [--rounds N] [--pods N] [--no-peers]
-  cases       ${Object.keys(DEFAULT_CASES).join(", ")}; and real, which runs only when named
+  cases       ${Object.keys(CASES).join(", ")}
   --rounds    how often each contender runs (default 3)
-  --pods      the size of the fleet, a multiple of 1000 (default 50000; real takes a fifth)
+  --pods      the size of the fleet, a multiple of 1000 (default 50000; link takes a fifth)
   --no-peers  runs kubetide alone and prints its raw figures, for tuning`;
 
 function readArguments() {
@@ -38,7 +37,7 @@ function readArguments() {
       console.log(USAGE);
       process.exit(0);
     }
-    const names = positionals.length ? positionals : Object.keys(DEFAULT_CASES);
+    const names = positionals.length ? positionals : Object.keys(CASES);
     return { names, rounds, pods, alone: values["no-peers"] };
   } catch (error) {
     console.error(`${error.message}\n${USAGE}`);
@@ -60,7 +59,10 @@ const inPage = (request, url = `${server.url}/`) => runInPage(browser, url, requ
  */
 async function race(shared, entrants, run = inPage) {
   const results = Object.fromEntries(
-    Object.keys(entrants).map((name) => [name, { ms: [], bytes: [], longest: [], firstRow: [] }]),
+    Object.keys(entrants).map((name) => [
+      name,
+      { ms: [], bytes: [], longest: [], firstRow: [], wire: [], cpu: [] },
+    ]),
   );
   const order = Object.keys(entrants).filter(
     (name) => !alone || (entrants[name].who ?? "kubetide") === "kubetide",

@@ -2,6 +2,7 @@ import { once } from "node:events";
 import { existsSync, readFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { basename, join } from "node:path";
+import { splitPages } from "./page/source.js";
 
 const CHUNK_BYTES = 65_536;
 
@@ -9,6 +10,11 @@ async function write(response, bytes) {
   for (let offset = 0; offset < bytes.length && !response.destroyed; offset += CHUNK_BYTES) {
     if (!response.write(bytes.subarray(offset, offset + CHUNK_BYTES))) await once(response, "drain");
   }
+}
+
+function listFor(scenario, query) {
+  scenario.split ??= splitPages(scenario.pages);
+  return query.has("limit") ? scenario.split[Number(query.get("continue"))] : scenario.list;
 }
 
 /** Serves `folder`, and the scenario that is on `stage`: whole to a page, or as an API server to Node. */
@@ -24,8 +30,7 @@ export async function startServer(folder, stage) {
       response.writeHead(200, { "content-length": part.length, "cache-control": "no-store" }).end(part);
     } else if (pathname === "/api/v1/pods") {
       response.writeHead(200, { "content-type": "application/json" }).flushHeaders();
-      if (query.has("sendInitialEvents")) write(response, stage.scenario.first);
-      else if (!query.has("watch")) write(response, stage.scenario.list).then(() => response.end());
+      if (!query.has("watch")) write(response, listFor(stage.scenario, query)).then(() => response.end());
     } else {
       response.writeHead(404).end();
     }

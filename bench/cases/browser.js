@@ -8,16 +8,31 @@ const plainly = (text) => `plain: ${text}`;
 
 const SCREEN = { trial: "sync", read: 50 };
 
+/** Time and memory against one peer, with no goal. */
+function against(work, name, peer, ours) {
+  const row = (what, show, key) => ({
+    work: `${work}: ${what}`,
+    kubetide: show(ours[key]),
+    peer: `${name}: ${show(peer[key])}`,
+    result: `${(median(ours[key]) / median(peer[key])).toFixed(2)} of the peer's`,
+  });
+  return [row("time", time, "ms"), row("memory", memory, "bytes")];
+}
+
 export async function sync({ pods, race }) {
   const all = { trial: "sync", select: true, read: pods };
-  const { floor, plain, ours, plainSelect, oursSelect, oursSelectScreen } = await race(scenarios.sync(pods), {
-    floor: { ...SCREEN, who: "floor" },
-    plain: { ...SCREEN, who: "plain" },
-    ours: { ...SCREEN, who: "kubetide" },
-    plainSelect: { ...all, who: "plain" },
-    oursSelect: { ...all, who: "kubetide" },
-    oursSelectScreen: { ...SCREEN, who: "kubetide", select: true },
-  });
+  const { floor, plain, lazy, ours, plainSelect, oursSelect, oursSelectScreen } = await race(
+    scenarios.sync(pods),
+    {
+      floor: { ...SCREEN, who: "floor" },
+      plain: { ...SCREEN, who: "plain" },
+      lazy: { ...SCREEN, who: "keepLines" },
+      ours: { ...SCREEN, who: "kubetide" },
+      plainSelect: { ...all, who: "plain" },
+      oursSelect: { ...all, who: "kubetide" },
+      oursSelectScreen: { ...SCREEN, who: "kubetide", select: true },
+    },
+  );
   const speed = (work, goal, peer, own) => ({
     work,
     kubetide: time(own.ms),
@@ -33,6 +48,7 @@ export async function sync({ pods, race }) {
   });
   return [
     speed(`sync ${count(pods)} pods, read 50`, 6, plain, ours),
+    ...against("the same", "kept lines", lazy, ours),
     speed("the same with `select` of six fields, read all", 4, plainSelect, oursSelect),
     held("memory held, whole objects, 50 read", 3, ours),
     held("memory held, `select`, 50 read", 10, oursSelectScreen),
@@ -44,6 +60,17 @@ export async function sync({ pods, race }) {
       ...responsive(ours.longest),
     },
   ];
+}
+
+/** The fleet in which neighbours have least in common. */
+export async function pairs({ pods, race }) {
+  const { plain, lazy, ours } = await race(scenarios.sync(pods, "pairs"), {
+    plain: { ...SCREEN, who: "plain" },
+    lazy: { ...SCREEN, who: "keepLines" },
+    ours: { ...SCREEN, who: "kubetide" },
+  });
+  const work = `sync ${count(pods)} pods in workloads of two, read 50`;
+  return [...against(work, "plain", plain, ours), ...against(work, "kept lines", lazy, ours)];
 }
 
 export async function changes({ pods, race }) {
@@ -101,9 +128,9 @@ export async function widget({ pods, race }) {
   const overMs = 8000;
   const fleet = new Fleet(pods);
   const names = [0.9, 0.7, 0.5].map((place) => fleet.pods[Math.floor(pods * place)].name);
-  const { first, later } = scenarios.churn(pods, overMs, "table");
+  const { pages, later } = scenarios.churn(pods, overMs, "table");
   const { ours } = await race(
-    { first, later },
+    { pages, later },
     { ours: { trial: "widget", unchecked: true, size: pods, overMs, names } },
   );
   const work = `the widget, ${count(pods)} pods and 1,000 changes a second`;
@@ -124,7 +151,7 @@ export async function widget({ pods, race }) {
 }
 
 export async function scaling({ pods, race }) {
-  const warm = scenarios.sync(200).first;
+  const warm = scenarios.sync(200).pages;
   const pair = async (work, small, large, options) => {
     const trial = { ...SCREEN, who: "kubetide", warm: true, ...options };
     const { from, to } = await race(undefined, {

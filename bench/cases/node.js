@@ -1,7 +1,7 @@
 import { execFile, execFileSync } from "node:child_process";
 import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
-import { syncOrList } from "../data/scenarios.js";
+import { pagedOrWhole } from "../data/scenarios.js";
 import { peerFolder, peerNode } from "../node/peer.js";
 import { faster, time } from "../report.js";
 
@@ -9,8 +9,8 @@ const TRIAL = fileURLToPath(new URL("../node/trial.js", import.meta.url));
 
 export async function node({ pods, race, url }) {
   const binary = peerNode();
-  const scenario = syncOrList(pods);
-  const common = { url, bytes: scenario.first.length, peerFolder: peerFolder() };
+  const scenario = pagedOrWhole(pods);
+  const common = { url, bytes: scenario.list.length, peerFolder: peerFolder() };
   const inNode = async (request) => {
     const running = promisify(execFile)(binary, ["--max-old-space-size=8192", TRIAL], { maxBuffer: 2 ** 28 });
     running.child.stdin.end(JSON.stringify({ ...common, ...request }));

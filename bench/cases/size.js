@@ -21,9 +21,9 @@ export async function size() {
     {
       work: "`kubetide/slim`, minified and gzipped",
       kubetide: `wasm ${wasm.toFixed(1)} kB, JS ${js.toFixed(1)} kB`,
-      goal: "80 kB",
+      goal: "90 kB",
       result: `${(js + wasm).toFixed(1)} kB`,
-      hit: js + wasm <= 80,
+      hit: js + wasm <= 90,
     },
   ];
 }

@@ -1,32 +1,43 @@
-// A scenario is the bytes of a watch, `first` and `later`, and the state in which they must leave a client.
+// A scenario is the bytes that a server would send, and the state in which they must leave a client:
+// - `pages`: the first state as a list, a page to a line, which is how kubetide asks for it
+// - `lines`: the same as a streaming list, which is quicker for a client that has only JSON.parse
+// - `later`: the events that follow
 import assert from "node:assert/strict";
 import { createHash } from "node:crypto";
 import { pickSelected } from "../page/contenders.js";
+import { PAGE_SIZE } from "../page/source.js";
 import { Fleet } from "./fleet.js";
 import { COLUMNS } from "./pod.js";
 import { createRandom } from "./random.js";
 
 const event = (type, json) => `{"type":"${type}","object":${json}}\n`;
 
-function endOfFirstState(resourceVersion, form) {
-  const version = { resourceVersion: String(resourceVersion) };
-  const metadata = { ...version, annotations: { "k8s.io/initial-events-end": "true" } };
-  const meta = "meta.k8s.io/v1";
-  const rows = [{ cells: [], object: { kind: "PartialObjectMetadata", apiVersion: meta, metadata } }];
-  const object =
-    form === "table"
-      ? { kind: "Table", apiVersion: meta, metadata: version, columnDefinitions: null, rows }
-      : { kind: "Pod", apiVersion: "v1", metadata };
-  return event("BOOKMARK", JSON.stringify(object));
+function streamingList(fleet) {
+  const annotations = { "k8s.io/initial-events-end": "true" };
+  const metadata = { resourceVersion: String(fleet.resourceVersion), annotations };
+  const end = event("BOOKMARK", JSON.stringify({ kind: "Pod", apiVersion: "v1", metadata }));
+  return Buffer.concat([
+    ...fleet.pods.map((pod) => Buffer.from(event("ADDED", fleet.print(pod)))),
+    Buffer.from(end),
+  ]);
 }
 
-function firstState(fleet, form) {
-  const lines = fleet.pods.map((pod, index) => {
-    const line = event("ADDED", fleet.print(pod, form));
-    const columns = `"columnDefinitions":${JSON.stringify(COLUMNS)}`;
-    return Buffer.from(index === 0 ? line.replace('"columnDefinitions":null', columns) : line);
-  });
-  return Buffer.concat([...lines, Buffer.from(endOfFirstState(fleet.resourceVersion, form))]);
+/** `print` gives an object, or a Table of one row. The token of each page is its number. */
+function pagedList(fleet, { form, print = (pod) => fleet.print(pod, form), pageSize = PAGE_SIZE } = {}) {
+  const count = Math.ceil(fleet.pods.length / pageSize);
+  const page = (index) => {
+    const token = index + 1 < count ? String(index + 1) : undefined;
+    const metadata = JSON.stringify({ resourceVersion: String(fleet.resourceVersion), continue: token });
+    const texts = fleet.pods.slice(index * pageSize, (index + 1) * pageSize).map(print);
+    if (form !== "table") {
+      const items = texts.map((text) => text.replace('{"kind":"Pod","apiVersion":"v1",', "{"));
+      return `{"kind":"PodList","apiVersion":"v1","metadata":${metadata},"items":[${items}]}\n`;
+    }
+    const rows = texts.map((text) => text.slice(text.indexOf('"rows":[') + 8, -2));
+    const head = `"kind":"Table","apiVersion":"meta.k8s.io/v1","metadata":${metadata}`;
+    return `{${head},"columnDefinitions":${JSON.stringify(COLUMNS)},"rows":[${rows}]}\n`;
+  };
+  return Buffer.concat(Array.from({ length: count }, (_, index) => Buffer.from(page(index))));
 }
 
 const changes = (fleet, count, form) =>
@@ -34,10 +45,10 @@ const changes = (fleet, count, form) =>
     Array.from({ length: count }, () => Buffer.from(event("MODIFIED", fleet.print(fleet.change(), form)))),
   );
 
-/** Every object's identity is checked, and the whole of one in a hundred. */
+/** Every object's identity is checked, and with `print` the whole of one in a hundred. */
 export function expectation(pods, print) {
   const lines = pods.map((pod) => `${pod.namespace}/${pod.name} ${pod.uid} ${pod.resourceVersion}`);
-  const objects = pods.filter((_, index) => index % 100 === 0).map((pod) => JSON.parse(print(pod)));
+  const objects = pods.filter((_, index) => print && index % 100 === 0).map((pod) => JSON.parse(print(pod)));
   for (const object of objects) delete object.metadata.managedFields;
   const identities = createHash("sha256").update(lines.sort().join("\n")).digest("hex");
   return {
@@ -51,22 +62,23 @@ export function expectation(pods, print) {
 
 const outcome = (fleet) => expectation(fleet.pods, (pod) => fleet.print(pod));
 
-export function sync(size) {
-  const fleet = new Fleet(size);
-  return { first: firstState(fleet), ...outcome(fleet) };
+export function sync(size, mix) {
+  const fleet = new Fleet(size, mix);
+  return { pages: pagedList(fleet), lines: streamingList(fleet), ...outcome(fleet) };
 }
 
 export function churn(size, count, form) {
   const fleet = new Fleet(size);
-  return { first: firstState(fleet, form), later: changes(fleet, count, form), count, ...outcome(fleet) };
+  const first = { pages: pagedList(fleet, { form }), lines: form ? undefined : streamingList(fleet) };
+  return { ...first, later: changes(fleet, count, form), count, ...outcome(fleet) };
 }
 
 /** A second full state, in which one pod in a hundred has changed. */
 export function relist(size) {
   const fleet = new Fleet(size);
-  const first = firstState(fleet);
+  const pages = pagedList(fleet);
   const changed = new Set(Array.from({ length: size / 100 }, () => fleet.change()));
-  return { first, later: firstState(fleet), count: changed.size, ...outcome(fleet) };
+  return { pages, later: pagedList(fleet), count: changed.size, ...outcome(fleet) };
 }
 
 /** One pod, grown to `bytes` by annotations that do not repeat. */
@@ -80,17 +92,11 @@ export function giant(bytes) {
   ]);
   object.metadata.annotations = Object.fromEntries(entries);
   const json = JSON.stringify(object);
-  const first = Buffer.from(event("ADDED", json) + endOfFirstState(fleet.resourceVersion));
-  return { first, ...expectation(fleet.pods, () => json) };
+  return { pages: pagedList(fleet, { print: () => json }), ...expectation(fleet.pods, () => json) };
 }
 
-/** `sync`, and the same pods as one `list` reply, for a client that cannot take a streaming list. */
-export function syncOrList(size) {
+/** The pods in pages, and as `list` in one piece, for a client that asks for no pages. */
+export function pagedOrWhole(size) {
   const fleet = new Fleet(size);
-  const head = `{"kind":"PodList","apiVersion":"v1","metadata":{"resourceVersion":"${fleet.resourceVersion}"}`;
-  const items = fleet.pods.map((pod, index) =>
-    Buffer.from(fleet.print(pod).replace('{"kind":"Pod","apiVersion":"v1",', index ? ",{" : "{")),
-  );
-  const list = Buffer.concat([Buffer.from(`${head},"items":[`), ...items, Buffer.from("]}\n")]);
-  return { first: firstState(fleet), list, ...outcome(fleet) };
+  return { pages: pagedList(fleet), list: pagedList(fleet, { pageSize: size }), ...outcome(fleet) };
 }

@@ -3,7 +3,7 @@ import { createRequire } from "node:module";
 import { json } from "node:stream/consumers";
 import { pathToFileURL } from "node:url";
 import { connect } from "kubetide";
-import { drain, finalState, kubetide, plain } from "../page/contenders.js";
+import { drain, finalState, kubetide } from "../page/contenders.js";
 
 const { who, url, bytes, samples, peerFolder } = await json(process.stdin);
 
@@ -31,10 +31,10 @@ async function run() {
     (await import(pathToFileURL(createRequire(`${peerFolder}/`).resolve("@kubernetes/client-node")).href));
   const began = performance.now();
   if (who === "floor") {
-    await drain(await fetch(`${url}/api/v1/pods?watch=1&sendInitialEvents=true`), bytes);
+    await drain(await fetch(`${url}/api/v1/pods`), bytes);
     return { ms: performance.now() - began };
   }
-  const client = peer ? informer(peer) : { plain, kubetide }[who]({ connect, url, fetch });
+  const client = peer ? informer(peer) : kubetide({ connect, url, fetch });
   await client.ready;
   client.read(50);
   return { ms: performance.now() - began, state: await finalState(client, samples) };

@@ -69,7 +69,7 @@ async function readLines(body, onLine) {
 }
 
 /** The quickest hand-written client: it has no recovery, and never yields to the page. */
-export function plain({ url, fetch, select, onAdded, onChange }) {
+export function plain({ url, fetch, select, onChange }) {
   const cache = new Map();
   const ready = new Promise((resolve, reject) => {
     const onLine = (line) => {
@@ -80,28 +80,79 @@ export function plain({ url, fetch, select, onAdded, onChange }) {
       const key = `${object.metadata.namespace}/${object.metadata.name}`;
       if (type === "DELETED") cache.delete(key);
       else cache.set(key, select ? pickSelected(object) : object);
-      if (type === "ADDED") onAdded?.();
-      else onChange?.(object);
+      if (type !== "ADDED") onChange?.(object);
     };
     fetch(url + STREAMING_LIST, {})
       .then((response) => readLines(response.body, onLine))
       .catch(reject);
   });
+  return readerOf(ready, cache, (object) => object);
+}
+
+/** The face of a client whose `cache` is a Map by "namespace/name". */
+function readerOf(ready, cache, toObject) {
   return {
     ready,
     read: (count) =>
       [...cache.keys()]
         .sort()
         .slice(0, count)
-        .map((key) => cache.get(key)),
-    identities: () => [...cache.values()].map((object) => object.metadata),
-    get: (name, namespace) => cache.get(`${namespace}/${name}`),
+        .map((key) => toObject(cache.get(key))),
+    identities: () => [...cache.values()].map((value) => toObject(value).metadata),
+    get: (name, namespace) => toObject(cache.get(`${namespace}/${name}`)),
   };
 }
 
-export function kubetide({ connect, url, fetch, select, onAdded, onChange }) {
-  const watch = connect({ url, fetch }).watch("pods", select ? { select: SELECT } : {});
-  if (onAdded) watch.on("added", onAdded);
+/** As `plain`, but it keeps each line as text and parses it only on read. It trusts the order of the keys. */
+export function keepLines({ url, fetch }) {
+  const cache = new Map();
+  const textAfter = (line, key) => {
+    const start = line.indexOf(key) + key.length;
+    return line.slice(start, line.indexOf('"', start));
+  };
+  const parse = (line) => {
+    const { object } = JSON.parse(line);
+    delete object.metadata.managedFields;
+    return object;
+  };
+  const ready = new Promise((resolve, reject) => {
+    const onLine = (line) => {
+      if (line.startsWith('{"type":"BOOKMARK"')) return resolve();
+      const key = `${textAfter(line, '"namespace":"')}/${textAfter(line, '"name":"')}`;
+      if (line.startsWith('{"type":"DELETED"')) cache.delete(key);
+      else cache.set(key, line);
+    };
+    fetch(url + STREAMING_LIST, {})
+      .then((response) => readLines(response.body, onLine))
+      .catch(reject);
+  });
+  return readerOf(ready, cache, parse);
+}
+
+/** One line of a user's own: `await (await fetch(list)).json()`. */
+export function wholeList(list) {
+  let objects;
+  const ready = list().then(async (response) => {
+    const { items, rows } = await response.json();
+    objects = items ?? rows.map((row) => row.object);
+  });
+  return {
+    ready,
+    read: (count) => objects.slice(0, count),
+    identities: () => objects.map((object) => object.metadata),
+    // For the check alone: a list's items have no kind, and keep their managedFields.
+    get(name, namespace) {
+      const { metadata, ...rest } = objects.find(
+        ({ metadata }) => metadata.name === name && metadata.namespace === namespace,
+      );
+      return { kind: "Pod", apiVersion: "v1", ...rest, metadata: { ...metadata, managedFields: undefined } };
+    },
+  };
+}
+
+export function kubetide({ connect, url, fetch, select, options, onFirstAdded, onChange }) {
+  const watch = connect({ url, fetch }).watch("pods", select ? { select: SELECT } : options);
+  const stopListening = onFirstAdded && watch.on("added", () => onFirstAdded(stopListening()));
   if (onChange) watch.on("modified", (event) => onChange(event.object));
   return {
     watch,
@@ -118,10 +169,10 @@ export function kubetide({ connect, url, fetch, select, onAdded, onChange }) {
   };
 }
 
-/** The floor: resolves when `bytes` have been read and thrown away. */
-export async function drain(response, bytes) {
+/** The floor: resolves when `bytes`, or all, have been read and thrown away. */
+export async function drain(response, bytes, onChunk) {
   const next = chunksOf(response.body);
-  for (let read = 0; read < bytes; ) read += (await next()).length;
+  for (let read = 0; read < bytes; onChunk?.()) read += (await next())?.length ?? bytes;
 }
 
 /** What a scenario's `check` takes. */

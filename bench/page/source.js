@@ -1,6 +1,22 @@
+/** The `limit` that kubetide asks for. */
+export const PAGE_SIZE = 1000;
+
 const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 const encode = (value) => new TextEncoder().encode(`${JSON.stringify(value)}\n`);
 const JSON_HEADERS = { headers: { "content-type": "application/json" } };
+
+export function splitPages(bytes) {
+  const pages = [];
+  for (let start = 0; start < bytes.length; start += pages.at(-1).length) {
+    pages.push(bytes.subarray(start, bytes.indexOf(10, start) + 1));
+  }
+  return pages;
+}
+
+function close(controller) {
+  controller.close();
+  controller.byobRequest?.respond(0);
+}
 
 function hand(controller, chunk) {
   const request = controller.byobRequest;
@@ -15,12 +31,18 @@ function hand(controller, chunk) {
  */
 export class Source {
   #chunkBytes;
-  #state;
+  #lines;
+  #pages;
+  #onPage;
+  /** Gives the last event that was sent. */
+  #lastSent;
   #playing;
   #wake = () => {};
 
-  constructor(state, chunkBytes = 65_536) {
-    this.#state = { bytes: state };
+  /** The first state is `{ pages }` or `{ lines }`. */
+  constructor({ pages, lines }, chunkBytes = 65_536) {
+    this.#pages = pages && splitPages(pages);
+    this.#lines = lines;
     this.#chunkBytes = chunkBytes;
   }
 
@@ -30,19 +52,25 @@ export class Source {
     this.#wake();
   }
 
-  /** Answers 410, and gives `state` to the list that follows, awaiting `onTenth` after each tenth of it. */
-  expire(state, onTenth) {
-    this.#state = { bytes: state, onTenth };
+  /** Answers 410, and gives `pages` to the list that follows, awaiting `onTenth` after each tenth of them. */
+  expire(pages, onTenth) {
+    this.#pages = splitPages(pages);
+    const tenth = (count) => Math.floor((10 * count) / this.#pages.length);
+    this.#onPage = (index) => tenth(index + 1) > tenth(index) && onTenth();
     const status = { kind: "Status", apiVersion: "v1", status: "Failure", reason: "Expired", code: 410 };
     this.send(encode({ type: "ERROR", object: { ...status, message: "too old resource version" } }));
   }
 
   fetch = async (url, { signal } = {}) => {
     const { pathname, searchParams: query } = new URL(url, location.href);
+    if (query.get("limit") === "1") return this.#probe();
+    if (query.get("limit") === String(PAGE_SIZE)) return this.#page(Number(query.get("continue")));
     if (pathname !== "/api/v1/pods" || !query.has("watch")) {
-      return new Response(`the benchmark serves only a watch of pods, not ${url}`, { status: 404 });
+      return new Response(`the benchmark serves only pods, in pages of ${PAGE_SIZE}, not ${url}`, {
+        status: 404,
+      });
     }
-    if (query.has("sendInitialEvents")) this.#playing = { ...this.#state, offset: 0, overMs: 0 };
+    if (query.has("sendInitialEvents")) this.send(this.#lines);
     const endsAt = performance.now() + 1000 * Number(query.get("timeoutSeconds") ?? 3600);
     let open = true;
     const cancel = () => {
@@ -61,13 +89,27 @@ export class Source {
       if (open && this.#playing && !(isOver && this.#atLineStart())) {
         const chunk = await this.#nextChunk(isOver);
         if (open) hand(controller, chunk);
-      } else if (open) {
-        controller.close();
-        controller.byobRequest?.respond(0);
-      } else controller.error(signal?.reason);
+      } else if (open) close(controller);
+      else controller.error(signal?.reason);
     };
     return new Response(new ReadableStream({ type: "bytes", pull, cancel }), JSON_HEADERS);
   };
+
+  #page(index) {
+    let rest = this.#pages[index];
+    const pull = async (controller) => {
+      if (rest.length > 0) hand(controller, rest.subarray(0, this.#chunkBytes));
+      else await Promise.resolve(this.#onPage?.(index)).then(() => close(controller));
+      rest = rest.subarray(this.#chunkBytes);
+    };
+    return new Response(new ReadableStream({ type: "bytes", pull }), JSON_HEADERS);
+  }
+
+  /** The server is as far as the events that have been sent. */
+  #probe() {
+    const { metadata } = JSON.parse(new TextDecoder().decode(this.#lastSent())).object;
+    return Response.json({ metadata: { resourceVersion: metadata.resourceVersion }, items: [] });
+  }
 
   #atLineStart() {
     const { bytes, offset } = this.#playing;
@@ -76,14 +118,13 @@ export class Source {
 
   async #nextChunk(toLineEnd) {
     const playing = this.#playing;
-    const { bytes, offset, overMs, since, onTenth } = playing;
+    const { bytes, offset, overMs, since } = playing;
     const end = toLineEnd ? bytes.indexOf(10, offset) + 1 : Math.min(offset + this.#chunkBytes, bytes.length);
     if (overMs) {
       const early = since + (overMs * end) / bytes.length - performance.now();
       if (early > 0) await sleep(early);
     }
-    const tenth = (position) => Math.floor((10 * position) / bytes.length);
-    if (onTenth && tenth(end) > tenth(offset)) await onTenth();
+    this.#lastSent = () => bytes.subarray(bytes.lastIndexOf(10, end - 2) + 1, end);
     playing.offset = end;
     if (end === bytes.length) this.#playing = undefined;
     return bytes.subarray(offset, end);

@@ -1,15 +1,21 @@
 // One trial is one contender doing one piece of work, in a page of its own.
 import { connect } from "kubetide";
-import { drain, finalState, kubetide, plain } from "./contenders.js";
+import { drain, finalState, keepLines, kubetide, plain, wholeList } from "./contenders.js";
 import { heldBytes, load, longestTask, nextTask, timed } from "./probes.js";
 import { Source } from "./source.js";
 
 export { widget } from "./widget.js";
 
 const start = (who, source, options) =>
-  ({ plain, kubetide })[who]({ connect, url: location.origin, fetch: source.fetch, ...options });
-const floorOf = async (source, bytes) =>
-  drain(await source.fetch("/api/v1/pods?watch=1&sendInitialEvents=true"), bytes.length);
+  ({ plain, keepLines, kubetide })[who]({ connect, url: location.origin, fetch: source.fetch, ...options });
+const floorOf = async (lines) =>
+  drain(await new Source({ lines }).fetch("/api/v1/pods?watch=1&sendInitialEvents=true"), lines.length);
+
+/** The first state, in the form that `who` asks for. */
+async function firstState(who) {
+  const part = who === "kubetide" ? "pages" : "lines";
+  return { [part]: await load(part) };
+}
 
 /** An `onChange` that reads each object, and a promise that `count` of them were read. */
 function counter(count) {
@@ -23,16 +29,16 @@ function counter(count) {
 
 /** From `connect`, wasm start included, until `read` objects are in hand. `warm` leaves fixed costs out. */
 export async function sync({ who, select, read, chunkBytes, warm, samples }) {
-  const bytes = await load("first");
-  const source = new Source(bytes, chunkBytes);
+  const state = await firstState(who);
+  const source = new Source(state, chunkBytes);
   if (warm) {
-    const client = start(who, new Source(await load("warm")));
+    const client = start(who, new Source({ pages: await load("warm") }));
     await client.ready;
     client.read(1);
     client.watch.stop();
   }
   const before = await heldBytes();
-  if (who === "floor") return { ms: await timed(() => floorOf(source, bytes)) };
+  if (who === "floor") return { ms: await timed(() => floorOf(state.lines)) };
   const result = {};
   let client;
   result.longest = await longestTask(async () => {
@@ -49,8 +55,8 @@ export async function sync({ who, select, read, chunkBytes, warm, samples }) {
 }
 
 export async function changes({ who, count, overMs, samples }) {
-  const [first, later] = [await load("first"), await load("later")];
-  if (who === "floor") return { ms: await timed(() => floorOf(new Source(later), later)) };
+  const [first, later] = [await firstState(who), await load("later")];
+  if (who === "floor") return { ms: await timed(() => floorOf(later)) };
   const source = new Source(first);
   const { onChange, done } = counter(count);
   const client = start(who, source, { onChange });
@@ -67,9 +73,9 @@ export async function changes({ who, count, overMs, samples }) {
 }
 
 export async function relist({ count, samples }) {
-  globalThis.parts = [await load("first"), await load("later")];
-  const [first, later] = globalThis.parts;
-  const source = new Source(first);
+  globalThis.parts = [await load("pages"), await load("later")];
+  const [pages, later] = globalThis.parts;
+  const source = new Source({ pages });
   const before = await heldBytes();
   const { onChange, done } = counter(count);
   const client = start("kubetide", source, { onChange });
@@ -87,14 +93,21 @@ export async function relist({ count, samples }) {
 }
 
 /** Against whatever is behind this page's origin, by the browser's own `fetch`. */
-export async function real({ who, samples }) {
+export async function link({ who, options, accept, query, samples }) {
   const began = performance.now();
   let firstRow;
   const onAdded = () => {
     firstRow ??= performance.now() - began;
   };
-  const client = start(who, { fetch: who === "plain" ? fetch.bind(globalThis) : undefined }, { onAdded });
+  // Without `pretty=false` a browser gets the list indented, which would flatter kubetide.
+  const list = () => fetch(`/api/v1/pods?pretty=false${query}`, { headers: { accept }, cache: "no-store" });
+  if (who === "floor") {
+    await drain(await list(), Number.POSITIVE_INFINITY, onAdded);
+    return { firstRow, ms: performance.now() - began };
+  }
+  const client = who === "fetch" ? wholeList(list) : kubetide({ connect, options, onFirstAdded: onAdded });
   await client.ready;
   client.read(50);
+  onAdded();
   return { firstRow, ms: performance.now() - began, state: await finalState(client, samples) };
 }

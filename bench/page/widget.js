@@ -20,7 +20,7 @@ async function painted(condition, what, wait = nextFrame) {
 /** Scrolls for half of `overMs` while the changes flow, then types each pod name of `names` into the filter. */
 export async function widget({ size, overMs, names }) {
   await import("kubetide/element");
-  const source = new Source(await load("first"));
+  const source = new Source({ pages: await load("pages") });
   const later = await load("later");
   const table = document.createElement("kubetide-table");
   table.style.height = "700px";

@@ -114,7 +114,10 @@ export function badInput(world) {
     assertError(await watch.firstError(), { code: "limit" }, /maxObjectBytes/);
     const { retryAt } = await watch.reaches("stale");
     assert.ok(retryAt > (await watch.status()).lastContact + 1000, "the next try is not soon");
-    assert.deepEqual(gateway.requests.map(({ purpose }) => purpose), ["list", "watch"]);
+    assert.deepEqual(
+      gateway.requests.map(({ purpose }) => purpose),
+      ["list", "watch"],
+    );
   });
 
   it("throws a TypeError that names a wrong option", async (t) => {
