@@ -96,7 +96,7 @@ impl Decoder {
     pub(super) fn object(&mut self, from: &mut Scanner) -> Result<Object> {
         from.peek()?;
         let (mut object, length) = match self.read_alike(from.rest()) {
-            Some(read) => read,
+            Some(read) => read?,
             None => self.read_in_full(from.fork())?,
         };
         from.pass(length);
@@ -108,7 +108,7 @@ impl Decoder {
         Ok(object)
     }
 
-    fn read_alike(&mut self, input: &[u8]) -> Option<(Object, usize)> {
+    fn read_alike(&mut self, input: &[u8]) -> Option<Result<(Object, usize)>> {
         let (index, read) = (self.siblings.iter_mut().enumerate())
             .find_map(|(index, sibling)| Some((index, sibling.as_mut()?.read_alike(input)?)))?;
         self.promote(index);

@@ -5,7 +5,7 @@
 //! holes need scanning, and the sibling tells where each of them belongs. Any other difference
 //! gives `None`, and the object is read in full.
 
-use super::json::{Scanner, simd};
+use super::json::{Error, Result, Scanner, simd};
 use super::object::Object;
 use super::trimmed::{Place, Span};
 
@@ -46,30 +46,36 @@ impl Sibling {
         Self { text: text.into(), fields, members, spans, holes: Vec::new() }
     }
 
-    /// The object at the start of `input`, and its length.
-    pub fn read_alike(&mut self, input: &[u8]) -> Option<(Object, usize)> {
+    /// The object at the start of `input`, and its length. It is `Incomplete` if the input is alike
+    /// as far as it goes.
+    pub fn read_alike(&mut self, input: &[u8]) -> Option<Result<(Object, usize)>> {
         if self.holes.is_empty() {
             // Finding the holes costs a scan, and in a stream of changes the next object is seldom related.
             let differs = simd::common_prefix(input, &self.text);
             (simd::position(&self.text, differs, b'"') - differs <= SUFFIX_BYTES).then_some(())?;
         }
-        let length = self.compare(input)?;
-        Some((self.fill(input)?, length))
+        match self.compare(input)? {
+            Ok(length) => Some(Ok((self.fill(input)?, length))),
+            Err(error) => Some(Err(error)),
+        }
     }
 
     /// The length of the input's object, if it is this text with other values in the holes.
     #[inline(never)]
-    fn compare(&mut self, input: &[u8]) -> Option<usize> {
+    fn compare(&mut self, input: &[u8]) -> Option<Result<usize>> {
         // How far the input and the sibling's text have been accounted for.
         let (mut at, mut compared) = (0, 0);
         for index in 0..MAX_HOLES {
             let limit = self.holes.get(index).map_or(self.text.len(), |hole| hole.start);
             let differs = compared + simd::common_prefix(&input[at..], &self.text[compared..]);
             if differs < limit {
+                if at + differs - compared == input.len() {
+                    return Some(Err(Error::Incomplete));
+                }
                 self.holes.insert(index, self.hole_at(compared, differs)?);
             }
             let Some(hole) = self.holes.get_mut(index) else {
-                return Some(at + limit - compared);
+                return Some(Ok(at + limit - compared));
             };
             at += hole.start - compared;
             at += token_length(&input[at..], self.text[hole.start])?;
