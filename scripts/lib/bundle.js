@@ -12,6 +12,11 @@ const ENTRIES = {
   slim: "www/lib/slim.ts",
   element: "www/element/index.ts",
   react: "www/react/index.ts",
+  kinds: "www/kinds/index.ts",
+  kube: "www/kube/index.ts",
+  logs: "www/logs/index.ts",
+  query: "www/query/index.ts",
+  vue: "www/vue/index.ts",
   testing: "www/testing/index.ts",
 };
 
@@ -48,7 +53,7 @@ async function bundleEntries() {
   const entries = await bundle({
     entryPoints: ENTRIES,
     splitting: true,
-    external: ["react"],
+    external: ["react", "vue"],
     plugins: [litOnServers],
   });
   // Apart from the entries: sharing would move the widget into a chunk, which bundlers may drop as unused.

@@ -41,7 +41,7 @@ function attributes() {
 }
 
 function styling() {
-  const source = filesUnder("www/element").map(read).join("");
+  const source = ["www/element", "www/ui"].flatMap(filesUnder).map(read).join("");
   const parts = [...source.matchAll(/\bpart="([^"]*)"/g)].flatMap(([, names]) => names.split(" "));
   // A row's further parts are put together as it is drawn, so their names come from the manual.
   for (const [, cell] of read("docs/widget.md").matchAll(/^\|[^|]*parts[^|]*\|(.*)/gim))

@@ -7,7 +7,7 @@ import { root } from "./processes.js";
  * Imports a TypeScript module that the package does not export, by its path in the checkout. The bundle
  * goes to build/tests/, which is not published.
  *
- *     const { rankText } = await importSource("www/element/rank.ts");
+ *     const { rankText } = await importSource("www/ui/rank.ts");
  */
 export async function importSource(path) {
   const outfile = join(root, "build/tests", path.replace(/\.ts$/, ".js"));

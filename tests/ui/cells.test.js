@@ -3,10 +3,10 @@ import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import { importSource } from "../support/source.js";
 
-const { formatDuration, parseDuration } = await importSource("www/element/duration.ts");
-const { layOut } = await importSource("www/element/fields.ts");
-const { judgeBy } = await importSource("www/element/health.ts");
-const { compareRanks } = await importSource("www/element/rank.ts");
+const { formatDuration, parseDuration } = await importSource("www/ui/duration.ts");
+const { layOut } = await importSource("www/ui/fields.ts");
+const { judgeBy } = await importSource("www/ui/health.ts");
+const { compareRanks } = await importSource("www/ui/rank.ts");
 
 const NOW = Date.parse("2030-01-01T00:00:00Z");
 const columns = (...names) =>
@@ -110,7 +110,7 @@ test("health comes from status and readiness columns, never from a name", () => 
 });
 
 test("the documented status words are the ones in use", async () => {
-  const { WORDS } = await importSource("www/element/health.ts");
+  const { WORDS } = await importSource("www/ui/health.ts");
   const docs = readFileSync(new URL("../../docs/widget.md", import.meta.url), "utf8");
   for (const [health, words] of Object.entries(WORDS)) {
     const [, listed] = new RegExp(`- \\*\\*\`${health}\`.*?: ([^.]*)`).exec(docs);

@@ -7,7 +7,7 @@ import { importSource } from "../support/source.js";
 import { event, namespace, pod, secondsAgo, VAULT_CRD, vault } from "./objects.js";
 import { addTable, expectColumn, expectLive, expectText, grid, setAttributes } from "./page.js";
 
-const { parseDuration } = await importSource("www/element/duration.ts");
+const { parseDuration } = await importSource("www/ui/duration.ts");
 const [plane, browser] = await Promise.all([startControlPlane(), launchBrowser()]);
 after(() => Promise.all([browser.close(), plane.stop()]));
 

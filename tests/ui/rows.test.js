@@ -2,10 +2,10 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { importSource } from "../support/source.js";
 
-const { layOut } = await importSource("www/element/fields.ts");
-const { RowIndex, rowTest } = await importSource("www/element/row-index.ts");
-const { Rows } = await importSource("www/element/rows.ts");
-const { TableFeed } = await importSource("www/element/table-feed.ts");
+const { layOut } = await importSource("www/ui/fields.ts");
+const { RowIndex, rowTest } = await importSource("www/ui/row-index.ts");
+const { Rows } = await importSource("www/ui/rows.ts");
+const { TableFeed } = await importSource("www/ui/table-feed.ts");
 const { Viewport } = await importSource("www/element/viewport.ts");
 
 function seeded(seed) {

@@ -6,8 +6,8 @@ import "./timeline.js";
 import { html, nothing, type TemplateResult } from "lit";
 import { keyed } from "lit/directives/keyed.js";
 import type { KubetideSelection, KubetideView } from "../element/index.js";
-import { keyOf } from "../element/row-index.js";
 import type { Cluster, ResourceInfo } from "../lib/index.js";
+import { keyOf } from "../ui/row-index.js";
 import { type DialogName, queryBar, type Shell, showKind, sideBar, topBar } from "./chrome.js";
 import type { Detail } from "./detail.js";
 import { isShortcut } from "./keys.js";
@@ -100,9 +100,9 @@ export class App extends Pane implements Shell {
   }
 
   #focusRows(): void {
-    const grid =
-      this.querySelector("kubetide-table")?.shadowRoot?.querySelector<HTMLElement>("[part=scroller]");
-    (grid ?? this.querySelector<HTMLElement>(".board"))?.focus();
+    const table = this.querySelector("kubetide-table");
+    if (table) table.focusRows();
+    else this.querySelector<HTMLElement>(".board")?.focus();
   }
 
   readonly #closeDetail = async (): Promise<void> => {

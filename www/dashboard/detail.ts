@@ -1,11 +1,11 @@
 import "./events.js";
 import { html, nothing, type TemplateResult } from "lit";
 import { guard } from "lit/directives/guard.js";
-import { formatDuration } from "../element/duration.js";
-import { Feed } from "../element/feed.js";
-import { freshnessBadge, freshnessBanner } from "../element/freshness.js";
-import { emptyNotice, mistakeNotice, neverLoaded, notice } from "../element/notice.js";
 import type { Cluster, KubeObject } from "../lib/index.js";
+import { formatDuration } from "../ui/duration.js";
+import { Feed } from "../ui/feed.js";
+import { freshnessBadge, freshnessBanner } from "../ui/freshness.js";
+import { emptyNotice, mistakeNotice, neverLoaded, notice } from "../ui/notice.js";
 import { icon, iconButton, PATHS } from "./icons.js";
 import { Pane } from "./pane.js";
 import { decode, isSecret, masked } from "./secrets.js";

@@ -1,10 +1,10 @@
 import { html, nothing, type TemplateResult } from "lit";
 import { repeat } from "lit/directives/repeat.js";
-import { formatDuration } from "../element/duration.js";
-import { Feed, type Query } from "../element/feed.js";
-import { formatCount, freshnessBadge } from "../element/freshness.js";
-import { healthMark } from "../element/icons.js";
 import type { Cluster, KubeObject } from "../lib/index.js";
+import { formatDuration } from "../ui/duration.js";
+import { Feed, type Query } from "../ui/feed.js";
+import { formatCount, freshnessBadge } from "../ui/freshness.js";
+import { healthMark } from "../ui/icons.js";
 import { Pane } from "./pane.js";
 
 const MAX_SHOWN = 100;

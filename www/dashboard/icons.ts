@@ -1,5 +1,5 @@
 import { html, type TemplateResult } from "lit";
-import { icon, PATHS as SHARED } from "../element/icons.js";
+import { icon, PATHS as SHARED } from "../ui/icons.js";
 
 export const PATHS = {
   ...SHARED,

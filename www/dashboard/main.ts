@@ -4,8 +4,8 @@ import "./styles/dialogs.css";
 import "./styles/overview.css";
 import "./styles/timeline.css";
 import "./styles/detail.css";
-import { theme } from "../element/theme.js";
 import { connect } from "../lib/index.js";
+import { theme } from "../ui/theme.js";
 import { App } from "./app.js";
 import { loadSettings } from "./settings.js";
 

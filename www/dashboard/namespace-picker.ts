@@ -1,6 +1,6 @@
 import { html } from "lit";
-import { Feed } from "../element/feed.js";
 import type { Cluster } from "../lib/index.js";
+import { Feed } from "../ui/feed.js";
 import { type Choice, Picker } from "./picker.js";
 import { splitNamespaces } from "./state.js";
 

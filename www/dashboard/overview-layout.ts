@@ -1,4 +1,4 @@
-import type { Row } from "../element/row-index.js";
+import type { Row } from "../ui/row-index.js";
 
 /** One group of pods, and its place in the scrolled content. */
 export interface Card {

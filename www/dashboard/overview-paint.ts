@@ -1,4 +1,4 @@
-import type { Health } from "../element/health.js";
+import type { Health } from "../ui/health.js";
 import { type Board, cardsBetween, cellsBetween, cellX, cellY, type Place } from "./overview-layout.js";
 
 const HEALTHS: readonly Health[] = ["ok", "done", "waiting", "failing"];

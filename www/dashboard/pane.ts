@@ -1,5 +1,5 @@
 import { LitElement } from "lit";
-import { Pacer } from "../element/pacer.js";
+import { Pacer } from "../ui/pacer.js";
 
 /** A part of the dashboard. It has no shadow root, so that one style sheet serves them all. */
 export class Pane extends LitElement {

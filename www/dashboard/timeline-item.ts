@@ -1,6 +1,6 @@
 import { html, nothing, type TemplateResult } from "lit";
-import { formatCount, formatTime } from "../element/freshness.js";
 import type { WatchEvent } from "../lib/index.js";
+import { formatCount, formatTime } from "../ui/freshness.js";
 import { diff, excerpts, type FieldChange, formatPath } from "./diff.js";
 import { HIDDEN, isSecret, isSecretPath } from "./secrets.js";
 

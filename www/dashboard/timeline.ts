@@ -1,12 +1,12 @@
 import { html, nothing, type TemplateResult } from "lit";
 import { guard } from "lit/directives/guard.js";
 import { repeat } from "lit/directives/repeat.js";
-import { Feed } from "../element/feed.js";
-import { formatCount, freshnessBadge, freshnessBanner } from "../element/freshness.js";
-import { mistakeNotice, notice } from "../element/notice.js";
-import { keyOf, textTest } from "../element/row-index.js";
-import { searchBox } from "../element/search-box.js";
 import type { Cluster, WatchEvent } from "../lib/index.js";
+import { Feed } from "../ui/feed.js";
+import { formatCount, freshnessBadge, freshnessBanner } from "../ui/freshness.js";
+import { mistakeNotice, notice } from "../ui/notice.js";
+import { keyOf, textTest } from "../ui/row-index.js";
+import { searchBox } from "../ui/search-box.js";
 import { icon, iconButton, PATHS } from "./icons.js";
 import { Pane } from "./pane.js";
 import { type Navigate, type State, scopeOf } from "./state.js";

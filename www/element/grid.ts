@@ -1,8 +1,8 @@
 import { html, nothing, type TemplateResult } from "lit";
 import { guard } from "lit/directives/guard.js";
-import type { Field, Layout } from "./fields.js";
-import { healthMark } from "./icons.js";
-import type { Row, RowIndex } from "./row-index.js";
+import type { Field, Layout } from "../ui/fields.js";
+import { healthMark } from "../ui/icons.js";
+import type { Row, RowIndex } from "../ui/row-index.js";
 
 /** As long as the animation in styles.ts. */
 const FLASH_MS = 1500;

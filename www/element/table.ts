@@ -1,19 +1,19 @@
 import { html, LitElement, nothing, type PropertyValues, type TemplateResult } from "lit";
 import { repeat } from "lit/directives/repeat.js";
 import { type Cluster, connect } from "../lib/index.js";
-import type { Query } from "./feed.js";
-import type { Field } from "./fields.js";
-import { formatCount, freshnessBadge, freshnessBanner } from "./freshness.js";
+import type { Query } from "../ui/feed.js";
+import type { Field } from "../ui/fields.js";
+import { formatCount, freshnessBadge, freshnessBanner } from "../ui/freshness.js";
+import { healthMark, PATHS } from "../ui/icons.js";
+import { neverLoaded, noRowsNotice, notice } from "../ui/notice.js";
+import { Pacer } from "../ui/pacer.js";
+import type { Row } from "../ui/row-index.js";
+import { searchBox } from "../ui/search-box.js";
+import type { SortedList } from "../ui/sorted-list.js";
+import { TableFeed } from "../ui/table-feed.js";
+import { theme } from "../ui/theme.js";
 import { columnStyle, header, row } from "./grid.js";
-import { healthMark, PATHS } from "./icons.js";
-import { neverLoaded, noRowsNotice, notice } from "./notice.js";
-import { Pacer } from "./pacer.js";
-import type { Row } from "./row-index.js";
-import { searchBox } from "./search-box.js";
-import type { SortedList } from "./sorted-list.js";
 import { tableStyles } from "./styles.js";
-import { TableFeed } from "./table-feed.js";
-import { theme } from "./theme.js";
 import type { KubetideSelection, KubetideTable } from "./types.js";
 import { Viewport } from "./viewport.js";
 
@@ -108,6 +108,10 @@ export class TableElement extends LitElement implements KubetideTable {
   /** Goes to the filter box. `delegatesFocus` would do nothing while the focus is elsewhere in the element. */
   override focus(options?: FocusOptions): void {
     this.shadowRoot?.querySelector("input")?.focus(options);
+  }
+
+  focusRows(): void {
+    this.#scroller?.focus();
   }
 
   override connectedCallback(): void {

@@ -40,4 +40,6 @@ export interface KubetideTable extends HTMLElement {
   selected: string | null | undefined;
   /** Used instead of `url`, for a connection that needs options such as `headers`. */
   cluster: Cluster | null | undefined;
+  /** Moves the focus to the rows, where the arrow keys work. `focus()` goes to the filter box. */
+  focusRows(): void;
 }

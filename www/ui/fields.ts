@@ -1,6 +1,6 @@
 import type { Column, Entry } from "../lib/index.js";
-import { DURATION, formatDuration, parseDuration, precision } from "./duration.js";
-import { type Judge, judgeBy } from "./health.js";
+import { DURATION, formatDuration, parseDuration, precision } from "../ui/duration.js";
+import { type Judge, judgeBy } from "../ui/health.js";
 import { memoised } from "./memo.js";
 import { type Rank, rankText, rankValue } from "./rank.js";
 

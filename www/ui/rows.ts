@@ -1,6 +1,6 @@
 import type { WatchEvent } from "../lib/index.js";
-import { type Layout, layOut } from "./fields.js";
-import { RowIndex, type RowTest, rowTest } from "./row-index.js";
+import { type Layout, layOut } from "../ui/fields.js";
+import { RowIndex, type RowTest, rowTest } from "../ui/row-index.js";
 
 /** How long one task may index rows before the page gets its turn. */
 const SLICE_MS = 10;

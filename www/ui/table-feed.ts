@@ -1,8 +1,8 @@
 import type { ReactiveControllerHost } from "lit";
 import type { Column, WatchOptions, WatchStatus } from "../lib/index.js";
-import { Feed, type Query } from "./feed.js";
+import { Feed, type Query } from "../ui/feed.js";
+import { rowTest } from "../ui/row-index.js";
 import { type Layout, layOut } from "./fields.js";
-import { rowTest } from "./row-index.js";
 import { MAX_LAG_MS, Rows } from "./rows.js";
 
 export interface Arrangement {

@@ -1,4 +1,4 @@
-import { parseDuration } from "./duration.js";
+import { parseDuration } from "../ui/duration.js";
 
 /** What a cell sorts by. Numbers come before text; `undefined` is a missing value, which always comes last. */
 export type Rank = number | string | undefined;

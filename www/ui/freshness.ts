@@ -1,6 +1,6 @@
 import { html, nothing, type TemplateResult } from "lit";
 import type { WatchStatus } from "../lib/index.js";
-import { formatDuration } from "./duration.js";
+import { formatDuration } from "../ui/duration.js";
 import { icon, PATHS } from "./icons.js";
 
 const NUMBER = /* @__PURE__ */ new Intl.NumberFormat("en");

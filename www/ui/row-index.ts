@@ -1,6 +1,6 @@
 import type { Entry } from "../lib/index.js";
+import { type Health, isProblem } from "../ui/health.js";
 import { type Field, type Layout, measure } from "./fields.js";
-import { type Health, isProblem } from "./health.js";
 import { compareRanks, type Rank } from "./rank.js";
 import { SortedList } from "./sorted-list.js";
 

@@ -1,5 +1,5 @@
 import { html, type TemplateResult } from "lit";
-import { HEALTH_LABELS, type Health } from "./health.js";
+import { HEALTH_LABELS, type Health } from "../ui/health.js";
 
 export const PATHS = {
   search: "M7 12A5 5 0 1 0 7 2a5 5 0 0 0 0 10zm3.6-1.4L14 14",

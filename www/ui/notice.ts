@@ -1,7 +1,13 @@
 import { html, nothing, type TemplateResult } from "lit";
 import type { ErrorCode, WatchStatus } from "../lib/index.js";
-import { formatCount, formatNamespaces, inTrouble, retryControls, troubledNamespaces } from "./freshness.js";
-import { icon, PATHS } from "./icons.js";
+import {
+  formatCount,
+  formatNamespaces,
+  inTrouble,
+  retryControls,
+  troubledNamespaces,
+} from "../ui/freshness.js";
+import { icon, PATHS } from "../ui/icons.js";
 import type { TableFeed } from "./table-feed.js";
 
 /** What was asked for, in the words that explain why there is nothing to show. */
