@@ -1,1 +1,5 @@
-export {};
+export { type Health, type HealthState, health } from "./health/index.js";
+export { matches } from "./matches.js";
+export { podStatus } from "./pod-status.js";
+export { quantity } from "./quantity.js";
+export { type Requests, requests } from "./requests.js";

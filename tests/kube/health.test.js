@@ -1,0 +1,439 @@
+import assert from "node:assert/strict";
+import { describe, test } from "node:test";
+import { health, podStatus, requests } from "kubetide/kube";
+import { createRandom } from "../../bench/data/random.js";
+
+const of =
+  (apiVersion, kind) =>
+  (status, spec = {}, metadata = {}) => ({
+    apiVersion,
+    kind,
+    metadata: { name: "x", ...metadata },
+    spec,
+    status,
+  });
+const [pod, node, service] = ["Pod", "Node", "Service"].map((kind) => of("v1", kind));
+const [claim, volume, namespace] = ["PersistentVolumeClaim", "PersistentVolume", "Namespace"].map((kind) =>
+  of("v1", kind),
+);
+const [deployment, replicaSet, statefulSet, daemonSet] = [
+  "Deployment",
+  "ReplicaSet",
+  "StatefulSet",
+  "DaemonSet",
+].map((kind) => of("apps/v1", kind));
+const [job, cronJob] = ["Job", "CronJob"].map((kind) => of("batch/v1", kind));
+const autoscaler = of("autoscaling/v2", "HorizontalPodAutoscaler");
+const budget = of("policy/v1", "PodDisruptionBudget");
+const ingress = of("networking.k8s.io/v1", "Ingress");
+const apiService = of("apiregistration.k8s.io/v1", "APIService");
+const definition = of("apiextensions.k8s.io/v1", "CustomResourceDefinition");
+const signingRequest = of("certificates.k8s.io/v1", "CertificateSigningRequest");
+const custom = of("example.com/v1", "Widget");
+
+/** Each text is "Type=Status", "Type=Status Reason" or "Type=Status Reason the message". */
+const says = (...texts) => ({
+  conditions: texts.map((text) => {
+    const [type, status, reason, ...message] = text.split(/[= ]/);
+    return { type, status, reason, message: message.join(" ") };
+  }),
+});
+const containers = (state, more) => ({ containerStatuses: [{ name: "app", ready: false, state, ...more }] });
+const replicas = (all, updated, available) => ({
+  replicas: all,
+  updatedReplicas: updated,
+  availableReplicas: available,
+});
+const THREE = { replicas: 3 };
+const [EARLY, LATE] = ["2025-01-01T00:00:00Z", "2025-01-02T00:00:00Z"];
+
+/** Each case is an object, its state, and perhaps the whole reason or a pattern for it. */
+function check(cases) {
+  for (const [name, [object, state, reason = /./]] of Object.entries(cases)) {
+    test(`${name} is ${state}`, () => {
+      const result = health(object);
+      assert.equal(result.state, state, result.reason);
+      (typeof reason === "string" ? assert.equal : assert.match)(result.reason, reason);
+    });
+  }
+}
+
+describe("a pod", () =>
+  check({
+    "that is ready": [pod({ phase: "Running", ...says("Ready=True") }), "ok"],
+    "that is ready after a crash": [
+      pod({
+        phase: "Running",
+        ...says("Ready=True"),
+        ...containers({ running: {} }, { ready: true, lastState: { terminated: { exitCode: 1 } } }),
+      }),
+      "ok",
+    ],
+    "with only its phase selected": [pod({ phase: "Running" }), "unknown"],
+    "that fails its probe": [
+      pod({ phase: "Running", ...says("Ready=False"), ...containers({ running: {} }) }),
+      "waiting",
+      /Container app .* not ready/,
+    ],
+    "held by a readiness gate": [
+      pod({
+        phase: "Running",
+        ...says("Ready=False ReadinessGatesNotReady"),
+        ...containers({ running: {} }, { ready: true }),
+      }),
+      "waiting",
+      /ReadinessGatesNotReady/,
+    ],
+    "that fits no node": [
+      pod({ phase: "Pending", ...says("PodScheduled=False Unschedulable 0/3 nodes are available.") }),
+      "waiting",
+      "It is not scheduled (Unschedulable): 0/3 nodes are available.",
+    ],
+    "that is being created": [
+      pod({ phase: "Pending", ...containers({ waiting: { reason: "ContainerCreating" } }) }),
+      "waiting",
+    ],
+    "in its init container": [
+      pod({ phase: "Pending", initContainerStatuses: [{ name: "migrate", state: { running: {} } }] }),
+      "waiting",
+      /migrate/,
+    ],
+    "whose init container fails": [
+      pod({
+        phase: "Pending",
+        initContainerStatuses: [{ name: "migrate", state: { terminated: { exitCode: 2 } } }],
+      }),
+      "failing",
+      "Container migrate exited with code 2.",
+    ],
+    "without its image": [
+      pod({
+        phase: "Pending",
+        ...containers({ waiting: { reason: "ErrImagePull", message: "no such\ntag" } }),
+      }),
+      "failing",
+      "Container app cannot start (ErrImagePull): no such tag.",
+    ],
+    "in a crash loop": [
+      pod({
+        phase: "Running",
+        ...containers(
+          { waiting: { reason: "CrashLoopBackOff" } },
+          { lastState: { terminated: { exitCode: 137, reason: "OOMKilled" } } },
+        ),
+      }),
+      "failing",
+      "Container app is in CrashLoopBackOff, and last exited with code 137 (OOMKilled).",
+    ],
+    "failed by NodeShutdown": [pod({ phase: "Failed", reason: "NodeShutdown" }), "failing", /NodeShutdown/],
+    "failed by OutOfnvidia.com/gpu": [
+      pod({ phase: "Failed", reason: "OutOfnvidia.com/gpu" }),
+      "failing",
+      /OutOfnvidia.com\/gpu/,
+    ],
+    "evicted, whose container exited with 0,": [
+      pod({
+        phase: "Failed",
+        reason: "Evicted",
+        message: "Low on memory.",
+        ...containers({ terminated: { exitCode: 0, reason: "Completed" } }),
+      }),
+      "failing",
+      "It failed (Evicted): Low on memory.",
+    ],
+    "on a lost node": [pod({ phase: "Running", reason: "NodeLost", ...says("Ready=True") }), "failing"],
+    "that succeeded, though its sidecar was killed,": [
+      pod({ phase: "Succeeded", initContainerStatuses: [{ state: { terminated: { exitCode: 137 } } }] }),
+      "done",
+    ],
+    "being deleted": [
+      pod(
+        { phase: "Running", ...says("Ready=True") },
+        {},
+        { deletionTimestamp: LATE, finalizers: ["example.com/hold"] },
+      ),
+      "waiting",
+      /example.com\/hold/,
+    ],
+  }));
+
+describe("a workload", () =>
+  check({
+    "with every replica": [deployment(replicas(3, 3, 3), THREE), "ok", "3 of 3 replicas are available."],
+    "whose count of 0 is left out": [
+      deployment(replicas(3, 3), THREE),
+      "waiting",
+      "0 of 3 replicas are available.",
+    ],
+    "in a rollout": [deployment(replicas(4, 1, 3), THREE), "waiting", "1 of 3 replicas are updated."],
+    "with an old replica left": [deployment(replicas(4, 3, 3), THREE), "waiting", /1 old replica has/],
+    "past its progress deadline": [
+      deployment(
+        { ...replicas(4, 1, 3), ...says("Available=True", "Progressing=False ProgressDeadlineExceeded") },
+        THREE,
+      ),
+      "failing",
+      /ProgressDeadlineExceeded/,
+    ],
+    "over its quota": [
+      replicaSet(says("ReplicaFailure=True FailedCreate exceeded quota"), THREE),
+      "failing",
+      /exceeded quota/,
+    ],
+    "whose new spec is unseen": [
+      deployment({ ...replicas(3, 3, 3), observedGeneration: 1 }, THREE, { generation: 2 }),
+      "waiting",
+    ],
+    "that is paused": [deployment(replicas(3, 3, 3), { ...THREE, paused: true }), "suspended"],
+    "scaled to zero": [replicaSet({ replicas: 0 }, { replicas: 0 }), "ok"],
+    "without its status": [deployment(undefined, THREE), "unknown"],
+    "updated up to its partition": [
+      statefulSet(
+        { ...replicas(3, 1, 3), currentRevision: "a", updateRevision: "b" },
+        { ...THREE, updateStrategy: { rollingUpdate: { partition: 2 } } },
+      ),
+      "ok",
+    ],
+    "between two revisions": [
+      statefulSet({ ...replicas(3, 1, 3), currentRevision: "a", updateRevision: "b" }, THREE),
+      "waiting",
+    ],
+    "that updates on delete": [
+      daemonSet({ desiredNumberScheduled: 2, numberAvailable: 2 }, { updateStrategy: { type: "OnDelete" } }),
+      "ok",
+    ],
+    "missing on a node": [
+      daemonSet({ desiredNumberScheduled: 2, updatedNumberScheduled: 2, numberAvailable: 1 }),
+      "waiting",
+      /1 of 2/,
+    ],
+    "that no controller has seen": [
+      daemonSet({ desiredNumberScheduled: 0 }, {}, { generation: 1 }),
+      "waiting",
+    ],
+    "that is a running Job": [job({ active: 1 }), "waiting"],
+    "that is a complete Job": [job({ failed: 1, ...says("Complete=True") }), "done"],
+    "that is a failed Job": [job(says("Failed=True DeadlineExceeded")), "failing", /DeadlineExceeded/],
+    "that is a resumed Job": [job(says("Suspended=False JobResumed")), "waiting"],
+    "whose last run failed": [cronJob({ lastScheduleTime: LATE, lastSuccessfulTime: EARLY }), "failing"],
+    "whose last run succeeded": [cronJob({ lastScheduleTime: EARLY, lastSuccessfulTime: LATE }), "ok"],
+    "that has never run": [cronJob({}), "unknown"],
+  }));
+
+describe("among the other built-in kinds,", () =>
+  check({
+    "a ready node": [node(says("DiskPressure=False", "Ready=True")), "ok"],
+    "a silent node": [node(says("Ready=Unknown NodeStatusUnknown"), { unschedulable: true }), "failing"],
+    "a node short of disk": [node(says("DiskPressure=True", "Ready=True")), "failing", /DiskPressure/],
+    "a cordoned node": [node(says("Ready=True"), { unschedulable: true }), "suspended"],
+    "a plain Service": [service(undefined, { type: "ClusterIP" }), "ok"],
+    "a load balancer with no address": [service({ loadBalancer: {} }, { type: "LoadBalancer" }), "waiting"],
+    "an Ingress with an address": [ingress({ loadBalancer: { ingress: [{ ip: "192.0.2.1" }] } }), "ok"],
+    "a bound claim": [claim({ phase: "Bound" }), "ok"],
+    "a lost claim": [claim({ phase: "Lost" }), "failing"],
+    "a released volume": [volume({ phase: "Released" }), "done"],
+    "an active namespace": [namespace({ phase: "Active" }), "ok"],
+    "a namespace that will not go": [
+      namespace(
+        says("NamespaceContentRemaining=True SomeResourcesRemain 2 pods"),
+        {},
+        { deletionTimestamp: LATE },
+      ),
+      "waiting",
+      /2 pods/,
+    ],
+    "an autoscaler without metrics": [
+      autoscaler(says("AbleToScale=True", "ScalingActive=False FailedGetResourceMetric")),
+      "failing",
+    ],
+    "an autoscaler at its limit": [
+      autoscaler(says("AbleToScale=True", "ScalingLimited=True TooManyReplicas")),
+      "ok",
+    ],
+    "an autoscaler of the first version": [
+      autoscaler(
+        {},
+        {},
+        {
+          annotations: {
+            "autoscaling.alpha.kubernetes.io/conditions": JSON.stringify(
+              says("AbleToScale=False FailedGetScale").conditions,
+            ),
+          },
+        },
+      ),
+      "failing",
+    ],
+    "a broken disruption budget": [budget({ currentHealthy: 1, desiredHealthy: 2 }), "failing"],
+    "a disruption budget with nothing to spare": [
+      budget({ currentHealthy: 2, desiredHealthy: 2, ...says("DisruptionAllowed=False InsufficientPods") }),
+      "ok",
+    ],
+    "an unavailable APIService": [apiService(says("Available=False MissingEndpoints")), "failing"],
+    "a CRD whose name is taken": [definition(says("NamesAccepted=False PluralConflict")), "failing"],
+    "a denied signing request": [signingRequest(says("Denied=True")), "failing"],
+    "a warning": [
+      { apiVersion: "v1", kind: "Event", type: "Warning", reason: "BackOff" },
+      "failing",
+      /BackOff/,
+    ],
+    "a ConfigMap": [{ apiVersion: "v1", kind: "ConfigMap", data: { status: "ok" } }, "unknown"],
+  }));
+
+describe("a custom resource", () =>
+  check({
+    "with no status": [custom(undefined), "unknown"],
+    "with a status that says nothing": [
+      custom({ url: "https://example.com", observedGeneration: 1 }),
+      "unknown",
+    ],
+    "with a phase that is not understood": [
+      custom({ phase: "Purple", readyReplicas: 3 }, THREE),
+      "unknown",
+      /Purple/,
+    ],
+    "named like a built-in kind": [
+      of("example.com/v1", "Service")(says("Ready=False RevisionFailed")),
+      "failing",
+    ],
+    "whose count of 0 is left out": [
+      custom({ replicas: 3 }, THREE),
+      "waiting",
+      "0 of 3 replicas are available.",
+    ],
+    "with too few instances": [
+      custom({ phase: "Running", readyInstances: 1 }, { instances: 2 }),
+      "waiting",
+      "1 of 2 instances are ready.",
+    ],
+    "with enough replicas": [custom({ readyReplicas: 3 }, THREE), "ok"],
+    "with Ready=Unknown while it reconciles": [
+      custom(says("Reconciling=True Progressing", "Ready=Unknown Progressing")),
+      "waiting",
+    ],
+    "with Ready=True and the message that an upgrade succeeded": [
+      custom(says("Ready=True UpgradeSucceeded Helm upgrade succeeded")),
+      "ok",
+    ],
+    "with Ready=True beside the status that an upgrade succeeded": [
+      custom({ status: "upgrade succeeded", ...says("Ready=True") }),
+      "ok",
+    ],
+    "with Ready=False and no sign of work": [
+      custom(says("Ready=False BadPassword it was wrong")),
+      "failing",
+      "Its condition Ready is False (BadPassword): it was wrong.",
+    ],
+    "with Ready=False while it is issued": [
+      custom(says("Ready=False DoesNotExist", "Issuing=True")),
+      "waiting",
+    ],
+    "that is ready but not synced": [custom(says("Ready=True", "Synced=False ReconcileError")), "failing"],
+    "that is ready and idle": [
+      custom(says("Ready=True", "Active=False NoTraffic", "Degraded=False", "Stalled=False")),
+      "ok",
+    ],
+    "that is available and degraded": [custom(says("Available=True", "Degraded=True")), "failing"],
+    "that has finished progressing": [
+      custom(says("Available=True", "Progressing=True NewReplicaSetAvailable")),
+      "ok",
+    ],
+    "that recovered from a failure": [custom(says("Ready=False Failed", "Ready=True")), "ok"],
+    "that was ready for an earlier spec": [
+      custom({ observedGeneration: "1", ...says("Ready=True") }, {}, { generation: 2 }),
+      "waiting",
+    ],
+    "that one of its gateways refused": [
+      custom({ parents: [says("Accepted=True"), says("Accepted=False NotAllowedByListeners")] }),
+      "failing",
+    ],
+    "with its health in a member": [
+      custom({ sync: { status: "Synced" }, health: { status: "Degraded" } }),
+      "failing",
+      /health.status is Degraded/,
+    ],
+    "whose last run failed, and that is ready,": [
+      custom({ lastRun: { state: "Failed" }, phase: "Ready" }),
+      "ok",
+    ],
+    "with an error and no other news": [custom({ error: { message: "disk full" } }), "failing", /disk full/],
+    "with an error from before it was ready": [custom({ error: "disk full", ready: true }), "ok"],
+    "with a zone that lacks members": [custom({ zones: { a: { members: 3, readyMembers: 1 } } }), "waiting"],
+    "that was accepted for an earlier spec": [
+      custom(
+        { phase: "Active", conditions: [{ type: "Accepted", status: "True", observedGeneration: 1 }] },
+        {},
+        { generation: 2 },
+      ),
+      "waiting",
+    ],
+    "whose scaling is active": [custom(says("ScalingActive=True", "Ready=True")), "ok"],
+    'in the phase "Setting up"': [custom({ phase: "Setting up" }), "waiting"],
+    "that is suspended": [custom(says("Ready=True"), { suspend: true }), "suspended"],
+    "in the phase PartiallyFailed": [
+      custom({ phase: "PartiallyFailed" }),
+      "failing",
+      "Its phase is PartiallyFailed.",
+    ],
+    "in the phase FailedValidation": [custom({ phase: "FailedValidation" }), "failing"],
+    'in the phase "Not Ready"': [custom({ phase: "Not Ready" }), "waiting"],
+    "in the phase CREATE_IN_PROGRESS": [custom({ phase: "CREATE_IN_PROGRESS" }), "waiting"],
+    "in the phase Completed": [custom({ phase: "Completed" }), "done"],
+    "in the phase CompletedWithoutErrors": [custom({ phase: "CompletedWithoutErrors" }), "done"],
+  }));
+
+test("a long message is cut to one short line", () => {
+  const { reason } = health(pod({ phase: "Failed", reason: "Evicted", message: "no room\n".repeat(1e5) }));
+  assert.match(reason, /^It failed \(Evicted\): no room no room.{300,400}…$/);
+});
+
+test("no shape of object makes health, podStatus or requests throw", () => {
+  const random = createRandom(14);
+  const ODD = [null, undefined, 7, -1, "", "constructor", true, [], [null], [[]], {}, { toString: 1 }];
+  const damage = (value) => {
+    if (random.chance(0.12)) return random.pick(ODD);
+    if (Array.isArray(value)) return value.map(damage);
+    if (typeof value !== "object") return value;
+    return Object.fromEntries(Object.entries(value).map(([key, member]) => [key, damage(member)]));
+  };
+  const container = { name: "app", restartPolicy: "Always", resources: { requests: { cpu: "1" } } };
+  const report = {
+    ...container,
+    state: { waiting: { reason: "CrashLoopBackOff" } },
+    lastState: { terminated: { exitCode: 1 } },
+  };
+  const status = {
+    phase: "Running",
+    ...replicas(3, 2, 1),
+    ...says("Ready=False A b", "Failed=True"),
+    parents: [says("Accepted=False")],
+    containerStatuses: [report],
+    initContainerStatuses: [report],
+  };
+  const spec = {
+    ...THREE,
+    containers: [container],
+    initContainers: [container],
+    overhead: { memory: "1Mi" },
+  };
+  const kinds = [
+    pod,
+    node,
+    service,
+    claim,
+    deployment,
+    statefulSet,
+    daemonSet,
+    job,
+    cronJob,
+    autoscaler,
+    budget,
+    custom,
+  ];
+  for (let round = 0; round < 5000; round++) {
+    const object = damage(random.pick(kinds)(status, spec, { generation: 2, annotations: {} }));
+    assert.match(health(object).reason, /^[A-Z\d-].*\.$/);
+    assert.equal(typeof podStatus(object), "string");
+    assert.ok(Object.values(requests(object)).every(Number.isFinite));
+  }
+});

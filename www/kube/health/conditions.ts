@@ -1,0 +1,76 @@
+// The general rules for conditions. A condition's type says whether True is good, and its reason says
+// whether a bad answer is a failure or work in progress.
+import { type Fields, text } from "../fields.js";
+import { type Health, type HealthState, isOutdated, outdated, type Parts, verdict } from "./verdict.js";
+import { isWorking, meaning, meaningOfType, wordsOf } from "./words.js";
+
+/** Types that sum up the whole object. */
+const SUMMARY = /^(ready|available|healthy)$/;
+/** Types for which False is a problem even if a summary is True. */
+const ESSENTIAL = /\b(ready|available|healthy|synced|valid|accepted|programmed|reconciled)$|^resolved/;
+
+interface Condition {
+  source: Fields;
+  /** The type, as words. */
+  type: string;
+  /** The status, in lower case. */
+  value: string;
+  /** What the reason says. */
+  why: HealthState;
+}
+
+interface Context {
+  isSummaryTrue: boolean;
+  isBusy: boolean;
+}
+
+function read(source: Fields): Condition {
+  const { type, status, reason } = source;
+  const value = typeof status === "boolean" ? String(status) : text(status).toLowerCase();
+  return { source, type: wordsOf(text(type)), value, why: meaning(wordsOf(text(reason))) };
+}
+
+/** Progressing=True with a reason such as NewReplicaSetAvailable is a steady state. */
+const isBusy = ({ type, value, why }: Condition): boolean =>
+  value === "true" && isWorking(type) && meaningOfType(type) === "waiting" && why !== "ok" && why !== "done";
+
+function whenTrue(one: Condition): HealthState | undefined {
+  const says = meaningOfType(one.type);
+  if (says === "done") return one.why === "failing" ? "failing" : "done";
+  if (says !== "waiting") return says === "unknown" ? undefined : says;
+  return isBusy(one) || /^(not|un|partial)/.test(one.type) ? "waiting" : undefined;
+}
+
+function whenNotTrue({ source, type, value, why }: Condition, context: Context): HealthState | undefined {
+  const says = meaningOfType(type);
+  if (says === "failing" || says === "suspended" || /^(not |unavailable)/.test(type)) return undefined;
+  if (why === "failing") return "failing";
+  const isEssential = ESSENTIAL.test(type);
+  if (!isEssential && (context.isSummaryTrue || (says !== "ok" && says !== "done"))) return undefined;
+  if (why === "suspended") return SUMMARY.test(type) || type === "synced" ? why : undefined;
+  if (value !== "false") return context.isSummaryTrue && !SUMMARY.test(type) ? undefined : "waiting";
+  const isUnderWay = why === "waiting" || context.isBusy || isWorking(wordsOf(text(source.message)));
+  return isUnderWay || !(isEssential || type === "succeeded") ? "waiting" : "failing";
+}
+
+/** What each condition says, with the summaries first. */
+export function conditionFindings(list: Fields[], { metadata, status }: Parts): Health[] {
+  // Some controllers append to the list, so the last of each type counts.
+  const latest = [...new Map(list.map((source) => [source.type, source])).values()].map(read);
+  const known = latest.filter(({ value }) => ["true", "false", "unknown"].includes(value));
+  const summaries = known.filter(({ type }) => SUMMARY.test(type));
+  const context = {
+    isSummaryTrue: summaries.some(({ value }) => value === "true"),
+    isBusy: known.some(isBusy),
+  };
+  return [...new Set([...summaries, ...known])].flatMap((one) => {
+    const { source, type, value } = one;
+    const state = value === "true" ? whenTrue(one) : whenNotTrue(one, context);
+    if (!state) return [];
+    const isGood = state === "ok" || state === "done";
+    // One step that went well does not speak for an object that has a summary.
+    if (isGood && summaries.length > 0 && !SUMMARY.test(type)) return [];
+    if (isOutdated(metadata, source.observedGeneration ?? status.observedGeneration)) return [outdated()];
+    return [verdict(state, `Its condition ${text(source.type)} is ${source.status}`, source)];
+  });
+}

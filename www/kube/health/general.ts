@@ -1,0 +1,102 @@
+// The rules for a kind that has none of its own. Each piece of evidence gives a finding, and the worst wins.
+import { count, type Fields, isRecord, record, records, text } from "../fields.js";
+import { conditionFindings } from "./conditions.js";
+import {
+  type Health,
+  type HealthState,
+  isOutdated,
+  outdated,
+  type Parts,
+  tally,
+  verdict,
+} from "./verdict.js";
+import { meaning, wordsOf } from "./words.js";
+
+const PRECEDENCE: readonly HealthState[] = ["failing", "suspended", "waiting", "ok", "done", "unknown"];
+const PHASE_FIELD = /(phase|state|status|health)$/i;
+const READY_FIELD = /^(ready(ToUse)?|available|healthy)$/;
+const ERROR_FIELD = /^(err(or)?|failure)(s|Msg|Message|Reason)?$/;
+/** Members that tell of the past, or copy the spec. */
+const PAST = /^(last|prev)|history|spec$/i;
+/** Longer text is a message, in which a word such as "error" proves nothing. */
+const MAX_PHASE_WORDS = 5;
+
+/** From fields such as `phase: "Failed"` and `ready: false`. */
+function phaseFindings(fields: Fields, prefix = ""): Health[] {
+  const source = { reason: fields.reason, message: fields.message ?? fields.errorMessage };
+  return Object.entries(fields).flatMap(([name, value]) => {
+    if (READY_FIELD.test(name) && typeof value === "boolean") {
+      return [verdict(value ? "ok" : "waiting", `Its ${prefix}${name} is ${value}`, source)];
+    }
+    if (!text(value) || !PHASE_FIELD.test(name) || PAST.test(name)) return [];
+    const words = wordsOf(text(value));
+    if (words.split(" ").length > MAX_PHASE_WORDS) return [];
+    return [verdict(meaning(words), `Its ${prefix}${name} is ${value}`, source)];
+  });
+}
+
+/** From pairs such as `status.readyReplicas` and `spec.replicas`. */
+function countFindings(status: Fields, spec: Fields = {}): Health[] {
+  return Object.entries(status).flatMap(([name, have]) => {
+    const [, adjective, noun = ""] = /^(ready|available|updated)([A-Z]\w*)$/.exec(name) ?? [];
+    const plain = noun.charAt(0).toLowerCase() + noun.slice(1);
+    const want = spec[plain] ?? status[`desired${noun}`] ?? status[plain];
+    if (!adjective || typeof have !== "number" || typeof want !== "number") return [];
+    return adjective === "updated" && have >= want ? [] : [tally(have, want, `${plain} are ${adjective}`)];
+  });
+}
+
+/** From fields such as `errorMessage: "…"` and `error: { message: "…" }`. */
+function errorFindings(status: Fields): Health[] {
+  return Object.entries(status).flatMap(([name, value]) => {
+    const [error] = ERROR_FIELD.test(name) ? [value].flat() : [];
+    const message = text(error) || text(record(error).message);
+    return message ? [verdict("failing", "It reports an error", { message })] : [];
+  });
+}
+
+/** From the objects within a status, such as one for each component or each zone. */
+function innerFindings(fields: Fields, prefix: string, levels: number): Health[] {
+  return Object.entries(fields).flatMap(([name, value]) => {
+    if (levels === 0 || !isRecord(value) || PAST.test(name)) return [];
+    const path = `${prefix}${name}.`;
+    return [
+      ...phaseFindings(value, path),
+      ...countFindings(value),
+      ...innerFindings(value, path, levels - 1),
+    ];
+  });
+}
+
+const worst = (findings: Health[]): Health | undefined =>
+  PRECEDENCE.map((state) => findings.find((finding) => finding.state === state)).find(Boolean);
+
+const isDecisive = (finding: Health | undefined): finding is Health =>
+  !!finding && finding.state !== "unknown";
+
+export function generalHealth(parts: Parts): Health {
+  const { metadata, spec, status } = parts;
+  const pause = ["suspend", "suspended", "paused"].find((name) => spec[name] === true);
+  if (pause) return verdict("suspended", `Its spec.${pause} is true`);
+
+  const members = Object.entries(status).filter(([name]) => name !== "conditions" && !PAST.test(name));
+  // A route has conditions for each of its gateways, and a gateway for each of its listeners.
+  const holders = [status, ...members.flatMap(([, value]) => records([value].flat()))];
+  const conditions = holders.flatMap((holder) => conditionFindings(records(holder.conditions), parts));
+  const own = isOutdated(metadata, status.observedGeneration) ? [outdated()] : phaseFindings(status);
+  const counts = countFindings(status, spec);
+  const stated = worst([...conditions, ...own, ...counts.filter(({ state }) => state !== "ok")]);
+  // An error's text often stays after a recovery, so it counts only if nothing says that all is well.
+  const [error] =
+    stated && stated.state !== "waiting" && stated.state !== "unknown" ? [] : errorFindings(status);
+  if (error) return error;
+  if (isDecisive(stated)) return stated;
+
+  const implied = worst([...innerFindings(status, "", 2), ...counts]);
+  // A phase that is not understood may be bad news, so good news from elsewhere does not outweigh it.
+  if (isDecisive(implied) && !(stated && ["ok", "done"].includes(implied.state))) return implied;
+  const want = count(spec.replicas);
+  const hasCounts = "replicas" in status || "observedGeneration" in status;
+  if (want > 0 && hasCounts && counts.length === 0) return tally(0, want, "replicas are available");
+  return stated ?? verdict("unknown", "It reports nothing about its health");
+}

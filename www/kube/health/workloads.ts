@@ -1,0 +1,105 @@
+import { condition, count, type Fields, holds, record, records, text } from "../fields.js";
+import { type Health, isOutdated, outdated, type Parts, type Rule, tally, verdict } from "./verdict.js";
+
+/** A rule for a kind with `spec.replicas`. It runs once the controller has seen the spec. */
+function replicated(rule: (want: number, parts: Parts) => Health): Rule {
+  return (parts) => {
+    const { object, metadata, spec, status } = parts;
+    if (!object.spec) return undefined;
+    if (spec.paused === true) return verdict("suspended", "Its rollout is paused");
+    if (isOutdated(metadata, status.observedGeneration)) return outdated();
+    const refusal = condition(status, "ReplicaFailure");
+    if (refusal.status === "True") return verdict("failing", "It cannot create or delete pods", refusal);
+    const want = count(spec.replicas ?? 1);
+    if (want === 0 && count(status.replicas) === 0) return verdict("ok", "It is scaled to zero");
+    return rule(want, parts);
+  };
+}
+
+/** Pods count as available `minReadySeconds` after they are ready. Older servers count only the ready. */
+const available = (status: Fields): number => count(status.availableReplicas ?? status.readyReplicas);
+
+function settled(want: number, status: Fields): Health {
+  const surplus = count(status.replicas) - want;
+  if (surplus <= 0 || available(status) < want)
+    return tally(available(status), want, "replicas are available");
+  return verdict("waiting", `${surplus} old ${surplus === 1 ? "replica has" : "replicas have"} yet to stop`);
+}
+
+/** Too few replicas are the more urgent news, so an update is mentioned only if there are enough. */
+function rollout(updated: number, toUpdate: number, want: number, status: Fields): Health {
+  const isUpdating = updated < toUpdate && available(status) >= want;
+  return isUpdating ? tally(updated, toUpdate, "replicas are updated") : settled(want, status);
+}
+
+export const deploymentHealth: Rule = replicated((want, { status }) => {
+  const progress = condition(status, "Progressing");
+  if (progress.status === "False") return verdict("failing", "Its rollout is stuck", progress);
+  return rollout(count(status.updatedReplicas), want, want, status);
+});
+
+export const replicaSetHealth: Rule = replicated((want, { status }) => settled(want, status));
+
+export const statefulSetHealth: Rule = replicated((want, { spec, status }) => {
+  const strategy = record(spec.updateStrategy);
+  const isRolling = strategy.type !== "OnDelete" && status.updateRevision !== status.currentRevision;
+  const toUpdate = isRolling ? want - count(record(strategy.rollingUpdate).partition) : 0;
+  return rollout(count(status.updatedReplicas), toUpdate, want, status);
+});
+
+export function daemonSetHealth({ metadata, spec, status }: Parts): Health | undefined {
+  // A new one has counts of zero before its controller has seen it.
+  if (isOutdated(metadata, status.observedGeneration ?? 0)) return outdated();
+  if (typeof status.desiredNumberScheduled !== "number") return undefined;
+  const want = status.desiredNumberScheduled;
+  const [have, updated] = [count(status.numberAvailable), count(status.updatedNumberScheduled)];
+  if (want === 0) return verdict("ok", "No node is meant to run it");
+  const isUpdating = record(spec.updateStrategy).type !== "OnDelete" && updated < want && have >= want;
+  return isUpdating ? tally(updated, want, "pods are updated") : tally(have, want, "pods are available");
+}
+
+export function jobHealth({ spec, status }: Parts): Health {
+  for (const type of ["Failed", "FailureTarget"]) {
+    if (holds(status, type)) return verdict("failing", "It failed", condition(status, type));
+  }
+  if (holds(status, "Complete")) return verdict("done", "It ran to completion");
+  if (spec.suspend === true || holds(status, "Suspended")) return verdict("suspended", "It is suspended");
+  const pods = `${count(status.active)} active, ${count(status.succeeded)} succeeded`;
+  return verdict("waiting", `It has not finished: its pods are ${pods} and ${count(status.failed)} failed`);
+}
+
+export function cronJobHealth({ spec, status }: Parts): Health {
+  if (spec.suspend === true) return verdict("suspended", "Its schedule is suspended");
+  const [scheduled, succeeded] = [text(status.lastScheduleTime), text(status.lastSuccessfulTime)];
+  if (records(status.active).length > 0) return verdict("ok", "A job is running");
+  // Both are UTC in one format, so they compare as text.
+  if (succeeded < scheduled) return verdict("failing", `The job scheduled at ${scheduled} did not succeed`);
+  return succeeded ? verdict("ok", "Its last job succeeded") : verdict("unknown", "It has not run yet");
+}
+
+/** autoscaling/v1 has no conditions in its status, and keeps them as JSON in an annotation. */
+function annotatedConditions(metadata: Fields): unknown {
+  try {
+    return JSON.parse(text(record(metadata.annotations)["autoscaling.alpha.kubernetes.io/conditions"]));
+  } catch {
+    return [];
+  }
+}
+
+export function autoscalerHealth({ metadata, status: given }: Parts): Health {
+  const status = { conditions: given.conditions ?? annotatedConditions(metadata) };
+  const [able, active] = [condition(status, "AbleToScale"), condition(status, "ScalingActive")];
+  const failure = [able, active].find(({ reason }) => /^(Failed|Invalid|Ambiguous)/.test(text(reason)));
+  if (failure) return verdict("failing", "It cannot scale its target", failure);
+  if (active.reason === "ScalingDisabled") return verdict("suspended", "It is not scaling", active);
+  if (able.status === "True") return verdict("ok", "It is able to scale its target");
+  return verdict("waiting", "It is not able to scale its target yet", able);
+}
+
+export function disruptionBudgetHealth({ metadata, status }: Parts): Health {
+  const allowed = condition(status, "DisruptionAllowed");
+  if (isOutdated(metadata, status.observedGeneration ?? 0)) return outdated();
+  if (allowed.reason === "SyncFailed") return verdict("failing", "Its pods cannot be counted", allowed);
+  const [have, want] = [count(status.currentHealthy), count(status.desiredHealthy)];
+  return verdict(have < want ? "failing" : "ok", `It has ${have} healthy pods, and needs ${want}`);
+}
