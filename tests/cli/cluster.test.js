@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { once } from "node:events";
 import { readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
+import { createServer as createHttpsServer } from "node:https";
 import { dirname, join } from "node:path";
 import { text } from "node:stream/consumers";
 import { after, before, describe, test } from "node:test";
@@ -12,6 +13,7 @@ import { temporaryFolder } from "../support/processes.js";
 import { importSource } from "../support/source.js";
 import { ask, open, openSocket, runCommand, startCommand } from "./command.js";
 import { childrenOf, isRunning, listeningPorts } from "./inspect.js";
+import { adminKubeconfig } from "./kubeconfig.js";
 
 const PODS = "/api/v1/namespaces/default/pods";
 const pod = (name) => ({ metadata: { name }, spec: { containers: [{ name: "app", image: "app" }] } });
@@ -23,15 +25,6 @@ function start(args = [], env = {}) {
     KUBECONFIG: plane.users.admin.kubeconfig,
     ...env,
   });
-}
-
-/** The admin's kubeconfig after `change`. */
-function kubeconfigWith(change) {
-  const config = JSON.parse(readFileSync(plane.users.admin.kubeconfig, "utf8"));
-  change(config);
-  const path = join(temporaryFolder(), "kubeconfig");
-  writeFileSync(path, JSON.stringify(config));
-  return path;
 }
 
 const kubectlOf = ({ pid }) => childrenOf(pid).find((child) => child.command.startsWith("kubectl"));
@@ -102,8 +95,56 @@ describe("reading", () => {
     await eventually(async () => assert.equal(await watches(), 0));
   });
 
+  test("an event of many chunks is one WebSocket message", async () => {
+    const [path, data] = ["/api/v1/namespaces/default/configmaps", { text: "潮".repeat(300_000) }];
+    const { socket, messages } = await openSocket(command.origin, `${path}?watch=1`);
+    for (const name of ["one", "two"]) await plane.request("POST", path, { metadata: { name }, data });
+    await eventually(() => messages.length === 2);
+    socket.terminate();
+    assert.ok(messages.every(({ object }) => object.data.text === data.text));
+  });
+
+  test("a followed log comes piece by piece, and ends at the kubelet when the page goes", async (t) => {
+    const { cluster } = JSON.parse(readFileSync(plane.users.admin.kubeconfig, "utf8")).clusters[0];
+    const certificate = cluster["certificate-authority"];
+    const [cert, key] = [certificate, certificate.replace(/crt$/, "key")].map((path) => readFileSync(path));
+    const kubelet = createHttpsServer({ cert, key });
+    t.after(() => kubelet.close().closeAllConnections());
+    await once(kubelet.listen(0, "127.0.0.1"), "listening");
+    const status = {
+      addresses: [{ type: "InternalIP", address: "127.0.0.1" }],
+      daemonEndpoints: { kubeletEndpoint: { Port: kubelet.address().port } },
+    };
+    await plane.request("POST", "/api/v1/nodes", { metadata: { name: "node" }, status });
+    await plane.request("POST", PODS, { ...pod("talker"), spec: { ...pod().spec, nodeName: "node" } });
+
+    const opening = open(command.origin, `${PODS}/talker/log?follow=true`, {
+      headers: { "accept-encoding": "gzip" },
+    });
+    const [{ url }, log] = await Promise.race([
+      once(kubelet, "request"),
+      opening.then(({ statusCode }) => assert.fail(`the answer ${statusCode} is not the kubelet's`)),
+    ]);
+    assert.equal(url, "/containerLogs/default/talker/app?follow=true");
+    log.write("first\n");
+    const response = await opening;
+    assert.equal(String(await once(response, "data")), "first\n");
+    log.write("no line end");
+    assert.equal(String(await once(response, "data")), "no line end");
+    response.destroy();
+    await eventually(() => log.destroyed);
+  });
+
+  test("lists of metrics reach the cluster, whose Audit-Id comes back", async () => {
+    for (const rest of ["nodes", "pods", "namespaces/default/pods"]) {
+      const { status, headers } = await ask(command.origin, `/apis/metrics.k8s.io/v1beta1/${rest}`);
+      assert.equal(status, 404);
+      assert.match(headers["audit-id"], /^[\da-f-]{36}$/);
+    }
+  });
+
   test("the page learns the context and the namespace, from -n or else the kubeconfig", async (t) => {
-    const file = kubeconfigWith((config) => {
+    const file = adminKubeconfig(plane, (config) => {
       config.contexts.push({
         name: "team",
         context: { cluster: "test", user: "admin", namespace: "team-a" },
@@ -116,12 +157,17 @@ describe("reading", () => {
       const other = await start(["--kubeconfig", file, "--context", "team", ...args]);
       t.after(() => other.kill("SIGTERM"));
       const { body } = await ask(other.origin, "/kubetide.json");
-      assert.deepEqual(JSON.parse(body), { demo: false, context: "team", namespace });
+      assert.deepEqual(JSON.parse(body), {
+        demo: false,
+        context: "team",
+        namespace,
+        contexts: [{ name: "team", url: "/", namespace }],
+      });
     }
   });
 
   test("a token that the cluster refuses gets one line, without the token", async () => {
-    const KUBECONFIG = kubeconfigWith((config) => {
+    const KUBECONFIG = adminKubeconfig(plane, (config) => {
       config.users[0].user.token = "expired-token";
     });
     const { code, output } = await runCommand([], { KUBECONFIG });
@@ -138,7 +184,7 @@ describe("a login plugin", { timeout: 120_000 }, () => {
     const credential = join(temporaryFolder(), "credential");
     const status = { token: plane.users.admin.token };
     writeFileSync(credential, JSON.stringify({ apiVersion, kind: "ExecCredential", status }));
-    const KUBECONFIG = kubeconfigWith((config) => {
+    const KUBECONFIG = adminKubeconfig(plane, (config) => {
       const args = ["-c", `${work}\ncat "$0"`, credential];
       config.users[0].user = { exec: { apiVersion, command: "sh", args, interactiveMode: "Never" } };
     });
@@ -169,14 +215,20 @@ describe("the guard", () => {
     assert.equal((await plane.request("GET", `${PODS}/web`)).metadata.deletionTimestamp, undefined);
   });
 
-  test("every subresource is refused, by fetch and by WebSocket, however it is spelt", async () => {
-    const spellings = ["%65xec", "/exec", "exec/", "x/../exec", "log"].map((rest) => `${PODS}/web/${rest}`);
+  test("every subresource but a pod's log is refused, by fetch and by WebSocket, however it is spelt", async () => {
+    const spellings = ["%65xec", "/exec", "exec/", "x/../exec", "log/x", "log/../exec", "status"].map(
+      (rest) => `${PODS}/web/${rest}`,
+    );
     for (const path of [
       ...["exec", "attach", "portforward", "proxy", "proxy/x"].map((name) => `${PODS}/web/${name}`),
       ...spellings,
       ...["%2F", "%2f", "%252F", "%5C", "%zz"].map((slash) => `${PODS}/web${slash}exec`),
       "/api/v1/namespaces/default/services/none/proxy",
       "/api/v1/nodes/none/proxy",
+      "/api/v1/nodes/none/log",
+      "/api/v1/namespaces/default/services/none/log",
+      "/apis/example.com/v1/namespaces/default/pods/web/log",
+      "/apis/apps/v1/namespaces/default/deployments/none/scale",
       "/api/v1/proxy/nodes",
       "/api/v1/%2e%2e/%2e%2e",
       "/apis/subresources.kubevirt.io/v1/namespaces/default/virtualmachineinstances/none/console",
@@ -193,6 +245,9 @@ describe("the guard", () => {
 
   test("a connection is upgraded only to a WebSocket watch", async () => {
     assert.equal((await openSocket(command.origin, PODS)).status, 403);
+    for (const log of ["log", "log/", "%6cog"]) {
+      assert.equal((await openSocket(command.origin, `${PODS}/web/${log}?watch=1`)).status, 403, log);
+    }
     const headers = { connection: "Upgrade", upgrade: "SPDY/3.1" };
     assert.equal((await ask(command.origin, `${PODS}?watch=1`, { headers })).status, 403);
   });

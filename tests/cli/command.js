@@ -1,14 +1,37 @@
 // Runs the built command as a user would, and speaks to it without fetch's limits on paths and headers.
+import { execFileSync } from "node:child_process";
+import { openSync, writeSync } from "node:fs";
 import { request } from "node:http";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import WebSocket from "ws";
-import { root, startProcess } from "../support/processes.js";
+import { root, startProcess, temporaryFolder } from "../support/processes.js";
+
+const COMMAND = join(root, "dist/cli.js");
+
+/** Keeps the command from any cluster that this machine knows, or runs in. */
+function environment(env) {
+  const HOME = temporaryFolder();
+  return { ...process.env, HOME, KUBECONFIG: join(HOME, "none"), KUBERNETES_SERVICE_HOST: undefined, ...env };
+}
 
 function spawnCommand(args, env) {
-  return startProcess(process.execPath, [join(root, "dist/cli.js"), ...args], {
-    env: { ...process.env, ...env },
+  return startProcess(process.execPath, [COMMAND, ...args], { env: environment(env) });
+}
+
+/** Starts the command on a pseudo-terminal. The result is `startProcess`'s, with `type(text)`. */
+export function spawnOnTerminal(args, env) {
+  const fifo = join(temporaryFolder(), "keyboard");
+  execFileSync("mkfifo", [fifo]);
+  const keyboard = openSync(fifo, "r+");
+  const line = [process.execPath, COMMAND, ...args]
+    .map((word) => `'${word.replaceAll("'", "'\\''")}'`)
+    .join(" ");
+  const terminal = startProcess("script", ["--quiet", "--return", "--command", `exec ${line}`, "/dev/null"], {
+    env: environment({ SHELL: "/bin/sh", ...env }),
+    stdio: [keyboard, "pipe", "pipe"],
   });
+  return { ...terminal, type: (keys) => writeSync(keyboard, keys) };
 }
 
 /** Runs the command to its end. */
@@ -18,11 +41,18 @@ export async function runCommand(args, env) {
   return { code, output: command.output() };
 }
 
-/** Starts the command and waits for its URL. The result is `startProcess`'s, with `url` and `origin`. */
-export async function startCommand(args, env) {
-  const command = spawnCommand(args, env);
-  const [url] = await command.until(() => /http:\S+(?=\n)/.exec(command.output()));
+/** Waits for the command's URL. The result is `command`, with `url` and `origin`. */
+export async function whenServing(command) {
+  const [url] = await command.until(() => /http:\S+(?=\r?\n)/.exec(command.output()));
   return { ...command, url, origin: new URL(url).origin };
+}
+
+export function startCommand(args, env) {
+  return whenServing(spawnCommand(args, env));
+}
+
+export async function clusterInfo(origin) {
+  return JSON.parse((await ask(origin, "/kubetide.json")).body);
 }
 
 /** Resolves with the response as soon as its headers arrive. */

@@ -8,7 +8,7 @@ import { test } from "node:test";
 import { findKubectl } from "../../scripts/tools/kube.js";
 import { eventually } from "../support/eventually.js";
 import { root, startProcess, temporaryFolder } from "../support/processes.js";
-import { ask, openSocket, runCommand, startCommand } from "./command.js";
+import { ask, clusterInfo, openSocket, runCommand, startCommand } from "./command.js";
 
 const folder = temporaryFolder();
 const NO_KUBECTL = { PATH: folder };
@@ -87,6 +87,12 @@ test("an unknown context gets one line with the known ones", async () => {
   await assertOneLine([], { ...NO_CONFIG, KUBECONFIG }, /no context is current.*prod, staging/);
 });
 
+test("a context whose cluster is missing gets one line, and no default server is tried", async (t) => {
+  const KUBECONFIG = writeKubeconfig("bare", { contexts: [{ name: "c", context: { cluster: "gone" } }] });
+  const env = { ...NO_CONFIG, KUBECONFIG, KUBERNETES_MASTER: `http://127.0.0.1:${await holdPort(t)}` };
+  await assertOneLine(["--context=c"], env, /cluster "gone", for which the kubeconfig has no server/);
+});
+
 test("an unreachable cluster gets one line that points to --demo", async (t) => {
   const port = await holdPort(t);
   const KUBECONFIG = writeKubeconfig("down", {
@@ -119,6 +125,26 @@ test("a server behind a path prefix is reached, even if it forbids /version", as
   assert.equal(headers["access-control-allow-origin"], undefined);
 });
 
+test("a gateway may hide /version, but one that gives a web page gets one line", async (t) => {
+  const server = createHttpServer(({ url }, response) => {
+    const type = url.startsWith("/portal") ? "text/html" : "application/json";
+    response.writeHead(url === "/version" ? 404 : 200, { "content-type": type }).end("{}");
+  });
+  t.after(() => server.close());
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  const paths = Object.entries({ strict: "", portal: "/portal" });
+  const origin = `http://127.0.0.1:${server.address().port}`;
+  const KUBECONFIG = writeKubeconfig("gateways", {
+    clusters: paths.map(([name, path]) => ({ name, cluster: { server: origin + path } })),
+    contexts: paths.map(([name]) => ({ name, context: { cluster: name } })),
+  });
+  const env = { ...NO_CONFIG, KUBECONFIG };
+  const command = await startCommand(["--no-open", "--port=0", "--context=strict"], env);
+  t.after(() => command.kill("SIGTERM"));
+  assert.equal((await ask(command.origin, "/api/v1/pods")).status, 200);
+  await assertOneLine(["--context=portal"], env, /answers with a web page/);
+});
+
 test("a busy port gets one line", async (t) => {
   const port = await holdPort(t);
   await assertOneLine(
@@ -149,7 +175,17 @@ test("the browser is opened at the URL that is printed", async (t) => {
 test("the demo needs no kubectl and no browser, has the size asked for, and is behind the guard", async (t) => {
   const command = await startCommand(["--demo", "--port=0", "--pods=700"], { ...NO_KUBECTL, BROWSER: "" });
   t.after(() => command.kill());
-  assert.deepEqual(JSON.parse((await ask(command.origin, "/kubetide.json")).body), { demo: true });
+  const info = await clusterInfo(command.origin);
+  const { url } = info.contexts[1];
+  assert.deepEqual(info, {
+    demo: true,
+    contexts: [
+      { name: "demo", url: "/" },
+      { name: "demo-small", url },
+    ],
+  });
+  const small = JSON.parse((await ask(command.origin, `${url}/api/v1/pods`)).body).items;
+  assert.ok(small.length > 0 && small.length < 50, `${small.length} pods`);
   const { items } = JSON.parse((await ask(command.origin, "/api/v1/pods")).body);
   // Deployments are rolling, so a few pods come and go.
   assert.ok(Math.abs(items.length - 700) < 35, `${items.length} pods`);

@@ -1,15 +1,12 @@
-// Passes requests that the guard allowed to kubectl proxy, and its answers back.
-import {
-  Agent,
-  type IncomingHttpHeaders,
-  type IncomingMessage,
-  request,
-  type ServerResponse,
-} from "node:http";
+// Passes requests that the guard allowed to a cluster, and its answers back.
+import type { IncomingHttpHeaders, IncomingMessage, ServerResponse } from "node:http";
 import { type Duplex, pipeline } from "node:stream";
-import type { Upstream } from "./proxy.js";
+import { type WebSocket, WebSocketServer } from "ws";
+import type { Connection } from "./connection.js";
+import { CommandError, sentences } from "./error.js";
 import { type Refusal, refuse, refuseUpgrade } from "./reply.js";
 import type { Backend } from "./server.js";
+import { LoginError } from "./session.js";
 
 // Only listed headers pass. Credentials and impersonation stay out of requests; CORS and cookies stay out
 // of answers.
@@ -24,81 +21,93 @@ const RESPONSE_HEADERS = [
   "retry-after",
   "warning",
 ];
-const UPGRADE_HEADERS = ["origin", "sec-websocket-key", "sec-websocket-version", "user-agent"];
+const LINE_END = 0x0a;
+const NORMAL_CLOSURE = 1000;
+
+const webSockets = new WebSocketServer({ noServer: true, clientTracking: false, maxPayload: 1024 });
+
+export function forwardTo(connection: Connection): Backend {
+  return {
+    handle(incoming, response) {
+      forwardRequest(connection, incoming, response).catch((error) => refuse(response, refusalFor(error)));
+    },
+    upgrade(incoming, socket, head) {
+      forwardWatch(connection, incoming, socket, head).catch((error) =>
+        refuseUpgrade(socket, refusalFor(error)),
+      );
+    },
+  };
+}
+
+async function forwardRequest(
+  connection: Connection,
+  { method, url: path = "/", headers }: IncomingMessage,
+  response: ServerResponse,
+): Promise<void> {
+  const signal = whenClosed(response);
+  const answer = await connection.send({ method, path, headers: only(REQUEST_HEADERS, headers), signal });
+  // A quiet watch or log has no body for minutes, and its client is waiting for the headers.
+  response.writeHead(answer.statusCode ?? 502, only(RESPONSE_HEADERS, answer.headers)).flushHeaders();
+  // If the answer breaks off, this destroys the page's socket. A clean end would pass for a watch that
+  // ended on time, which is evidence of health.
+  pipeline(answer, response, () => {});
+}
+
+/**
+ * The WebSocket ends here, and the cluster gets a plain watch. kubectl would dial an upgrade straight to
+ * the server, past `proxy-url` and HTTPS_PROXY, and many gateways refuse upgrades.
+ */
+async function forwardWatch(
+  connection: Connection,
+  incoming: IncomingMessage,
+  socket: Duplex,
+  head: Buffer,
+): Promise<void> {
+  const headers = { ...only(["user-agent"], incoming.headers), accept: "application/json" };
+  // Node keeps an upgraded socket half open when the page has closed its side.
+  const signal = whenClosed(socket.once("end", () => socket.destroy()));
+  const answer = await connection.send({ path: incoming.url ?? "/", headers, signal });
+  if (answer.statusCode !== 200 || !answer.headers["content-type"]?.includes("json")) {
+    const message = "the cluster refused this watch; the same URL by fetch tells why";
+    throw new CommandError(message, answer.statusCode === 200 ? 502 : answer.statusCode);
+  }
+  webSockets.handleUpgrade(incoming, socket, head, (webSocket) => {
+    webSocket.on("error", () => webSocket.terminate());
+    sendLines(answer, webSocket).then(
+      () => webSocket.close(NORMAL_CLOSURE),
+      () => webSocket.terminate(),
+    );
+  });
+}
+
+/** Sends each line as one message. A line that spans chunks goes in fragments, so nothing is held. */
+async function sendLines(chunks: AsyncIterable<Buffer>, webSocket: WebSocket): Promise<void> {
+  let fin = true;
+  for await (const chunk of chunks) {
+    await new Promise((written) => {
+      for (let start = 0, end = 0; start < chunk.length; start = end) {
+        end = chunk.indexOf(LINE_END, start) + 1 || chunk.length;
+        fin = chunk[end - 1] === LINE_END;
+        const isLast = end === chunk.length;
+        webSocket.send(chunk.subarray(start, end), { binary: false, fin }, isLast ? written : undefined);
+      }
+    });
+  }
+  if (!fin) throw new Error("the watch ended within a line");
+}
 
 function only(names: string[], headers: IncomingHttpHeaders): IncomingHttpHeaders {
   return Object.fromEntries(Object.entries(headers).filter(([name]) => names.includes(name)));
 }
 
-const noAnswer = (error: Error): Refusal => ({
-  code: 502,
-  message: `kubectl proxy did not answer: ${error.message}`,
-});
-
-export function forwardTo(upstream: Upstream): Backend {
-  const agent = new Agent({ keepAlive: true });
-  return {
-    handle: (incoming, response) => forwardRequest(upstream, agent, incoming, response),
-    upgrade: (incoming, socket, head) => forwardUpgrade(upstream, incoming, socket, head),
-  };
+function whenClosed(stream: ServerResponse | Duplex): AbortSignal {
+  const closed = new AbortController();
+  stream.once("close", () => closed.abort());
+  return closed.signal;
 }
 
-function forwardRequest(
-  upstream: Upstream,
-  agent: Agent,
-  incoming: IncomingMessage,
-  response: ServerResponse,
-): void {
-  const headers = { ...only(REQUEST_HEADERS, incoming.headers), host: upstream.host };
-  const outgoing = request({
-    ...upstream.address,
-    agent,
-    method: incoming.method,
-    path: incoming.url,
-    headers,
-  });
-  outgoing.on("response", (answer) => {
-    // A quiet watch has no body for minutes, and its client is waiting for the headers.
-    response.writeHead(answer.statusCode ?? 502, only(RESPONSE_HEADERS, answer.headers)).flushHeaders();
-    // If the answer breaks off, this destroys the page's socket. A clean end would pass for a watch that
-    // ended on time, which is evidence of health.
-    pipeline(answer, response, () => {});
-  });
-  outgoing.on("error", (error) =>
-    response.headersSent ? response.destroy() : refuse(response, noAnswer(error)),
-  );
-  response.on("close", () => {
-    if (!response.writableFinished) outgoing.destroy();
-  });
-  outgoing.end();
-}
-
-function forwardUpgrade(upstream: Upstream, incoming: IncomingMessage, socket: Duplex, head: Buffer): void {
-  const headers = {
-    // The API server refuses a WebSocket that has no Origin.
-    origin: "http://localhost",
-    ...only(UPGRADE_HEADERS, incoming.headers),
-    host: upstream.host,
-    connection: "Upgrade",
-    upgrade: "websocket",
-  };
-  const outgoing = request({ ...upstream.address, agent: false, path: incoming.url, headers });
-  outgoing.on("upgrade", (answer, peer, peerHead) => {
-    const accept = `Sec-WebSocket-Accept: ${answer.headers["sec-websocket-accept"]}`;
-    socket.write(
-      `HTTP/1.1 101 Switching Protocols\r\nConnection: Upgrade\r\nUpgrade: websocket\r\n${accept}\r\n\r\n`,
-    );
-    socket.write(peerHead);
-    peer.write(head);
-    pipeline(peer, socket, () => socket.destroy());
-    pipeline(socket, peer, () => peer.destroy());
-  });
-  outgoing.on("response", (answer) => {
-    answer.resume();
-    const message = "the cluster refused this WebSocket; the same URL by fetch tells why";
-    refuseUpgrade(socket, { code: answer.statusCode ?? 502, message });
-  });
-  outgoing.on("error", (error) => refuseUpgrade(socket, noAnswer(error)));
-  socket.on("close", () => outgoing.destroy());
-  outgoing.end();
+function refusalFor(error: Error): Refusal {
+  const code = error instanceof CommandError ? error.code : 502;
+  const said = error instanceof LoginError && error.pluginText && `The plugin said: ${error.pluginText}`;
+  return { code, message: said ? `${sentences(error.message)} ${said}` : error.message };
 }

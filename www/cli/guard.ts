@@ -20,22 +20,23 @@ export function checkCaller({ method, headers }: IncomingMessage): Refusal | und
   return undefined;
 }
 
-/** Allows discovery, and getting, listing and watching objects. */
+/** Allows discovery, getting, listing and watching objects, and reading a pod's log. */
 export function checkApiRequest(request: IncomingMessage): Refusal | undefined {
   // A <script> or an <img> on another site sends no Origin.
   if (!["same-origin", "none"].includes(String(request.headers["sec-fetch-site"] ?? "none"))) {
     return forbidden("kubetide answers only its own page, not another origin");
   }
-  if (readsObjects(pathOf(request))) return undefined;
+  const segments = segmentsOf(request);
+  if (readsObjects(segments) || readsLog(segments)) return undefined;
   return forbidden(
-    "kubetide only reads objects: exec, attach, port-forward, proxy and other subresources are refused",
+    "kubetide only reads objects and logs: exec, attach, port-forward, proxy and other subresources are refused",
   );
 }
 
 /** Allows a WebSocket only for a watch. */
 export function checkUpgrade(request: IncomingMessage): Refusal | undefined {
   const query = new URLSearchParams(request.url?.slice(pathOf(request).length));
-  const isWatch = ["1", "true"].includes(query.get("watch") ?? "");
+  const isWatch = ["1", "true"].includes(query.get("watch") ?? "") && !readsLog(segmentsOf(request));
   if (isWatch && request.headers.upgrade?.toLowerCase() === "websocket") return undefined;
   return forbidden("kubetide upgrades a connection only to a WebSocket, and only for a watch");
 }
@@ -45,9 +46,17 @@ export function pathOf(request: IncomingMessage): string {
   return request.url?.split("?", 1)[0] ?? "";
 }
 
-function readsObjects(path: string): boolean {
-  const [start, top, ...segments] = path.replace(/\/$/, "").split("/").map(plainSegment);
-  if (start !== "" || segments.some((segment) => !segment)) return false;
+/** The decoded segments of the path, or none if any is empty or could be read in two ways. */
+function segmentsOf(request: IncomingMessage): string[] {
+  const [start, ...segments] = pathOf(request).replace(/\/$/, "").split("/").map(plainSegment);
+  return start === "" && segments.every((segment): segment is string => !!segment) ? segments : [];
+}
+
+function readsLog(segments: string[]): boolean {
+  return /^api\/v1\/namespaces\/[^/]+\/pods\/[^/]+\/log$/.test(segments.join("/"));
+}
+
+function readsObjects([top, ...segments]: string[]): boolean {
   if (top === "version") return segments.length === 0;
   if (top !== "api" && top !== "apis") return false;
   // What follows the group and version is [namespaces/NAMESPACE/]PLURAL[/NAME], and then a subresource.

@@ -8,7 +8,8 @@ export const HELP = `Usage: kubetide [options]
 
 Serves a live, read-only dashboard of a Kubernetes cluster on this machine.
 
-  --context NAME        the kubeconfig context (default: the current one)
+  --context NAME        the kubeconfig context (default: the current one);
+                        repeat it to switch among several: the last opens first
   --kubeconfig FILE     the kubeconfig (default: as for kubectl)
   -n, --namespace NAME  the namespace to show first; several with commas
   --port PORT           the port, 0 for any (default: ${DEFAULT_PORT}, or any if that is busy)
@@ -19,7 +20,7 @@ Serves a live, read-only dashboard of a Kubernetes cluster on this machine.
   -v, --version         print the version`;
 
 const FLAGS = {
-  context: { type: "string" },
+  context: { type: "string", multiple: true },
   kubeconfig: { type: "string" },
   namespace: { type: "string", short: "n" },
   port: { type: "string" },
@@ -33,11 +34,10 @@ const FLAGS = {
 export type Options = ReturnType<typeof parseOptions>;
 
 export function parseOptions(args: string[]) {
-  const { "no-open": noOpen, port, pods, ...flags } = readFlags(args);
-  for (const name of ["context", "kubeconfig"] as const) {
-    if (flags[name] === "") throw new CommandError(`--${name} is empty. Give it a value, or leave it out.`);
-    if (flags[name] && flags.demo)
-      throw new CommandError(`--demo uses no cluster. Leave out --demo or --${name}.`);
+  const { "no-open": noOpen, port, pods, context = [], ...flags } = readFlags(args);
+  for (const [name, value] of Object.entries({ context: context.at(-1), kubeconfig: flags.kubeconfig })) {
+    if (value === "") throw new CommandError(`--${name} is empty. Give it a value, or leave it out.`);
+    if (value && flags.demo) throw new CommandError(`--demo uses no cluster. Leave out --demo or --${name}.`);
   }
   if (pods !== undefined && !flags.demo)
     throw new CommandError("--pods is the size of the demo. Add --demo.");
@@ -47,6 +47,7 @@ export function parseOptions(args: string[]) {
   }
   return {
     ...flags,
+    contexts: context.filter(Boolean),
     open: !noOpen,
     port: wholeNumber("port", port, 0, 65_535),
     pods: wholeNumber("pods", pods, 1, MOST_PODS),

@@ -4,20 +4,40 @@ import { randomBytes } from "node:crypto";
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { createInterface } from "node:readline";
-import { whenEnded } from "./child.js";
-import { CommandError } from "./error.js";
+import { CommandError, sentences } from "./error.js";
+import { causeOf, whenEnded } from "./kubectl.js";
 
-/** Where requests go, and the Host that they must carry. */
-export interface Upstream {
+export interface KubectlProxy {
   address: { socketPath: string } | { host: string; port: number };
+  /** The Host that requests must carry. */
   host: string;
+  /** Resolves, with the exit code or the signal, when kubectl has ended. */
+  ended: Promise<number | string>;
+  /** Calls back with what a login plugin writes for the user, as it comes. */
+  onPluginText(listener: (text: string) => void): void;
+  stop(): void;
 }
 
-export interface KubectlProxy extends Upstream {
-  /** Resolves, with the reason, if kubectl ends by itself. */
-  ended: Promise<CommandError>;
-}
+/** kubectl found no credentials, and asked for a name and a password. API servers accept neither. */
+export class NoCredentials extends Error {}
+
+/**
+ * kubectl's own log, which shares stderr with the plugin. It has an entry for every watch that a page
+ * closes. Plugins log in the same format, so the name of the source file decides.
+ */
+const KUBECTL_LOG = new RegExp(
+  [
+    String.raw`[EWI]\d{4} [\d:.]+ +\d+ (proxy|proxy_server|upgradeaware|reverseproxy|exec|cert_rotation)\.go:\d+\]`,
+    // Only the entry for a missing plugin has several lines, and then no plugin is writing.
+    String.raw`(.* executable .* not found\n[^]*|.*\n?)|\d{4}/\d\d/\d\d [\d:]+ http(util)?: .*\n?`,
+  ].join(""),
+  "g",
+);
+
+const running = new Set<() => void>();
+process.once("exit", () => {
+  for (const stop of running) stop();
+});
 
 /** Node on Windows cannot connect to a unix socket, so there the proxy gets a port and a secret Host. */
 export async function startProxy(flags: string[], platform = process.platform): Promise<KubectlProxy> {
@@ -33,28 +53,45 @@ export async function startProxy(flags: string[], platform = process.platform): 
     // Some servers, such as Rancher's, have a path in their URL.
     "--append-server-path",
   ];
-  const child = spawn("kubectl", args, { stdio: ["ignore", "pipe", "pipe"], windowsHide: true });
-  endWithThisProcess(child, folder);
+  // A login plugin may ask for a password whenever its token expires, so kubectl keeps the keyboard.
+  const child = spawn("kubectl", args, { stdio: ["inherit", "pipe", "pipe"], windowsHide: true });
+  const stop = endWithThisProcess(child, folder);
+  const ended = whenEnded(child).finally(stop);
 
-  // kubectl logs every watch that a page closes, so only its last words are kept.
-  let lastLine = "";
-  createInterface({ input: child.stderr }).on("line", (line) => {
-    lastLine = line;
-  });
-  const ended = new Promise<CommandError>((resolve) => {
-    const end = (why: string) =>
-      resolve(new CommandError(`kubectl proxy ended (${why}). Start kubetide again.`));
-    child.on("error", (error) => end(error.message));
-    whenEnded(child, (code, signal) => end(signal ?? (lastLine || `code ${code}`)));
-  });
+  let [output, errors] = ["", ""];
+  const keepErrors = (text: string) => {
+    errors += text;
+  };
+  child.stderr.setEncoding("utf8").on("data", keepErrors);
   const where = await new Promise<string>((resolve, reject) => {
-    createInterface({ input: child.stdout }).on("line", (line) => {
-      if (line.startsWith("Starting to serve on ")) resolve(line);
+    child.stdout.setEncoding("utf8").on("data", (text: string) => {
+      output += text;
+      const [, address] = /^Starting to serve on (.*)\n/m.exec(output) ?? [];
+      if (address) resolve(address);
+      else if (output.includes("Please enter Username")) {
+        stop();
+        reject(new NoCredentials());
+      }
     });
-    void ended.then(reject);
+    ended.then(
+      (end) => reject(new CommandError(sentences(`kubectl proxy did not start: ${causeOf(errors, end)}`))),
+      reject,
+    );
   });
-  const address = socketPath ? { socketPath } : { host: "127.0.0.1", port: Number(where.split(":").pop()) };
-  return { address, host, ended };
+  child.stderr.off("data", keepErrors);
+
+  return {
+    address: socketPath ? { socketPath } : { host: "127.0.0.1", port: Number(where.split(":").pop()) },
+    host,
+    ended,
+    onPluginText(listener) {
+      child.stderr.on("data", (text: string) => {
+        const rest = text.replace(KUBECTL_LOG, "");
+        if (rest) listener(rest);
+      });
+    },
+    stop,
+  };
 }
 
 /** A new folder that only this user may enter, with a path short enough for a socket (104 bytes). */
@@ -69,7 +106,8 @@ function privateFolder(): string {
   }
 }
 
-function endWithThisProcess(child: ChildProcess, folder: string | undefined): void {
+/** Returns a function that ends the child and removes its folder sooner. */
+function endWithThisProcess(child: ChildProcess, folder: string | undefined): () => void {
   // No handler runs on SIGKILL or an abort, but the pipe to this shell closes. Windows needs no such
   // help: there Node's children belong to a job that ends with it.
   const script = 'read -r line; kill -9 "$1"; rm -rf "$2"';
@@ -81,9 +119,12 @@ function endWithThisProcess(child: ChildProcess, folder: string | undefined): vo
           env: { PATH: `${process.env.PATH}:/usr/bin:/bin` },
         }).on("error", () => {})
       : undefined;
-  process.once("exit", () => {
+  const stop = () => {
+    running.delete(stop);
     reaper?.kill("SIGKILL");
-    child.kill("SIGKILL");
+    if (child.pid) child.kill("SIGKILL");
     if (folder) rmSync(folder, { recursive: true, force: true });
-  });
+  };
+  running.add(stop);
+  return stop;
 }
