@@ -20,7 +20,7 @@ const PODS = "/api/v1/namespaces/default/pods";
 let plane;
 
 before(async () => {
-  plane = await startControlPlane();
+  plane = await startControlPlane({ args: ["--cors-allowed-origins=^https://allowed\\.example$"] });
   await populate(plane);
 });
 
@@ -74,6 +74,54 @@ test("the Role is enough for a watch of its namespace, and for no other", async 
     () => watch.get("web-1", "team-a").metadata.labels.name === name && watch.status.state === "live",
   );
   assert.equal((await fetch(`${proxy.url}/api/v1/pods`)).status, 403);
+});
+
+test("the extra rules open logs and metrics, which the Role alone does not", async () => {
+  const paths = [
+    "/api/v1/namespaces/team-a/pods/web-1/log",
+    "/apis/metrics.k8s.io/v1beta1/namespaces/team-a/pods",
+  ];
+  // This cluster has no kubelet and no metrics, so what is allowed gets 204 or 404.
+  const isForbidden = (path) =>
+    plane.request("GET", path, undefined, { user: "alice" }).then(
+      () => false,
+      ({ status }) => status === 403,
+    );
+  assert.deepEqual(await Promise.all(paths.map(isForbidden)), [true, true]);
+  const input = block("RoleBinding").replace("---\n", `${block("pods/log").trimEnd()}\n---\n`);
+  await plane.kubectl(["apply", "-f", "-"], { input });
+  await eventually(async () => assert.deepEqual(await Promise.all(paths.map(isForbidden)), [false, false]));
+});
+
+test("lists come in gzipped pages, and watches ask for no compression and hold no list", async (t) => {
+  const data = { text: "x".repeat(140_000) };
+  await plane.request("POST", "/api/v1/namespaces/team-b/configmaps", { metadata: { name: "large" }, data });
+  const requests = [];
+  const cluster = connect({
+    url: plane.url,
+    async fetch(url, init) {
+      const response = await fetch(url, init);
+      const query = Object.fromEntries(new URL(url).searchParams);
+      requests.push({ query, range: init.headers.Range, coding: response.headers.get("content-encoding") });
+      return response;
+    },
+  });
+  t.after(() => cluster.close());
+  await cluster.watch("configmaps", { namespace: "team-b" }).ready;
+  const watch = await eventually(() => requests.find(({ query }) => query.watch === "1") ?? null);
+  const [list] = requests;
+  assert.deepEqual([list.query.limit, list.range, list.coding], ["1000", undefined, "gzip"]);
+  assert.deepEqual([watch.query.sendInitialEvents, watch.range, watch.coding], [undefined, "bytes=0-", null]);
+});
+
+test("an API server that allows an origin still hides Audit-Id, Retry-After and its timing", async () => {
+  const origin = "https://allowed.example";
+  const { headers } = await fetch(plane.url + PODS, { headers: { origin } });
+  assert.deepEqual([headers.get("access-control-allow-origin"), headers.has("audit-id")], [origin, true]);
+  assert.deepEqual(
+    [headers.get("access-control-expose-headers"), headers.has("timing-allow-origin")],
+    ["Date", false],
+  );
 });
 
 test("the widget works under the policy", async (t) => {
