@@ -1,11 +1,14 @@
 //! The wasm surface. It is private to `www/testing/engine.ts`.
 
-use crate::{BodyId, Config, Flow, Millis, Request, StreamingLists};
+use crate::http::{BodyId, Flow, Request};
+use crate::server::{self, Config};
+use crate::time::Millis;
+use crate::watch::StreamingLists;
 use std::cell::Cell;
 use wasm_bindgen::prelude::*;
 
 #[wasm_bindgen]
-pub struct Server(crate::Server);
+pub struct Server(server::Server);
 
 #[wasm_bindgen]
 impl Server {
@@ -17,7 +20,7 @@ impl Server {
             "ignored" => StreamingLists::Ignored,
             _ => StreamingLists::Supported,
         };
-        Self(crate::Server::new(Config {
+        Self(server::Server::new(Config {
             seed: seed.to_bits(),
             streaming_lists,
             history,
@@ -70,6 +73,21 @@ impl Server {
     pub fn apply(&mut self, json: &str, now: f64) -> Result<String, JsError> {
         grow_ahead();
         Ok(self.0.apply(serde_json::from_str(json)?, now as Millis)?)
+    }
+
+    pub fn get(&self, json: &str) -> Result<Option<String>, JsError> {
+        Ok(self.0.get(&serde_json::from_str(json)?)?)
+    }
+
+    #[wasm_bindgen(js_name = recordChanges)]
+    pub fn record_changes(&mut self) {
+        self.0.record_changes();
+    }
+
+    /// Each change as `resource/namespace/name`, or as `resource/name` for a cluster-wide kind.
+    #[wasm_bindgen(js_name = takeChanges)]
+    pub fn take_changes(&mut self) -> Vec<String> {
+        self.0.take_changes().iter().map(|(resource, key)| format!("{resource}/{key}")).collect()
     }
 
     pub fn remove(&mut self, json: &str) -> Result<bool, JsError> {

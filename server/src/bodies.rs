@@ -1,27 +1,12 @@
 //! The responses that are still being read, and the dispatch of changes to the watchers among them.
 
+use crate::http::{BodyId, Flow};
 use crate::list::List;
 use crate::store::Change;
 use crate::time::Millis;
 use crate::watch::Watcher;
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
-
-/// A pull stops at the first whole object past this size.
-pub const CHUNK_BYTES: usize = 64 << 10;
-
-pub type BodyId = u32;
-
-/// What follows a pull.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Flow {
-    /// Pull again.
-    More,
-    /// Nothing more until `Server::take_woken` names this body.
-    Waiting,
-    /// The body is complete, and freed.
-    End,
-}
 
 pub enum Body {
     Text(String),

@@ -1,12 +1,13 @@
 //! The kinds that a cluster serves before any CRD is installed.
 
-use crate::kinds::{Kind, Printer};
-use crate::object::text_at;
+use crate::json::text_at;
+use crate::kind::{Kind, Printer, ScalePaths};
 use crate::table::{self, BuiltinPrinter};
 use std::rc::Rc;
 
 /// apiVersion, kind, plural, short name and traits. The traits are `n` (namespaced), `s` (has a status
-/// subresource), `g` (counts generations) and `a` (is in the category `all`).
+/// subresource), `r` (has a scale subresource), `g` (counts generations), `a` (is in the category `all`)
+/// and `l` (can only be listed).
 const KINDS: &str = "\
 v1 ConfigMap configmaps cm n
 v1 Endpoints endpoints ep n
@@ -18,16 +19,16 @@ v1 PersistentVolumeClaim persistentvolumeclaims pvc ns
 v1 PersistentVolume persistentvolumes pv s
 v1 Pod pods po nsga
 v1 PodTemplate podtemplates - ng
-v1 ReplicationController replicationcontrollers rc nsga
+v1 ReplicationController replicationcontrollers rc nsrga
 v1 ResourceQuota resourcequotas quota ns
 v1 Secret secrets - n
 v1 ServiceAccount serviceaccounts sa n
 v1 Service services svc nsa
 apps/v1 ControllerRevision controllerrevisions - n
 apps/v1 DaemonSet daemonsets ds nsga
-apps/v1 Deployment deployments deploy nsga
-apps/v1 ReplicaSet replicasets rs nsga
-apps/v1 StatefulSet statefulsets sts nsga
+apps/v1 Deployment deployments deploy nsrga
+apps/v1 ReplicaSet replicasets rs nsrga
+apps/v1 StatefulSet statefulsets sts nsrga
 autoscaling/v2 HorizontalPodAutoscaler horizontalpodautoscalers hpa nsa
 batch/v1 CronJob cronjobs cj nsga
 batch/v1 Job jobs - nsga
@@ -52,6 +53,11 @@ coordination.k8s.io/v1 Lease leases - n
 node.k8s.io/v1 RuntimeClass runtimeclasses - -
 discovery.k8s.io/v1 EndpointSlice endpointslices - ng";
 
+pub const METRICS_VERSION: &str = "metrics.k8s.io/v1beta1";
+const METRICS_KINDS: &str = "\
+metrics.k8s.io/v1beta1 NodeMetrics nodes - l
+metrics.k8s.io/v1beta1 PodMetrics pods - nl";
+
 thread_local! {
     // Built once: the simulator makes a server for each of a million seeds.
     static ALL: Rc<[Rc<Kind>]> = KINDS.lines().filter_map(describe).map(Rc::new).collect();
@@ -59,6 +65,10 @@ thread_local! {
 
 pub fn kinds() -> Rc<[Rc<Kind>]> {
     ALL.with(Rc::clone)
+}
+
+pub fn metrics_kinds() -> impl Iterator<Item = Rc<Kind>> {
+    METRICS_KINDS.lines().filter_map(describe).map(|kind| Rc::new(Kind { singular: String::new(), ..kind }))
 }
 
 fn describe(line: &str) -> Option<Kind> {
@@ -73,6 +83,12 @@ fn describe(line: &str) -> Option<Kind> {
         namespaced: traits.contains('n'),
         has_status: traits.contains('s'),
         has_generation: traits.contains('g'),
+        scale: traits.contains('r').then(|| ScalePaths {
+            spec_replicas: "spec.replicas".into(),
+            status_replicas: "status.replicas".into(),
+            selector: "spec.selector".into(),
+        }),
+        is_list_only: traits.contains('l'),
         fields: selectable_fields(kind).split_whitespace().map(String::from).collect(),
         columns: table::definitions(columns),
         ..Kind::new(group, version, kind, plural, Printer::Builtin(print))

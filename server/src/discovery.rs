@@ -1,13 +1,16 @@
 //! The documents that tell a client which kinds are served, in the aggregated and the older form.
 
 use crate::http::JSON;
-use crate::kinds::{Kind, Kinds};
+use crate::json::merge;
+use crate::kind::Kind;
+use crate::kinds::Kinds;
 use serde_json::{Value, json};
 use std::cmp::Reverse;
 
 const AGGREGATED: &str = "application/json;g=apidiscovery.k8s.io;v=v2;as=APIGroupDiscoveryList";
 const VERBS: [&str; 8] = ["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"];
-const STATUS_VERBS: [&str; 3] = ["get", "patch", "update"];
+const LIST_ONLY_VERBS: [&str; 2] = ["get", "list"];
+const SUBRESOURCE_VERBS: [&str; 3] = ["get", "patch", "update"];
 
 /// The document at a path, with its media type.
 pub fn document(kinds: &Kinds, path: &[&str], aggregated: bool) -> Option<(&'static str, Value)> {
@@ -82,6 +85,31 @@ fn group(kinds: &Kinds, name: &str) -> Option<Value> {
     Some(json!({ "name": name, "preferredVersion": versions.first()?, "versions": versions }))
 }
 
+fn verbs(kind: &Kind) -> &'static [&'static str] {
+    if kind.is_list_only { &LIST_ONLY_VERBS } else { &VERBS }
+}
+
+fn response_kind(kind: &Kind) -> Value {
+    json!({ "group": kind.group, "version": kind.version, "kind": kind.kind })
+}
+
+/// The name, the response's kind and the verbs of each subresource.
+fn subresources(kind: &Kind) -> Vec<(&'static str, Value, &'static [&'static str])> {
+    let mut all = Vec::new();
+    // Logs are served by the host, in `www/testing/logs`.
+    if &*kind.resource == "pods" {
+        all.push(("log", response_kind(kind), &["get"][..]));
+    }
+    if kind.scale.is_some() {
+        let scale = json!({ "group": "autoscaling", "version": "v1", "kind": "Scale" });
+        all.push(("scale", scale, &SUBRESOURCE_VERBS));
+    }
+    if kind.has_status {
+        all.push(("status", response_kind(kind), &SUBRESOURCE_VERBS));
+    }
+    all
+}
+
 fn with_aliases(mut resource: Value, kind: &Kind) -> Value {
     for (field, names) in [("shortNames", &kind.short_names), ("categories", &kind.categories)] {
         if !names.is_empty() {
@@ -100,9 +128,13 @@ fn resource_list(kinds: &Kinds, group: &str, version: &str) -> Option<Value> {
                 "verbs": verbs,
             })
         };
-        resources.push(with_aliases(entry(&kind.plural, &kind.singular, &VERBS), kind));
-        if kind.has_status {
-            resources.push(entry(&format!("{}/status", kind.plural), "", &STATUS_VERBS));
+        resources.push(with_aliases(entry(&kind.plural, &kind.singular, verbs(kind)), kind));
+        for (name, response, verbs) in subresources(kind) {
+            let mut resource = entry(&format!("{}/{name}", kind.plural), "", verbs);
+            if response != response_kind(kind) {
+                merge(&mut resource, response);
+            }
+            resources.push(resource);
         }
     }
     let group_version = &served(kinds, group, version).next()?.api_version;
@@ -125,14 +157,15 @@ fn aggregate<'a>(kinds: &Kinds, groups: impl Iterator<Item = &'a str>) -> Value 
 }
 
 fn aggregated_resource(kind: &Kind) -> Value {
-    let response_kind = json!({ "group": kind.group, "version": kind.version, "kind": kind.kind });
     let mut resource = json!({
-        "resource": kind.plural, "singularResource": kind.singular, "responseKind": response_kind,
-        "scope": if kind.namespaced { "Namespaced" } else { "Cluster" }, "verbs": VERBS,
+        "resource": kind.plural, "singularResource": kind.singular, "responseKind": response_kind(kind),
+        "scope": if kind.namespaced { "Namespaced" } else { "Cluster" }, "verbs": verbs(kind),
     });
-    if kind.has_status {
-        resource["subresources"] =
-            json!([{ "subresource": "status", "responseKind": response_kind, "verbs": STATUS_VERBS }]);
+    let entry =
+        |(name, response, verbs)| json!({ "subresource": name, "responseKind": response, "verbs": verbs });
+    let subresources: Vec<_> = subresources(kind).into_iter().map(entry).collect();
+    if !subresources.is_empty() {
+        resource["subresources"] = subresources.into();
     }
     with_aliases(resource, kind)
 }

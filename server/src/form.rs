@@ -1,7 +1,7 @@
 //! Writes objects in the form that a request accepts: whole, as metadata, or as rows of a Table.
 
 use crate::http::Query;
-use crate::kinds::{Kind, Printer};
+use crate::kind::{Kind, Printer};
 use crate::object::Versioned;
 use crate::status::{Failure, Result};
 use crate::table::{self, Row};
@@ -61,12 +61,17 @@ impl Form {
     /// An object on its own: the answer to a get, or the subject of an event.
     pub fn write_one(&mut self, out: &mut String, item: &Versioned, now: Millis) {
         if self.is_table {
-            self.open_table(out, &format!(r#""resourceVersion":"{}""#, item.version));
+            self.open_table(out, &self.version_member(item.version));
             self.write_item(out, item, now);
             out.push_str("]}");
         } else {
             self.write_object(out, item, true);
         }
+    }
+
+    /// The `resourceVersion` member of a list's or a Table's metadata. It is empty for a kind that has none.
+    pub fn version_member(&self, version: u64) -> String {
+        if self.kind.is_list_only { String::new() } else { format!(r#""resourceVersion":"{version}""#) }
     }
 
     /// A list up to its first item. `metadata` is the members of the list's own metadata.
@@ -115,7 +120,7 @@ impl Form {
 
     /// The subject of a BOOKMARK. In a Table it is a dummy row.
     pub fn write_bookmark(&mut self, out: &mut String, version: u64, ends_initial_events: bool) {
-        let member = format!(r#""resourceVersion":"{version}""#);
+        let member = self.version_member(version);
         if self.is_table {
             self.open_table(out, &member);
             out.push_str(r#"{"cells":"#);
@@ -177,7 +182,10 @@ impl Form {
         }
         self.open_object(out, with_type);
         out.push_str(&object.metadata);
-        let _ = write!(out, r#","resourceVersion":"{version}"}}"#);
+        if !self.kind.is_list_only {
+            let _ = write!(out, r#","resourceVersion":"{version}""#);
+        }
+        out.push('}');
         if self.detail == Detail::Whole {
             out.extend([&*object.content, &*object.status]);
         }

@@ -1,12 +1,28 @@
-//! What a request and a response are to a server that owns no socket.
+//! Requests, responses and query strings, as plain data.
 
-use crate::bodies::BodyId;
 use crate::status::{Failure, Result};
 use serde_json::Value;
 use std::borrow::Cow;
 
 pub const JSON: &str = "application/json";
+pub const MERGE_PATCH: &str = "application/merge-patch+json";
 const MAX_BODY_BYTES: usize = 3 << 20;
+
+/// A pull stops at the first whole object past this size.
+pub const CHUNK_BYTES: usize = 64 << 10;
+
+pub type BodyId = u32;
+
+/// What follows a pull.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Flow {
+    /// Pull again.
+    More,
+    /// Nothing more until `Server::take_woken` names this body.
+    Waiting,
+    /// The body is complete, and freed.
+    End,
+}
 
 #[derive(Clone, Copy, Default)]
 pub struct Request<'a> {
@@ -30,9 +46,14 @@ pub struct Response {
 }
 
 impl Request<'_> {
+    /// The content type without its parameters.
+    pub(crate) fn media_type(&self) -> &str {
+        self.content_type.split(';').next().unwrap_or("").trim()
+    }
+
     /// The body, which must be a JSON object of the given media type.
     pub(crate) fn json(&self, media_type: &str) -> Result<Value> {
-        let given = self.content_type.split(';').next().unwrap_or("").trim();
+        let given = self.media_type();
         if given != media_type && !(given.is_empty() && media_type == JSON) {
             let message = format!("the in-memory server cannot read {given:?} here; send {media_type}");
             return Err(Failure::new(415, "UnsupportedMediaType", message));

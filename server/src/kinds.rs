@@ -1,86 +1,36 @@
-//! Which kinds are served: the built-in ones, and those that CRDs add.
+//! Which kinds are served: the built-in ones, those that CRDs add, and metrics.
 
-use crate::object::{items, text};
+use crate::builtin;
+use crate::json::{items, text};
+use crate::kind::{Kind, Printer, ScalePaths};
 use crate::status::{Failure, Result};
-use crate::table::{self, CustomColumn, Row};
+use crate::table;
 use serde_json::Value;
 use std::rc::Rc;
 
 pub const CRDS: &str = "customresourcedefinitions.apiextensions.k8s.io";
 
-/// One version of one kind.
-pub struct Kind {
-    pub group: String,
-    pub version: String,
-    pub api_version: String,
-    pub kind: String,
-    pub list_kind: String,
-    pub plural: String,
-    pub singular: String,
-    /// `plural.group`: the name of the storage that all versions share.
-    pub resource: Rc<str>,
-    pub short_names: Vec<String>,
-    pub categories: Vec<String>,
-    pub namespaced: bool,
-    pub has_status: bool,
-    pub has_generation: bool,
-    /// What a field selector may name, besides the name and the namespace.
-    pub fields: Vec<String>,
-    /// A Table's `columnDefinitions`, as JSON.
-    pub columns: String,
-    pub printer: Printer,
-}
-
-pub enum Printer {
-    Builtin(fn(&Value, &mut Row)),
-    Custom(Vec<CustomColumn>),
-}
-
-impl Kind {
-    pub fn new(group: &str, version: &str, kind: &str, plural: &str, printer: Printer) -> Self {
-        let core = group.is_empty();
-        Self {
-            group: group.into(),
-            version: version.into(),
-            api_version: if core { version.into() } else { format!("{group}/{version}") },
-            kind: kind.into(),
-            list_kind: format!("{kind}List"),
-            plural: plural.into(),
-            singular: kind.to_lowercase(),
-            resource: if core { plural.into() } else { format!("{plural}.{group}").into() },
-            short_names: Vec::new(),
-            categories: Vec::new(),
-            namespaced: true,
-            has_status: false,
-            has_generation: true,
-            fields: Vec::new(),
-            columns: String::new(),
-            printer,
-        }
-    }
-
-    pub fn is_custom(&self) -> bool {
-        matches!(self.printer, Printer::Custom(_))
-    }
-}
-
 #[derive(Clone)]
 pub struct Kinds {
     builtin: Rc<[Rc<Kind>]>,
-    custom: Vec<Rc<Kind>>,
+    added: Vec<Rc<Kind>>,
 }
 
 impl Kinds {
     pub fn new() -> Self {
-        Self { builtin: crate::builtin::kinds(), custom: Vec::new() }
+        Self { builtin: builtin::kinds(), added: Vec::new() }
     }
 
     pub fn iter(&self) -> impl Iterator<Item = &Rc<Kind>> {
-        self.builtin.iter().chain(&self.custom)
+        self.builtin.iter().chain(&self.added)
     }
 
     pub fn by_path(&self, group: &str, version: &str, plural: &str) -> Option<Rc<Kind>> {
         self.iter().find(|k| k.plural == plural && k.group == group && k.version == version).cloned()
+    }
+
+    pub fn is_list_only(&self, resource: &str) -> bool {
+        self.added.iter().any(|kind| kind.is_list_only && &*kind.resource == resource)
     }
 
     /// The kind that an object says it is.
@@ -100,10 +50,17 @@ impl Kinds {
         })
     }
 
+    /// Starts to serve metrics.k8s.io if this object belongs to it, as installing metrics-server would.
+    pub fn add_metrics_for(&mut self, object: &Value) {
+        if object["apiVersion"] == builtin::METRICS_VERSION && !self.iter().any(|kind| kind.is_list_only) {
+            self.added.extend(builtin::metrics_kinds());
+        }
+    }
+
     /// Replaces the versions of a custom resource. With none, it is no longer served.
     pub fn define(&mut self, resource: &str, versions: Vec<Kind>) {
-        self.custom.retain(|kind| &*kind.resource != resource);
-        self.custom.extend(versions.into_iter().map(Rc::new));
+        self.added.retain(|kind| &*kind.resource != resource);
+        self.added.extend(versions.into_iter().map(Rc::new));
     }
 
     /// The served versions of a CRD.
@@ -155,8 +112,18 @@ fn custom_kind(spec: &Value, version: &Value) -> Kind {
         categories: strings(&names["categories"]),
         namespaced: spec["scope"] == "Namespaced",
         has_status: version["subresources"]["status"].is_object(),
+        scale: scale_paths(&version["subresources"]["scale"]),
         fields: paths.map(|path| path.trim_start_matches('.').into()).collect(),
         columns,
         ..base
     }
+}
+
+fn scale_paths(declared: &Value) -> Option<ScalePaths> {
+    let path = |field| text(&declared[field]).trim_start_matches('.').to_owned();
+    declared.is_object().then(|| ScalePaths {
+        spec_replicas: path("specReplicasPath"),
+        status_replicas: path("statusReplicasPath"),
+        selector: path("labelSelectorPath"),
+    })
 }

@@ -1,8 +1,7 @@
 //! Lists. Every page of one shows the same moment, for as long as the history reaches back to it.
 
-use crate::bodies::{CHUNK_BYTES, Flow};
 use crate::form::Form;
-use crate::http::Query;
+use crate::http::{CHUNK_BYTES, Flow, Query};
 use crate::object::Versioned;
 use crate::selector::Selector;
 use crate::status::{Failure, Result};
@@ -19,6 +18,8 @@ pub struct List {
 
 impl List {
     pub fn open(store: &Store, form: Form, selector: &Selector, query: &Query) -> Result<Self> {
+        // metrics-server ignores the options for paging and versions.
+        let query = if form.kind.is_list_only { &Query::parse("") } else { query };
         let limit = query.integer("limit")?;
         let (version, after) = start(store, query, limit > 0)?;
         let found = store.at(&form.kind.resource, version, &selector.prefix, &after).map_err(|failure| {
@@ -37,7 +38,7 @@ impl List {
         let mut rest = found.into_iter();
         let items: Vec<_> =
             rest.by_ref().filter(|item| selector.matches(&item.object)).take(limit).cloned().collect();
-        let mut metadata = format!(r#""resourceVersion":"{version}""#);
+        let mut metadata = form.version_member(version);
         // What is left may all fail the selector: a last page can be empty.
         if let Some(last) = items.last().filter(|_| rest.len() > 0) {
             metadata +=

@@ -1,8 +1,10 @@
-//! A stored object: JSON text, beside the few things that lists and watches ask of it.
+//! A stored object: JSON text, with the labels, fields and cells that lists and watches need.
 
-use crate::kinds::{Kind, Printer};
+use crate::builtin::field_value;
+use crate::json::{entries, text, text_at};
+use crate::kind::{Kind, Printer};
 use crate::table::Row;
-use serde_json::{Map, Value};
+use serde_json::Value;
 use std::rc::Rc;
 
 /// Shared by the store, the history and every response that has yet to send it.
@@ -50,7 +52,7 @@ impl Object {
         if let Printer::Builtin(print) = kind.printer {
             print(&value, &mut row);
             for field in &kind.fields {
-                fields.extend(crate::builtin::field_value(&value, field).split('\0').chain(["\0"]));
+                fields.extend(field_value(&value, field).split('\0').chain(["\0"]));
             }
         }
         let metadata = &value["metadata"];
@@ -112,26 +114,4 @@ fn members(object: &Value, wanted: impl Fn(&str) -> bool) -> Box<str> {
     }
     // A copy of the exact size leaves the allocator no odd remainders to keep.
     std::str::from_utf8(&out).unwrap_or_default().into()
-}
-
-/// A string's text. Anything else reads as empty, as an unset field does in the API.
-pub fn text(value: &Value) -> &str {
-    value.as_str().unwrap_or("")
-}
-
-/// What is at a dotted path, as a field selector would write it.
-pub fn text_at(object: &Value, path: &str) -> Option<String> {
-    match path.split('.').fold(object, |value, key| &value[key]) {
-        Value::Null => None,
-        Value::String(text) => Some(text.clone()),
-        other => Some(other.to_string()),
-    }
-}
-
-pub fn items(value: &Value) -> &[Value] {
-    value.as_array().map_or(&[], Vec::as_slice)
-}
-
-pub fn entries(value: &Value) -> impl Iterator<Item = (&str, &Value)> {
-    value.as_object().into_iter().flat_map(Map::iter).map(|(key, value)| (key.as_str(), value))
 }

@@ -1,7 +1,7 @@
 //! Which objects a request is about: its namespace, label selector and field selector.
 
 use crate::http::Query;
-use crate::kinds::Kind;
+use crate::kind::Kind;
 use crate::object::Object;
 use crate::status::{Failure, Result};
 use std::rc::Rc;

@@ -1,6 +1,6 @@
 //! Refusals, in the shape of the API's `Status` object.
 
-use crate::kinds::Kind;
+use crate::kind::Kind;
 use serde_json::{Value, json};
 use std::fmt;
 
@@ -31,6 +31,11 @@ impl Failure {
 
     pub(crate) fn wrong_method() -> Self {
         Self::new(405, "MethodNotAllowed", "the server does not allow this method on the requested resource")
+    }
+
+    pub(crate) fn unwatchable(kind: &Kind) -> Self {
+        let message = format!("watch is not supported on resources of kind {:?}", kind.resource);
+        Self::new(405, "MethodNotAllowed", message)
     }
 
     pub(crate) fn expired(asked: u64, oldest: u64) -> Self {

@@ -1,4 +1,4 @@
-//! What the cluster holds, and a bounded history of how it came to.
+//! The stored objects, and a bounded history of the changes to each resource.
 
 use crate::object::{Object, Versioned};
 use crate::status::{Failure, Result};
@@ -60,6 +60,15 @@ impl Store {
             collection.forgotten = collection.history.pop_front().map_or(0, |oldest| oldest.version);
         }
         change
+    }
+
+    /// Like `write`, for a kind that has no versions: the revision and the history stay as they are.
+    pub fn write_unversioned(&mut self, resource: &Rc<str>, key: Rc<str>, after: Option<Rc<Object>>) {
+        let objects = &mut self.collections.entry(resource.clone()).or_default().objects;
+        match after {
+            Some(object) => objects.insert(key, Versioned { version: 0, object }),
+            None => objects.remove(&key),
+        };
     }
 
     /// Forgets the history, so that only the present revision can be resumed from.

@@ -1,11 +1,9 @@
-//! One watcher: what it is owed, and when it ends.
+//! One watch request: its queue of events, its bookmarks and its timeout.
 
-use crate::bodies::{CHUNK_BYTES, Flow};
 use crate::form::Form;
-use crate::http::Query;
+use crate::http::{CHUNK_BYTES, Flow, Query};
 use crate::object::Versioned;
 use crate::selector::Selector;
-use crate::server::StreamingLists;
 use crate::status::{Failure, Result};
 use crate::store::{Change, Store};
 use crate::time::Millis;
@@ -16,6 +14,18 @@ const DEFAULT_TIMEOUT: Millis = 120_000;
 const BOOKMARK_INTERVAL: Millis = 60_000;
 /// The last bookmark comes this long before the timeout.
 const LAST_BOOKMARK_LEAD: Millis = 2000;
+
+/// What the server does with `sendInitialEvents`. Real servers do each of these.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum StreamingLists {
+    Supported,
+    /// Answers 422, as with the feature switched off.
+    Invalid,
+    /// Answers 200 and then an ERROR event with code 500, as on an old etcd.
+    Error,
+    /// Starts a plain watch, and never marks the end of the first state.
+    Ignored,
+}
 
 enum Event {
     Object(&'static str, Versioned),

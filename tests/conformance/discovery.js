@@ -11,8 +11,10 @@ async function aggregated(get) {
   for (const { metadata, versions } of [...(await get("/api")).items, ...(await get("/apis")).items]) {
     for (const { version, resources } of versions) {
       for (const { resource, responseKind, scope, singularResource, shortNames, subresources } of resources) {
-        const status = subresources?.some(({ subresource }) => subresource === "status") ?? false;
-        const described = { kind: responseKind?.kind, scope, singularResource, shortNames, status };
+        const served = (subresources ?? [])
+          .filter(({ subresource }) => ["log", "scale", "status"].includes(subresource))
+          .map(({ subresource, responseKind, verbs }) => `${subresource} ${responseKind.kind} ${verbs}`);
+        const described = { kind: responseKind?.kind, scope, singularResource, shortNames, served };
         found.set(`${metadata.name ?? ""}/${version}/${resource}`, described);
       }
     }

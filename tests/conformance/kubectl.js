@@ -4,8 +4,9 @@ import { it } from "node:test";
 import { kubeTool } from "../../scripts/tools/kube.js";
 import { startProcess, temporaryFolder } from "../support/processes.js";
 
-export function kubectlCases(api) {
-  it("gets, watches and deletes", async () => {
+export function kubectlCases(api, addPod) {
+  /** kubectl in a new namespace: `start` gives the process, and `kubectl` its output once it has succeeded. */
+  async function session() {
     const namespace = await api.namespace();
     const flags = ["--kubeconfig", devNull, "--cache-dir", temporaryFolder(), "-s", api.url, "-n", namespace];
     const program = await kubeTool("kubectl");
@@ -15,6 +16,28 @@ export function kubectlCases(api) {
       assert.equal((await running.ended()).code, 0, running.output());
       return running.output();
     };
+    return { namespace, start, kubectl };
+  }
+
+  it("scales, and reads a log", async () => {
+    const { namespace, kubectl } = await session();
+    const path = `/apis/apps/v1/namespaces/${namespace}/deployments`;
+    const labels = { app: "web" };
+    const template = { metadata: { labels }, spec: { containers: [{ name: "app", image: "app:1" }] } };
+    await api.ok("POST", path, {
+      metadata: { name: "web" },
+      spec: { selector: { matchLabels: labels }, template },
+    });
+    await kubectl("scale deploy/web --current-replicas=1 --replicas=2");
+    await kubectl("scale deploy/web --replicas=3");
+    assert.equal((await api.get(`${path}/web`)).spec.replicas, 3);
+
+    (await addPod({ namespace, name: "web" })).app.write("one", "two");
+    assert.equal(await kubectl("logs web --tail=1"), "two\n");
+  });
+
+  it("gets, watches and deletes", async () => {
+    const { namespace, start, kubectl } = await session();
     const path = `/api/v1/namespaces/${namespace}/pods`;
     const spec = { containers: [{ name: "app", image: "app:1" }] };
     for (const name of ["web", "db"])

@@ -84,3 +84,26 @@ test("throttle() ends by itself", async (t) => {
   t.mock.timers.tick(1500);
   assert.equal((await server.fetch("/api")).status, 200);
 });
+
+test("refuse() takes a verb and a resource, as a role does, and the narrowest rule wins", async (t) => {
+  const server = await serverFor(t);
+  server.apply(pod("a", {}, { spec: { containers: [{ name: "app" }] } }));
+  const open = await server.fetch("/api/v1/pods?watch=1");
+  server.faults.refuse(500, { verb: "watch", resource: "nodes" });
+  server.faults.refuse(403, { verb: "watch" });
+  server.faults.refuse(403, { resource: "pods/log" });
+  await assert.rejects(open.text(), /broke the connection/);
+  const one = "namespaces/default/pods/a";
+  const expected = {
+    pods: 200,
+    "pods?watch=true": 403,
+    "nodes?watch=1": 500,
+    [one]: 200,
+    [`${one}/log`]: 403,
+  };
+  for (const [path, status] of Object.entries(expected)) {
+    assert.equal((await server.fetch(`/api/v1/${path}`)).status, status, path);
+  }
+  assert.throws(() => server.faults.refuse(403, { verb: "read" }), /verb must be one of get, list/);
+  assert.throws(() => server.faults.refuse(403, { resource: "deployments.apps" }), /as a role names it/);
+});

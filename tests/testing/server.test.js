@@ -70,7 +70,7 @@ for (const [streamingLists, answer] of Object.entries({
 
 test("bad input is refused with the cause and the cure", async (t) => {
   const server = await serverFor(t);
-  assert.throws(() => server.apply([pod("a")]), /apply takes one object/);
+  assert.throws(() => server.apply("kind: Pod"), /apply takes an object, an array of them or a List/);
   assert.throws(() => server.apply({ metadata: { name: "a" } }), /needs apiVersion and kind/);
   assert.throws(
     () => server.apply({ ...pod("a"), kind: "Deployment" }),
@@ -142,4 +142,85 @@ test("close() stops the watches, is safe twice, and lets Node exit", async () =>
   const timer = setTimeout(node.kill, 25_000);
   assert.equal((await node.ended().finally(() => clearTimeout(timer))).code, 0);
   assert.match(node.output(), /^stopped .*closed/);
+});
+
+test("apply takes an array or a List, as YAML parsers and kubectl give them", async (t) => {
+  const server = await serverFor(t);
+  const names = (objects) => objects.map(({ kind, metadata }) => `${kind} ${metadata.name}`);
+  const custom = { apiVersion: "example.com/v1", kind: "AllowList", metadata: { name: "c" }, items: [] };
+  const crd = {
+    apiVersion: "apiextensions.k8s.io/v1",
+    kind: "CustomResourceDefinition",
+    metadata: { name: "allowlists.example.com" },
+    spec: {
+      group: "example.com",
+      scope: "Cluster",
+      names: { plural: "allowlists", kind: "AllowList" },
+      versions: [{ name: "v1" }],
+    },
+  };
+  assert.deepEqual(names(server.apply([pod("a"), null, { kind: "List", items: [custom, crd] }])), [
+    "Pod a",
+    "AllowList c",
+    "CustomResourceDefinition allowlists.example.com",
+  ]);
+  const podList = { apiVersion: "v1", kind: "PodList", items: [{ metadata: { name: "b" } }] };
+  assert.deepEqual(names(server.apply(podList).items), ["Pod b"]);
+  assert.throws(() => server.apply([pod("c"), pod("d/e")]), /manifest 2 of 2: Pod "d\/e" is invalid/);
+  assert.deepEqual((await watched(server)).events, ["ADDED a", "ADDED b", "ADDED c"]);
+});
+
+test("metrics are served once applied: no uid, no version, no pages, no watch and no writes", async (t) => {
+  const server = await serverFor(t);
+  const group = "/apis/metrics.k8s.io/v1beta1";
+  const get = async (path, init) => (await server.fetch(group + path, init)).json();
+  assert.equal((await get("")).code, 404);
+  const containers = ["5m", "7m"].map((cpu) => ({ usage: { cpu, memory: "1Mi" } }));
+  const metrics = (name) => ({
+    apiVersion: "metrics.k8s.io/v1beta1",
+    kind: "PodMetrics",
+    metadata: { name, uid: "mine", labels: { name } },
+    window: "15s",
+    containers,
+  });
+  server.apply(["a", "b", "c"].map(metrics));
+  server.remove(metrics("c"));
+  assert.deepEqual(
+    (await get("")).resources.map(({ name, verbs }) => `${name} ${verbs}`),
+    ["nodes get,list", "pods get,list"],
+  );
+  const { kind, metadata, items } = await get("/pods?limit=1");
+  assert.deepEqual([kind, metadata, items.length], ["PodMetricsList", {}, 2]);
+  assert.deepEqual(Object.keys(items[0].metadata), ["creationTimestamp", "labels", "name", "namespace"]);
+  const headers = { accept: "application/json;as=Table;v=v1;g=meta.k8s.io" };
+  const { rows } = await get("/pods?labelSelector=name=b", { headers });
+  assert.deepEqual(
+    rows.map(({ cells }) => cells),
+    [["b", "12m", "2Mi", "15s"]],
+  );
+  assert.equal((await get("/pods?watch=1")).code, 405);
+  assert.equal((await get("/namespaces/default/pods/a", { method: "DELETE" })).code, 405);
+});
+
+test("writeLog and restartContainer work on a bare pod, and name what is wrong", async (t) => {
+  const server = await serverFor(t);
+  const web = { pod: "web" };
+  const read = async (query) =>
+    (await server.fetch(`/api/v1/namespaces/default/pods/web/log?${query}`)).text();
+  assert.throws(() => server.writeLog(web, "a"), /no pod "web" in namespace "default"/);
+  server.apply(pod("web"));
+  assert.throws(() => server.writeLog(web, "a"), /has no spec.containers/);
+  server.apply(pod("web", {}, { spec: { containers: [{ name: "app" }] } }));
+  assert.throws(() => server.writeLog(web, { text: "a", time: "soon" }), /cannot read the time/);
+  assert.throws(() => server.writeLog(web, [3]), /writeLog takes text/);
+  server.writeLog(web, "a\n\nb\n");
+  server.restartContainer({ ...web, exitCode: 137 });
+  server.writeLog({ ...web, previous: true }, "c");
+  server.writeLog(web, { text: "d", time: "2024-05-01T12:00:00.1234567+02:00" });
+  assert.deepEqual(
+    [await read("previous=1"), await read("timestamps=1")],
+    ["a\n\nb\nc\n", "2024-05-01T10:00:00.123456700Z d\n"],
+  );
+  const [{ restartCount, lastState }] = (await watched(server)).watch.list()[0].status.containerStatuses;
+  assert.deepEqual([restartCount, lastState.terminated.exitCode], [1, 137]);
 });

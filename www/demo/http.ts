@@ -2,7 +2,7 @@
 import { type IncomingMessage, type ServerResponse, STATUS_CODES } from "node:http";
 import type { Duplex, Writable } from "node:stream";
 import { type WebSocket, WebSocketServer } from "ws";
-import type { Engine, Reply } from "../testing/engine.js";
+import type { EngineRequest, Reply } from "../testing/engine.js";
 
 /** A little over the server's own limit, so that it is the server that refuses. */
 const MOST_BODY_BYTES = 4 << 20;
@@ -14,22 +14,27 @@ export interface Handlers {
   close(): void;
 }
 
-export function serve(engine: Engine): Handlers {
+export interface Api {
+  request(request: EngineRequest): Reply | Promise<Reply>;
+  close(): void;
+}
+
+export function serve(api: Api): Handlers {
   const webSockets = new WebSocketServer({ noServer: true, maxPayload: 1024 });
   const ask = ({ method = "GET", url = "/", headers }: IncomingMessage, body: Uint8Array) => {
     const [accept, contentType] = [headers.accept ?? "", headers["content-type"] ?? ""];
-    return engine.request({ method, target: url, accept, contentType, body });
+    return api.request({ method, target: url, accept, contentType, body });
   };
 
   async function handle(request: IncomingMessage, response: ServerResponse) {
-    const reply = ask(request, await readBody(request));
+    const reply = await ask(request, await readBody(request));
     response.writeHead(reply.status, reply.headers).flushHeaders();
     await send(reply, response);
   }
 
   async function upgrade(request: IncomingMessage, socket: Duplex, head: Buffer) {
     socket.on("error", () => socket.destroy());
-    const reply = ask(request, new Uint8Array());
+    const reply = await ask(request, new Uint8Array());
     if (reply.isWatch && !socket.destroyed) {
       socket.on("close", reply.cancel);
       webSockets.handleUpgrade(request, socket, head, (webSocket) => void sendLines(reply, webSocket));
@@ -46,7 +51,7 @@ export function serve(engine: Engine): Handlers {
     upgrade: (request, socket, head) => void upgrade(request, socket, head).catch(() => socket.destroy()),
     close() {
       for (const webSocket of webSockets.clients) webSocket.terminate();
-      engine.close();
+      api.close();
     },
   };
 }

@@ -1,4 +1,4 @@
-// The server's wasm, given a clock and promises. The test server and the demo cluster both stand on it.
+// The server's wasm, given a clock and promises. The test server and the demo cluster both use it.
 import base64 from "../../build/server/inline.js";
 import init, { Server } from "../../build/server/kubetide_server.js";
 
@@ -21,6 +21,14 @@ export interface Reply {
   cancel(): void;
 }
 
+/** An object that was written or deleted. */
+export interface Change {
+  /** Such as "pods" or "deployments.apps". */
+  resource: string;
+  namespace: string | undefined;
+  name: string;
+}
+
 interface Head {
   status: number;
   contentType: string;
@@ -40,6 +48,11 @@ export async function startEngine({ streamingLists = "supported", history = 10_0
   return new Engine(new Server(Math.random(), streamingLists, history));
 }
 
+function parseChange(text: string): Change {
+  const [resource = "", ...key] = text.split("/");
+  return { resource, namespace: key.at(-2), name: key.at(-1) ?? "" };
+}
+
 export class Engine {
   #server: Server | undefined;
   /** The readers that wait for a watch to have something, by body. */
@@ -47,13 +60,15 @@ export class Engine {
   #timer: ReturnType<typeof setTimeout> | undefined;
   #timerDue: number | undefined;
   #wakeIsDue = false;
+  #editListener: ((changes: Change[]) => void) | undefined;
 
   constructor(server: Server) {
     this.#server = server;
   }
 
   request({ method, target, accept, contentType, body }: EngineRequest): Reply {
-    const head: Head = JSON.parse(this.#use().handle(method, target, accept, contentType, body, Date.now()));
+    const handle = () => this.#use().handle(method, target, accept, contentType, body, Date.now());
+    const head: Head = JSON.parse(this.edit(handle));
     const headers: Record<string, string> = {
       "content-type": head.contentType,
       "cache-control": "no-cache, private",
@@ -76,8 +91,33 @@ export class Engine {
     return this.#use().apply(JSON.stringify(object), Date.now());
   }
 
+  /** The stored object of this kind, namespace and name. */
+  get<T>(object: object): T | undefined {
+    const json = this.#use().get(JSON.stringify(object));
+    return json && JSON.parse(json);
+  }
+
   remove(object: object): boolean {
     return this.#use().remove(JSON.stringify(object));
+  }
+
+  /**
+   * Runs `write` as a client's edit: the listener then hears what it changed. Every request is one. A
+   * controller's own `apply` and `remove` are not, so that it is not told what it knows.
+   */
+  edit<T>(write: () => T): T {
+    this.#use().recordChanges();
+    try {
+      return write();
+    } finally {
+      const changes = this.#use().takeChanges().map(parseChange);
+      this.#editListener?.(changes);
+    }
+  }
+
+  /** Sets the one listener for edits. */
+  onEdit(listener: (changes: Change[]) => void): void {
+    this.#editListener = listener;
   }
 
   bookmark(): void {

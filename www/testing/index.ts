@@ -2,8 +2,15 @@
 import { connect } from "../lib/index.js";
 import { settleClients } from "../lib/settle.js";
 import type { Cluster } from "../lib/types.js";
+import { VERBS } from "./access.js";
+import { checkObject, checkOptions } from "./check.js";
+import { runControllers } from "./controllers/index.js";
 import { type Engine, startEngine } from "./engine.js";
+import { withLogs } from "./logs/route.js";
+import { WrittenLogs } from "./logs/written.js";
+import { applyManifests } from "./manifests.js";
 import { Network } from "./network.js";
+import { instantHost, restartContainer } from "./pods.js";
 import type { Faults, TestServer, TestServerOptions } from "./types.js";
 
 export type { Faults, Manifest, TestServer, TestServerOptions } from "./types.js";
@@ -14,13 +21,16 @@ const MOST_RETRIES = 4;
 
 /** Starts an empty cluster that serves the built-in kinds. */
 export async function createTestServer(options: TestServerOptions = {}): Promise<TestServer> {
-  checkOptions("createTestServer", options, "streamingLists");
-  const { streamingLists = "supported" } = options;
+  checkOptions("createTestServer", options, ["controllers", "streamingLists"]);
+  const { controllers = false, streamingLists = "supported" } = options;
+  if (typeof controllers !== "boolean") throw new TypeError("controllers must be true or false");
   if (!STREAMING_LISTS.includes(streamingLists)) {
     throw new TypeError(`streamingLists must be one of ${STREAMING_LISTS.join(", ")}`);
   }
   const engine = await startEngine({ streamingLists });
-  const network = new Network(engine);
+  if (controllers) runControllers(engine, instantHost(engine));
+  const logs = new WrittenLogs(engine);
+  const network = new Network(withLogs(engine, (run) => logs.open(run)));
   const fetch: TestServer["fetch"] = (input, init) => network.fetch(input, init);
   const clusters: Cluster[] = [];
   let closed = false;
@@ -41,8 +51,10 @@ export async function createTestServer(options: TestServerOptions = {}): Promise
   return {
     fetch,
     faults: faultsOf(engine, network),
-    apply: (object) => JSON.parse(engine.apply(checkObject("apply", object))),
-    remove: (object) => engine.remove(checkObject("remove", object)),
+    apply: ((given: unknown) => engine.edit(() => applyManifests(engine, given))) as TestServer["apply"],
+    remove: (object) => engine.edit(() => engine.remove(checkObject("remove", object))),
+    writeLog: (target, lines) => logs.write(target, lines),
+    restartContainer: (target) => engine.edit(() => restartContainer(engine, target)),
     connect(options) {
       if (closed) throw new Error("the test server is closed");
       // A scheme other than HTTP lifts the browser's connection budget.
@@ -74,12 +86,19 @@ function faultsOf(engine: Engine, network: Network): Faults {
       if (!Number.isInteger(status) || status < 400 || status > 599) {
         throw new TypeError("refuse takes an HTTP status from 400 to 599");
       }
-      checkOptions("refuse", options, "namespace");
-      const { namespace } = options;
-      if (namespace !== undefined && (typeof namespace !== "string" || namespace === "")) {
-        throw new TypeError("namespace must be one name; leave it out to refuse all");
+      checkOptions("refuse", options, ["namespace", "resource", "verb"]);
+      for (const [name, value] of Object.entries(options)) {
+        if (value !== undefined && (typeof value !== "string" || value === "")) {
+          throw new TypeError(`${name} must be one name; leave it out to refuse all`);
+        }
       }
-      network.refuse(status, namespace);
+      if (options.verb && !VERBS.includes(options.verb)) {
+        throw new TypeError(`verb must be one of ${VERBS.join(", ")}`);
+      }
+      if (options.resource && !/^[a-z\d-]+(\/[a-z]+)?$/.test(options.resource)) {
+        throw new TypeError('resource must be a plural as a role names it, such as "pods" or "pods/log"');
+      }
+      network.refuse(status, options);
     },
     throttle(ms) {
       if (!Number.isFinite(ms) || ms <= 0) throw new TypeError("throttle takes milliseconds, above 0");
@@ -88,14 +107,4 @@ function faultsOf(engine: Engine, network: Network): Faults {
     compact: () => engine.compact(),
     clear: () => network.clear(),
   };
-}
-
-function checkOptions(caller: string, options: object, known: string): void {
-  const unknown = Object.keys(checkObject(caller, options)).find((name) => name !== known);
-  if (unknown) throw new TypeError(`${caller} has no option "${unknown}"; it takes "${known}"`);
-}
-
-function checkObject(caller: string, object: unknown): object {
-  if (typeof object === "object" && object !== null && !Array.isArray(object)) return object;
-  throw new TypeError(`${caller} takes one object`);
 }

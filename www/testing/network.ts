@@ -1,45 +1,41 @@
-// What lies between a client and the test server: a `fetch`, and all that can go wrong with it.
-import type { Engine, EngineRequest, Reply } from "./engine.js";
+// The test server as a `fetch`, with the faults that a test can inject.
+import { accessOf } from "./access.js";
+import type { EngineRequest, Reply } from "./engine.js";
+import { statusReply } from "./replies.js";
+import type { RefuseOptions } from "./types.js";
 
 /** Where the API starts in a path, after any prefix. */
 const API_PATH = /\/api\/v1(\/|$)|\/apis(\/|$)|\/(api|version|healthz|livez|readyz)\/?$/;
-const RESOURCE_PATH = /^\/(?:api|apis\/[^/?]+)\/[^/?]+\/(?:namespaces\/([^/?]+)\/)?[^/?]/;
-const REASONS: Record<number, string> = {
-  400: "BadRequest",
-  401: "Unauthorized",
-  403: "Forbidden",
-  404: "NotFound",
-  405: "MethodNotAllowed",
-  410: "Expired",
-  429: "TooManyRequests",
-  500: "InternalError",
-  503: "ServiceUnavailable",
-  504: "Timeout",
-};
 /** Refusals that are about a resource, and so leave discovery working. */
 const RESOURCE_REFUSALS = [400, 403, 404, 405, 410];
 
+/** Requests that meet all the conditions get this status. */
+interface Rule {
+  status: number;
+  conditions: [keyof RefuseOptions, string][];
+}
+
 interface Connection {
-  target: string;
+  request: EngineRequest;
   fail(reason: unknown): void;
 }
 
 export class Network {
-  /** Counts requests, chunks and ends: while it stands still, nothing moves. */
+  /** Counts requests, chunks and ends: `settled()` waits until it stops changing. */
   activity = 0;
   /** Counts the answers that asking again at once would not change. */
   refusals = 0;
-  readonly #engine: Engine;
+  readonly #serve: (request: EngineRequest) => Reply;
   readonly #open = new Set<Connection>();
-  /** By namespace; `undefined` stands for all. */
-  readonly #refused = new Map<string | undefined, number>();
+  /** The last that matches decides: the one with the most conditions, and of those the latest. */
+  #rules: Rule[] = [];
   #throttledUntil = 0;
-  /** While stalled, what waits for the end of it. */
+  /** While stalled, the steps to take when the stall ends. */
   #held: Set<() => void> | undefined;
   #closed = false;
 
-  constructor(engine: Engine) {
-    this.#engine = engine;
+  constructor(serve: (request: EngineRequest) => Reply) {
+    this.#serve = serve;
   }
 
   get isStalled(): boolean {
@@ -65,9 +61,9 @@ export class Network {
     return new Promise((resolve, reject) => this.#connect(request, signal, resolve, reject));
   }
 
-  drop(affects: (target: string) => boolean = () => true): void {
+  drop(affects: (request: EngineRequest) => boolean = () => true): void {
     for (const connection of [...this.#open]) {
-      if (affects(connection.target)) connection.fail(new TypeError("the test server broke the connection"));
+      if (affects(connection.request)) connection.fail(new TypeError("the test server broke the connection"));
     }
   }
 
@@ -75,9 +71,13 @@ export class Network {
     this.#held ??= new Set();
   }
 
-  refuse(status: number, namespace: string | undefined): void {
-    this.#refused.set(namespace, status);
-    this.drop((target) => this.#refusal(target) !== undefined);
+  refuse(status: number, options: RefuseOptions): void {
+    const conditions = Object.entries(options).filter(
+      ([, value]) => value !== undefined,
+    ) as Rule["conditions"];
+    this.#rules.push({ status, conditions });
+    this.#rules.sort((a, b) => a.conditions.length - b.conditions.length);
+    this.drop((request) => this.#refusal(request) !== undefined);
   }
 
   throttle(ms: number): void {
@@ -88,7 +88,7 @@ export class Network {
   clear(): void {
     const held = this.#held ?? [];
     this.#held = undefined;
-    this.#refused.clear();
+    this.#rules = [];
     this.#throttledUntil = 0;
     for (const resume of held) resume();
   }
@@ -132,7 +132,7 @@ export class Network {
       finish();
       stream?.close();
     };
-    const connection = { target: request.target, fail };
+    const connection = { request, fail };
     this.#open.add(connection);
     signal?.addEventListener("abort", abort);
 
@@ -150,42 +150,27 @@ export class Network {
         },
         cancel: finish,
       };
-      const body = new ReadableStream(source, { highWaterMark: 0 });
+      if (answer.status === 204) finish();
+      const body = answer.status === 204 ? null : new ReadableStream(source, { highWaterMark: 0 });
       resolve(new Response(body, { status: answer.status, headers: answer.headers }));
     });
   }
 
   #answer(request: EngineRequest): Reply {
-    const reply = this.#refusal(request.target) ?? this.#engine.request(request);
-    if (reply.status >= 400 && reply.status !== 422) this.refusals++;
+    const reply = this.#refusal(request) ?? this.#serve(request);
+    if (reply.status >= 400) this.refusals++;
     return reply;
   }
 
-  #refusal(target: string): Reply | undefined {
+  #refusal(request: EngineRequest): Reply | undefined {
+    const refuse = (status: number, headers?: Record<string, string>): Reply =>
+      statusReply(status, `the test server was told to answer ${status}`, headers);
     const wait = this.#throttledUntil - Date.now();
-    if (wait > 0) return statusReply(429, { "retry-after": String(Math.ceil(wait / 1000)) });
-    const resource = RESOURCE_PATH.exec(target);
-    const status = this.#refused.get(resource?.[1]) ?? this.#refused.get(undefined);
-    return status && (resource || !RESOURCE_REFUSALS.includes(status)) ? statusReply(status) : undefined;
+    if (wait > 0) return refuse(429, { "retry-after": String(Math.ceil(wait / 1000)) });
+    const access = accessOf(request);
+    const status = this.#rules.findLast(({ conditions }) =>
+      conditions.every(([field, value]) => access?.[field] === value),
+    )?.status;
+    return status && (access || !RESOURCE_REFUSALS.includes(status)) ? refuse(status) : undefined;
   }
-}
-
-function statusReply(code: number, headers: Record<string, string> = {}): Reply {
-  const message = `the test server was told to answer ${code}`;
-  const status = {
-    kind: "Status",
-    apiVersion: "v1",
-    status: "Failure",
-    message,
-    reason: REASONS[code],
-    code,
-  };
-  const chunks = [new TextEncoder().encode(JSON.stringify(status))];
-  return {
-    status: code,
-    headers: { "content-type": "application/json", ...headers },
-    isWatch: false,
-    read: async () => chunks.pop(),
-    cancel: () => {},
-  };
 }

@@ -1,6 +1,8 @@
 import type { Cluster, ConnectOptions, KubeObject } from "../lib/types.js";
 
 export interface TestServerOptions {
+  /** Gives each Deployment its ReplicaSets and ready pods, and follows its changes. Default: false. */
+  controllers?: boolean | undefined;
   /**
    * What the server does when asked for a streaming list, as real ones variously do: serve it (the default),
    * answer 422, send an ERROR event, or start a plain watch.
@@ -15,13 +17,32 @@ export interface Manifest {
   metadata?: object | undefined;
 }
 
+/** The requests to refuse. What is left out matches all. */
+export interface RefuseOptions {
+  namespace?: string | undefined;
+  /** As a role names it: "pods", "pods/log", "deployments/scale". */
+  resource?: string | undefined;
+  verb?: "get" | "list" | "watch" | "create" | "update" | "patch" | "delete" | "deletecollection" | undefined;
+}
+
+export interface ContainerTarget {
+  /** Default: "default". */
+  namespace?: string | undefined;
+  pod: string;
+  /** Needed if the pod has several. */
+  container?: string | undefined;
+}
+
+/** Text is split at line breaks. Without a `time`, each line gets the present. */
+export type TestLogLine = string | { text: string; time?: string | number | Date | undefined };
+
 export interface Faults {
   /** Breaks every open connection, once. */
   drop(): void;
   /** Until `clear()`, nothing arrives and nothing fails: open watches go silent, and new requests hang. */
   stall(): void;
-  /** Until `clear()`, answers with this HTTP status, in one namespace or everywhere. Breaks those watches. */
-  refuse(status: number, options?: { namespace?: string | undefined }): void;
+  /** Until `clear()`, answers with this HTTP status, everywhere or as `options` say. Breaks those watches. */
+  refuse(status: number, options?: RefuseOptions): void;
   /** For this long, answers 429 with a `Retry-After`. Breaks the open watches. */
   throttle(ms: number): void;
   /** Forgets the history, so that a watch which resumes from before now gets a 410. */
@@ -35,10 +56,19 @@ export interface TestServer {
   readonly fetch: (input: string | URL | Request, init?: RequestInit) => Promise<Response>;
   /** The library's `connect`, on this server. */
   connect(options?: ConnectOptions): Cluster;
-  /** Creates or replaces an object, status included, and returns it as stored. */
+  /** Creates or replaces an object, status included, and returns it as stored. It takes a `List` too. */
   apply<T extends Manifest>(object: T): KubeObject;
+  /** Applies each, and returns them as stored. */
+  apply<T extends Manifest>(objects: readonly (T | null)[]): KubeObject[];
   /** Removes the object of this kind, namespace and name. Returns whether there was one. */
   remove<T extends Manifest>(object: T): boolean;
+  /** Adds lines to a container's log, or with `previous` to the log of its run before the last restart. */
+  writeLog(
+    target: ContainerTarget & { previous?: boolean | undefined },
+    lines: TestLogLine | readonly TestLogLine[],
+  ): void;
+  /** Ends a container with `exitCode` (default 1) and starts it again, with an empty log. */
+  restartContainer(target: ContainerTarget & { exitCode?: number | undefined }): void;
   /** Resolves once listeners have all that the faults let through. It needs no timers. */
   settled(): Promise<void>;
   readonly faults: Faults;

@@ -1,7 +1,8 @@
 //! Rows for nodes, namespaces, networking, configuration and events.
 
-use super::{BuiltinPrinter, condition, count, or, pairs};
-use crate::object::{entries, items, text};
+use super::row::BuiltinPrinter;
+use super::values::{condition, count, or, pairs};
+use crate::json::{entries, items, text};
 use serde_json::Value;
 
 pub const NAMESPACE: BuiltinPrinter = BuiltinPrinter {

@@ -1,7 +1,8 @@
 //! A CRD's `additionalPrinterColumns`, with the part of JSONPath that they use.
 
-use super::Row;
-use crate::object::{items, text};
+use super::row::Row;
+use super::values::count;
+use crate::json::{items, text};
 use serde_json::{Value, json};
 
 pub struct CustomColumn {
@@ -26,7 +27,7 @@ pub fn custom(declared: &[Value]) -> (String, Vec<CustomColumn>) {
     let definition = |column: &Value| {
         json!({
             "name": text(&column["name"]), "type": text(&column["type"]), "format": text(&column["format"]),
-            "description": text(&column["description"]), "priority": super::count(&column["priority"]),
+            "description": text(&column["description"]), "priority": count(&column["priority"]),
         })
     };
     let definitions = Value::from_iter([&name].into_iter().chain(declared).map(definition));

@@ -1,7 +1,8 @@
 //! A pod's row. Its status word is drawn from the phase and from every container.
 
-use super::{BuiltinPrinter, Row, condition, count, holds, or};
-use crate::object::{items, text};
+use super::row::{BuiltinPrinter, Row};
+use super::values::{condition, count, holds, or};
+use crate::json::{items, text};
 use crate::time;
 use serde_json::Value;
 

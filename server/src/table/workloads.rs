@@ -1,7 +1,8 @@
 //! Rows for the kinds that make pods.
 
-use super::{BuiltinPrinter, Row, count, each, holds, pairs};
-use crate::object::{entries, items, text};
+use super::row::{BuiltinPrinter, Row};
+use super::values::{count, each, holds, pairs, selector_text};
+use crate::json::{items, text};
 use crate::time;
 use serde_json::Value;
 
@@ -13,7 +14,7 @@ pub const DEPLOYMENT: BuiltinPrinter = BuiltinPrinter {
             .text(&ready(object))
             .count(&status["updatedReplicas"])
             .count(&status["availableReplicas"]);
-        template(row.created(object), &object["spec"]).or_none(&selector(&object["spec"]));
+        template(row.created(object), &object["spec"]).or_none(&selector_text(&object["spec"]["selector"]));
     },
 };
 
@@ -22,7 +23,7 @@ pub const REPLICA_SET: BuiltinPrinter = BuiltinPrinter {
     print: |object, row| {
         let status = &object["status"];
         row.name(object).value(desired(object)).count(&status["replicas"]).count(&status["readyReplicas"]);
-        template(row.created(object), &object["spec"]).or_none(&selector(&object["spec"]));
+        template(row.created(object), &object["spec"]).or_none(&selector_text(&object["spec"]["selector"]));
     },
 };
 
@@ -41,7 +42,7 @@ pub const DAEMON_SET: BuiltinPrinter = BuiltinPrinter {
             .count(&status["updatedNumberScheduled"])
             .count(&status["numberAvailable"]);
         row.or_none(&pairs(&spec["template"]["spec"]["nodeSelector"])).created(object);
-        template(row, spec).or_none(&selector(spec));
+        template(row, spec).or_none(&selector_text(&spec["selector"]));
     },
 };
 
@@ -64,7 +65,7 @@ pub const JOB: BuiltinPrinter = BuiltinPrinter {
             [Some(start), Some(end)] => row.text(&time::age(end - start)),
             _ => row.age(&status["startTime"], ""),
         };
-        template(row.created(job), spec).or_none(&selector(spec));
+        template(row.created(job), spec).or_none(&selector_text(&spec["selector"]));
     },
 };
 
@@ -77,7 +78,7 @@ pub const CRON_JOB: BuiltinPrinter = BuiltinPrinter {
             .value(items(&status["active"]).len());
         row.age(&status["lastScheduleTime"], "<none>").created(object);
         let job = &spec["jobTemplate"]["spec"];
-        template(row, job).or_none(&selector(job));
+        template(row, job).or_none(&selector_text(&job["selector"]));
     },
 };
 
@@ -92,23 +93,4 @@ fn ready(object: &Value) -> String {
 fn template<'a>(row: &'a mut Row, spec: &Value) -> &'a mut Row {
     let containers = &spec["template"]["spec"]["containers"];
     row.text(&each(containers, "name")).text(&each(containers, "image"))
-}
-
-/// A workload's selector in kubectl's syntax, ordered by key.
-fn selector(spec: &Value) -> String {
-    let labels =
-        entries(&spec["selector"]["matchLabels"]).map(|(key, value)| (key, format!("{key}={}", text(value))));
-    let expressions = items(&spec["selector"]["matchExpressions"]).iter().map(|expression| {
-        let key = text(&expression["key"]);
-        let mut values: Vec<_> = items(&expression["values"]).iter().map(text).collect();
-        values.sort_unstable();
-        match text(&expression["operator"]) {
-            "Exists" => (key, key.into()),
-            "DoesNotExist" => (key, format!("!{key}")),
-            operator => (key, format!("{key} {} ({})", operator.to_lowercase(), values.join(","))),
-        }
-    });
-    let mut terms: Vec<_> = labels.chain(expressions).collect();
-    terms.sort_by_key(|(key, _)| *key);
-    terms.into_iter().map(|(_, term)| term).collect::<Vec<_>>().join(",")
 }

@@ -1,22 +1,34 @@
-//! Create, replace, patch and delete, with the few checks and defaults that every kind shares.
+//! The cluster's state, and the writes to it, with the few checks and defaults that every kind shares.
 
-use crate::kinds::{CRDS, Kind};
-use crate::object::{Object, Versioned, entries, items, key, text};
-use crate::routes::Target;
+use crate::bodies::Bodies;
+use crate::json::{entries, items, merge, set, set_default, text};
+use crate::kind::Kind;
+use crate::kinds::{CRDS, Kinds};
+use crate::object::{Object, Versioned, key};
 use crate::selector::{is_label_key, is_label_value};
-use crate::server::Server;
 use crate::status::{Failure, Result};
+use crate::store::Store;
+use crate::target::{Subresource, Target};
 use crate::time::{Millis, timestamp};
 use crate::watch::Watcher;
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 use std::rc::Rc;
 
 /// Metadata that a request cannot set.
 const SERVER_OWNED: [&str; 5] =
     ["uid", "creationTimestamp", "deletionTimestamp", "deletionGracePeriodSeconds", "generation"];
 
-impl Server {
-    pub(crate) fn create(&mut self, target: &Target, mut object: Value, now: Millis) -> Result<Versioned> {
+pub struct Cluster {
+    pub store: Store,
+    pub kinds: Kinds,
+    pub bodies: Bodies,
+    pub random: fastrand::Rng,
+    /// While changes are being recorded, the resource and the key of each.
+    pub recorded: Option<Vec<(Rc<str>, Rc<str>)>>,
+}
+
+impl Cluster {
+    pub fn create(&mut self, target: &Target, mut object: Value, now: Millis) -> Result<Versioned> {
         let kind = &target.kind;
         self.admit(kind, target.namespace, &mut object)?;
         let name = text(&object["metadata"]["name"]);
@@ -34,7 +46,7 @@ impl Server {
         self.put(kind, object, now)
     }
 
-    pub(crate) fn replace(
+    pub fn replace(
         &mut self,
         target: &Target,
         mut new: Value,
@@ -48,7 +60,7 @@ impl Server {
         self.admit(kind, target.namespace, &mut new)?;
         check_preconditions(kind, old, &new["metadata"])?;
         let mut stored = old.object.parse();
-        if target.is_status {
+        if target.subresource == Some(Subresource::Status) {
             set(&mut stored, "status", new["status"].take());
             return self.put(kind, stored, now);
         }
@@ -65,7 +77,7 @@ impl Server {
         self.put(kind, new, now)
     }
 
-    pub(crate) fn patch(
+    pub fn patch(
         &mut self,
         target: &Target,
         patch: Value,
@@ -77,13 +89,7 @@ impl Server {
         self.replace(target, object, old, now)
     }
 
-    pub(crate) fn delete(
-        &mut self,
-        kind: &Kind,
-        old: Versioned,
-        options: &Value,
-        now: Millis,
-    ) -> Result<Versioned> {
+    pub fn delete(&mut self, kind: &Kind, old: Versioned, options: &Value, now: Millis) -> Result<Versioned> {
         check_preconditions(kind, &old, &options["preconditions"])?;
         let mut object = old.object.parse();
         let metadata = &mut object["metadata"];
@@ -96,7 +102,7 @@ impl Server {
     }
 
     /// Checks what `put` relies on, and gives the object its name and namespace.
-    pub(crate) fn admit(&mut self, kind: &Kind, namespace: &str, object: &mut Value) -> Result<()> {
+    pub fn admit(&mut self, kind: &Kind, namespace: &str, object: &mut Value) -> Result<()> {
         for (field, wanted) in [("kind", &kind.kind), ("apiVersion", &kind.api_version)] {
             if object.get(field).is_some_and(|given| given != wanted) {
                 return Err(Failure::bad_request(format!("the {field} of the object must be {wanted} here")));
@@ -141,14 +147,18 @@ impl Server {
     }
 
     /// Stores an admitted object. Like a real server, it writes nothing if nothing would change.
-    pub(crate) fn put(&mut self, kind: &Kind, mut object: Value, now: Millis) -> Result<Versioned> {
+    pub fn put(&mut self, kind: &Kind, mut object: Value, now: Millis) -> Result<Versioned> {
         let metadata = &mut object["metadata"];
         let key = key(text(&metadata["namespace"]), text(&metadata["name"]));
         let old = self.store.get(&kind.resource, &key).cloned();
         let previous = old.as_ref().map(|old| &*old.object);
-        set_default(metadata, "uid", || {
-            previous.map_or_else(|| uid(&mut self.random), |old| old.uid.to_string()).into()
-        });
+        if kind.is_list_only {
+            set(metadata, "uid", Value::Null);
+        } else {
+            set_default(metadata, "uid", || {
+                previous.map_or_else(|| uid(&mut self.random), |old| old.uid.to_string()).into()
+            });
+        }
         set_default(metadata, "creationTimestamp", || {
             previous.map_or_else(|| timestamp(now), |old| old.created.to_string()).into()
         });
@@ -166,13 +176,12 @@ impl Server {
         if let Some(versions) = versions {
             self.redefine(&key, versions);
         }
-        let change = self.store.write(&kind.resource, object.key.clone(), Some(object.clone()));
-        self.bodies.dispatch(&kind.resource, &change);
-        Ok(Versioned { version: change.version, object })
+        let version = self.commit(&kind.resource, &object.key, Some(object.clone()));
+        Ok(Versioned { version, object })
     }
 
-    /// Removes an object, after whatever cannot exist without it.
-    pub(crate) fn erase(&mut self, resource: &Rc<str>, object: &Rc<Object>) -> Versioned {
+    /// Removes an object, and first a namespace's contents or a CRD's objects.
+    pub fn erase(&mut self, resource: &Rc<str>, object: &Rc<Object>) -> Versioned {
         if &**resource == CRDS {
             self.erase_all(&object.key, "");
             self.redefine(&object.key, Vec::new());
@@ -181,9 +190,21 @@ impl Server {
                 self.erase_all(&resource, &format!("{}/", object.key));
             }
         }
-        let change = self.store.write(resource, object.key.clone(), None);
+        Versioned { version: self.commit(resource, &object.key, None), object: object.clone() }
+    }
+
+    /// Writes to the store, tells the watchers, and returns the version of the change.
+    fn commit(&mut self, resource: &Rc<str>, key: &Rc<str>, after: Option<Rc<Object>>) -> u64 {
+        if self.kinds.is_list_only(resource) {
+            self.store.write_unversioned(resource, key.clone(), after);
+            return 0;
+        }
+        let change = self.store.write(resource, key.clone(), after);
         self.bodies.dispatch(resource, &change);
-        Versioned { version: change.version, object: object.clone() }
+        if let Some(recorded) = &mut self.recorded {
+            recorded.push((resource.clone(), key.clone()));
+        }
+        change.version
     }
 
     fn erase_all(&mut self, resource: &Rc<str>, prefix: &str) {
@@ -222,7 +243,7 @@ fn metadata_problem(metadata: &Value) -> Option<String> {
     }
 }
 
-fn check_preconditions(kind: &Kind, old: &Versioned, wanted: &Value) -> Result<()> {
+pub fn check_preconditions(kind: &Kind, old: &Versioned, wanted: &Value) -> Result<()> {
     for (field, actual) in [("uid", &*old.object.uid), ("resourceVersion", &old.version.to_string())] {
         if !["", actual].contains(&text(&wanted[field])) {
             return Err(Failure::conflict(kind, old.object.name(), field));
@@ -249,36 +270,4 @@ fn uid(random: &mut fastrand::Rng) -> String {
         (high >> 16) & 0xffff,
         high & 0xfff
     )
-}
-
-/// Sets a member of an object. Null removes it.
-fn set(object: &mut Value, field: &str, value: Value) {
-    if let Some(members) = object.as_object_mut() {
-        match value {
-            Value::Null => members.remove(field),
-            _ => members.insert(field.into(), value),
-        };
-    }
-}
-
-fn set_default(object: &mut Value, field: &str, default: impl FnOnce() -> Value) {
-    if object.get(field).is_none_or(|value| value.is_null() || value == "") {
-        set(object, field, default());
-    }
-}
-
-/// A JSON merge patch, as RFC 7386 defines it.
-fn merge(target: &mut Value, patch: Value) {
-    let Value::Object(members) = patch else {
-        return *target = patch;
-    };
-    if !target.is_object() {
-        *target = Value::Object(Map::new());
-    }
-    for (field, value) in members {
-        match value {
-            Value::Null => set(target, &field, value),
-            _ => merge(&mut target[field], value),
-        }
-    }
 }
