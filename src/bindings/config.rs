@@ -32,13 +32,13 @@ interface! {
         get stale_after as staleAfterMs: f64;
         get connect_timeout as connectTimeoutMs: f64;
         get resync as resyncMs: Option<f64>;
+        get poll as pollMs: Option<f64>;
         get initial_backoff as initialMs: f64;
         get max_backoff as maxMs: f64;
         get max_retries as maxRetries: u32;
         get max_object_bytes as maxObjectBytes: u32;
         get max_depth as maxDepth: u32;
         get max_objects as maxObjects: u32;
-        get can_refresh as canRefresh: bool;
         get seed as seed: f64;
 
         /// The version of what the library holds already, or "".
@@ -90,7 +90,8 @@ impl Config {
                 max_object_bytes: self.max_object_bytes() as usize,
                 max_depth: self.max_depth() as usize,
             },
-            can_refresh: self.can_refresh(),
+            // The library renews credentials for every request of a cluster, in `www/lib/net/http.ts`.
+            can_refresh: false,
             seed: self.seed() as u64,
         }
     }

@@ -1,7 +1,7 @@
-//! All that the wasm exports.
+//! A watcher, as the wasm exports it.
 
 use super::config::Config;
-use super::host::{Host, HostTransport};
+use super::host::{Host, HostTransport, read_clock};
 use crate::proto::{Clock, Millis, Pacing, Report, Watcher};
 use crate::store::Store;
 use crate::web::{Driver, Transport};
@@ -31,6 +31,7 @@ pub enum Command {
     Retry = "retry",
     Wake = "wake",
     Recheck = "recheck",
+    Verify = "verify",
     Suspend = "suspend",
     Resume = "resume",
     /// The timer has fired.
@@ -55,6 +56,11 @@ impl CoreGroup {
     #[wasm_bindgen(js_name = setHidden)]
     pub fn set_hidden(&self, hidden: bool) {
         self.pacing.set_hidden(hidden);
+    }
+
+    #[wasm_bindgen(js_name = claimSocket)]
+    pub fn claim_socket(&self) -> bool {
+        self.pacing.claim_socket(read_clock(&self.clock))
     }
 }
 
@@ -81,6 +87,7 @@ impl Core {
             transport.now(),
         )
         .with_max_objects(config.max_objects() as usize)
+        .with_polling(config.poll().map(|period| period as u64))
         .with_pacing(group.pacing.clone());
         Self { driver: Driver::new(watcher, transport), alarm: None, has_given_objects: false }
     }
@@ -91,6 +98,7 @@ impl Core {
             Command::Retry => Watcher::retry,
             Command::Wake => Watcher::wake,
             Command::Recheck => Watcher::recheck,
+            Command::Verify => Watcher::verify,
             Command::Suspend => Watcher::suspend,
             Command::Resume => Watcher::resume,
             _ => Watcher::handle_timeout,
@@ -140,14 +148,14 @@ impl Core {
         }
         let progress = watcher.progress();
         self.has_given_objects = progress.loaded > 0;
+        let time = |time: Option<Millis>| time.map(|time| time as f64);
+        host.times(now as f64, time(progress.retry_at), time(progress.last_contact));
         host.progress(
             progress.state.into(),
             progress.attempt,
             progress.loaded as u32,
             progress.version,
-            now as f64,
-            progress.retry_at.map(|time| time as f64),
-            progress.last_contact.map(|time| time as f64),
+            watcher.is_polling(),
         );
         watcher.cache_mut().batch().take()
     }

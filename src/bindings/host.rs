@@ -64,8 +64,9 @@ interface! {
         fn alarm(delay: Option<f64>);
         fn note(what: Text, detail: Text);
         fn fault(cause: CauseName, status: u16, detail: Text, retrying: bool);
-        /// The three times are on the core's own clock.
-        fn progress(state: StateName, attempt: u32, loaded: u32, version: Text, now: f64, retry: Option<f64>, contact: Option<f64>);
+        fn progress(state: StateName, attempt: u32, loaded: u32, version: Text, polls: bool);
+        /// The times that go with the next `progress`, on the core's own clock.
+        fn times(now: f64, retry: Option<f64>, contact: Option<f64>);
     }
 }
 
@@ -76,7 +77,7 @@ interface! {
         /// Good after the input "head".
         get head as head: Head;
         ;
-        fn send(target: Text, accept: Text, refresh: bool, uncompressed: bool);
+        fn send(target: Text, accept: Text, uncompressed: bool);
         /// Takes the next input, except for "data", which `read` takes.
         fn next() -> Option<InputName>;
         fn read(buffer: Buffer) -> u32;
@@ -105,6 +106,10 @@ extern "C" {
     fn monotonic_time() -> f64;
 }
 
+pub fn read_clock(clock: &RefCell<Clock>) -> Millis {
+    clock.borrow_mut().read(wall_time() as i64, monotonic_time() as i64)
+}
+
 pub struct HostTransport {
     pub host: Host,
     pub clock: Rc<RefCell<Clock>>,
@@ -114,7 +119,7 @@ impl Transport for HostTransport {
     type Connection = HostConnection;
 
     fn now(&mut self) -> Millis {
-        self.clock.borrow_mut().read(wall_time() as i64, monotonic_time() as i64)
+        read_clock(&self.clock)
     }
 
     fn connect(&mut self, need: Need) -> HostConnection {
@@ -136,7 +141,7 @@ impl Connection for HostConnection {
     }
 
     fn send(&mut self, request: &Request, forbids_compression: bool) {
-        self.0.send(&request.target, request.accept, request.refresh, forbids_compression);
+        self.0.send(&request.target, request.accept, forbids_compression);
     }
 
     fn poll_input(&mut self, _: &mut Context, buffer: &mut [u8]) -> Poll<Input> {

@@ -8,6 +8,7 @@ mod config;
 mod core;
 mod host;
 mod interface;
+mod rules;
 
 /// Smaller and faster than the standard allocator.
 #[global_allocator]

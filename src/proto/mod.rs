@@ -30,4 +30,6 @@ pub use request::{Form, Lane, Need, Query, Request, Response};
 pub use shape::Shape;
 pub use status::Status;
 pub use table::column_meanings;
+#[doc(hidden)]
+pub use version::compare as compare_versions;
 pub use watcher::{Pacing, Settings, Watcher};

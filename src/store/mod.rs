@@ -74,7 +74,12 @@ impl Store {
     }
 
     fn describe(&self, object: &Object) -> Known {
-        let content = xxh64(&object.members, self.hash(&object.resource_version));
+        // Cells hold ages, so they count only for an object that has no version, as metrics have none.
+        let version = match object.resource_version.as_bytes() {
+            [] => &object.cells[..],
+            version => version,
+        };
+        let content = xxh64(&object.members, xxh64(version, self.index.hasher().0));
         Known { content, uid: self.hash(&object.uid), list: self.list }
     }
 

@@ -106,11 +106,12 @@ test("a short sleep is checked at once, though the evidence is still young", asy
 });
 
 test("a refused namespace does not hold up the others, and the status names it", async (t) => {
-  const { cluster, next } = wire(t);
+  const { cluster, next, nextFor } = wire(t);
   const watch = cluster.watch("pods", { namespace: ["b", "a", "a"] });
   hearStates(watch);
-  (await next()).sync(10, [pod("x", 1, { namespace: "a" })]);
-  (await next()).refuse(403);
+  const [a, b] = await nextFor("a", "b");
+  a.sync(10, [pod("x", 1, { namespace: "a" })]);
+  b.refuse(403);
   await watch.ready;
   const { state, error, namespaces } = watch.status;
   assert.deepEqual(
@@ -124,11 +125,12 @@ test("a refused namespace does not hold up the others, and the status names it",
 });
 
 test("requireAll fails the watch on one refusal and leaves nothing open", async (t) => {
-  const { cluster, next, requests } = wire(t);
+  const { cluster, nextFor, requests } = wire(t);
   const watch = cluster.watch("pods", { namespace: ["a", "b"], requireAll: true });
   const states = hearStates(watch);
-  (await next()).sync(10, []);
-  (await next()).refuse(403);
+  const [a, b] = await nextFor("a", "b");
+  a.sync(10, []);
+  b.refuse(403);
   await assert.rejects(watch.ready, { code: "forbidden", namespace: "b", retrying: false });
   await soon(() => requests.every(({ init }) => init.signal.aborted));
   assert.deepEqual([states.at(-1), requests.length], ["failed", 2]);

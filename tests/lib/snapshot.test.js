@@ -121,12 +121,13 @@ test("a table's snapshot gets new cells if the columns have changed, even one ta
   const before = original.snapshot();
   stream.expire();
   (await first.next()).write(JSON.stringify(table("Size", ["a"])).replace(/]}$/, ","));
-  await soon(() => Buffer.from(original.snapshot()).includes("Size of a"));
+  await soon(() => original.status.loaded === 1);
+  assert.deepEqual(original.columns, [{ name: "Age" }]);
 
   for (const from of [before, original.snapshot()]) {
     const { cluster, next } = wire(t);
     const watch = cluster.watch("pods", { as: "table", from });
-    if (from === before) (await next()).json(table("Size", ["a"]));
+    (await next()).json(table("Size", ["a"]));
     (await next()).list(table("Size", ["a", "b"]));
     await watch.ready;
     assert.deepEqual(

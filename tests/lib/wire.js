@@ -121,6 +121,12 @@ export function wire(t, options = {}) {
     await soon(() => requests.length > taken);
     return requests[taken++];
   };
+  /** The next request for each of `namespaces`. Cores share a time budget, so they ask in no fixed order. */
+  const nextFor = async (...namespaces) => {
+    const asked = [];
+    for (const _ of namespaces) asked.push(await next());
+    return namespaces.map((name) => asked.find(({ url }) => url.pathname.includes(`/namespaces/${name}/`)));
+  };
   /** A live watch of pods at version 10, and its stream. */
   const live = async (objects, watchOptions) => {
     const watch = cluster.watch("pods", watchOptions);
@@ -129,5 +135,5 @@ export function wire(t, options = {}) {
     await watch.ready;
     return { watch, stream };
   };
-  return { cluster, requests, logs, next, live };
+  return { cluster, requests, logs, next, nextFor, live };
 }

@@ -14,6 +14,7 @@ mod listing;
 mod liveness;
 mod pacing;
 mod paging;
+mod polling;
 mod story;
 mod streams;
 mod tables;

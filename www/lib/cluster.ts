@@ -1,41 +1,56 @@
 import { Discovery } from "./discovery/discovery.js";
 import { KubetideError } from "./error.js";
 import { explain, type Fault } from "./fault.js";
+import { clusterFetch } from "./net/fetch.js";
 import { Http } from "./net/http.js";
+import { choice, expect } from "./options/check.js";
 import type { Settings } from "./options/connect.js";
 import { readWatchOptions } from "./options/watch.js";
-import type { Cluster, ResourceInfo, Watch } from "./types.js";
+import { Storage } from "./persist/storage.js";
+import type { Cluster, ResourceInfo } from "./types.js";
 import { Feeds } from "./watch/feeds.js";
 import { WatchHandle } from "./watch/watch.js";
+import { Watches } from "./watch/watches.js";
 
 export function createCluster(settings: Settings, loadCore: () => Promise<unknown>): Cluster {
   const http = new Http(settings);
-  const services = {
-    settings,
-    loadCore,
-    discovery: new Discovery(http, settings),
-    feeds: new Feeds(http, settings),
-  };
-  const watches = new Set<WatchHandle>();
-  let closed = false;
-  const closedError = (resource: string): KubetideError =>
-    new KubetideError("stopped", `${resource}: this cluster was closed. Call \`connect\` again.`, {
-      resource,
-      retrying: false,
-    });
+  const discovery = new Discovery(http, settings);
+  const feeds = new Feeds(http, settings);
+  const watches = new Watches(feeds);
+  const storage = settings.persist && new Storage(settings.persist, settings);
+  const closing = new AbortController();
 
   return {
-    watch<T>(resource: unknown, options: unknown): Watch<T> {
+    watch(resource: unknown, options: unknown) {
       const plan = readWatchOptions(resource, options);
-      const watch: WatchHandle = new WatchHandle(plan, services, () => watches.delete(watch));
+      const { statusChanged } = watches;
+      const watch = new WatchHandle(plan, { settings, loadCore, discovery, feeds, storage, statusChanged });
       watches.add(watch);
-      if (closed || plan.signal?.aborted) watch.stop();
-      return watch as Watch as unknown as Watch<T>;
+      if (watches.isClosed || plan.signal?.aborted) watch.stop();
+      return watch as never;
     },
 
+    get status() {
+      return watches.status;
+    },
+
+    on(name, listener) {
+      choice(name ?? null, "name", ["status"]);
+      expect(typeof listener === "function", "listener", "a function");
+      return watches.listen(listener);
+    },
+
+    fetch: (path, init) =>
+      clusterFetch(path, init, {
+        http,
+        settings,
+        closed: closing.signal,
+        renewWatches: () => feeds.sendAll("verify"),
+      }),
+
     async resources(): Promise<ResourceInfo[]> {
-      const { served } = await services.discovery.load().catch((fault: Fault) => {
-        throw closed
+      const { served } = await discovery.load().catch((fault: Fault) => {
+        throw watches.isClosed
           ? closedError("discovery")
           : explain(fault, { resource: "discovery", namespace: "" }, settings, false);
       });
@@ -48,14 +63,21 @@ export function createCluster(settings: Settings, loadCore: () => Promise<unknow
     },
 
     retry(): void {
-      for (const watch of watches) watch.retry();
+      for (const watch of watches.all) watch.retry();
     },
 
+    forget: async () => storage?.forget(),
+
     close(): void {
-      closed = true;
-      for (const watch of watches) watch.stop();
-      services.feeds.close();
-      services.discovery.close();
+      watches.close();
+      feeds.close();
+      discovery.close();
+      closing.abort(closedError("fetch"));
     },
   };
+}
+
+function closedError(resource: string): KubetideError {
+  const message = `${resource}: this cluster was closed. Call \`connect\` again.`;
+  return new KubetideError("stopped", message, { resource, retrying: false });
 }

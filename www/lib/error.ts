@@ -37,3 +37,8 @@ export class KubetideError extends Error {
     this.retrying = details.retrying;
   }
 }
+
+/** Whether the other side said no, or kubetide has given up, as opposed to the server being out of reach. */
+export function isRefusal(error: KubetideError): boolean {
+  return !error.retrying || ["unauthorized", "forbidden", "not-found", "invalid"].includes(error.code);
+}

@@ -3,7 +3,15 @@ import type { Settings } from "./options/connect.js";
 import type { Problem } from "./source/change.js";
 
 export type Cause =
-  Problem["cause"] | "no-url" | "wasm" | "unknown-kind" | "unavailable-group" | "unwatchable";
+  | Problem["cause"]
+  | "no-url"
+  | "wasm"
+  | "unknown-kind"
+  | "unavailable-group"
+  | "unwatchable"
+  | "unlistable"
+  | "not-one-kind"
+  | "no-connection";
 
 /** What went wrong, before it is put into words for one watch. */
 export class Fault {
@@ -24,12 +32,15 @@ export interface Subject {
   namespace: string;
   group?: string;
   plural?: string;
+  /** The watch has `pollMs`. */
+  polls?: boolean;
 }
 
 type Words = [code: ErrorCode, message: string];
 
 const NARROW = "narrow the watch with `namespace` or a selector";
 const ASK_LESS = `${NARROW}, or ask for less of each object with \`as: "metadata"\``;
+const UNWATCHABLE = "this kind cannot be watched. Set `pollMs` to list it at intervals.";
 const CHECK_URL = "Check that `url` leads to an API server, such as `kubectl proxy`.";
 
 export function explain(
@@ -49,11 +60,6 @@ export function explain(
   });
   if (fault.thrown !== undefined) Object.defineProperty(error, "cause", { value: fault.thrown });
   return error;
-}
-
-/** Whether the other side said no, as opposed to being out of reach. */
-export function isRefusal(error: KubetideError): boolean {
-  return !error.retrying || ["unauthorized", "forbidden", "not-found", "invalid"].includes(error.code);
 }
 
 function describe(fault: Fault, subject: Subject, settings: Settings): Words {
@@ -133,7 +139,19 @@ function describe(fault: Fault, subject: Subject, settings: Settings): Words {
     case "unknown-kind":
       return ["not-found", detail];
     case "unwatchable":
-      return ["invalid", "this kind cannot be watched. Fetch it instead."];
+      return ["invalid", UNWATCHABLE];
+    case "unlistable":
+      return ["invalid", "this kind cannot be watched or listed. Use `cluster.fetch` for it."];
+    case "not-one-kind":
+      return [
+        "invalid",
+        'a watch takes one kind, such as "pods", or one object, such as "pods/web". Use one watch for each kind.',
+      ];
+    case "no-connection":
+      return [
+        "limit",
+        "the browser's three long-lived connections to this host are in use. End another request that follows, poll instead, or serve the API over HTTP/2.",
+      ];
     case "wasm":
       return [
         detail ? "invalid" : "network",
@@ -159,7 +177,7 @@ function describeStatus({ cause, httpStatus, detail }: Fault, subject: Subject, 
     case 404:
       return ["not-found", `${said} ${subject.plural ? "Is this kind installed? " : ""}${CHECK_URL}`];
     case 405:
-      return ["invalid", `${said} ${fromApi ? "This kind cannot be watched. Fetch it instead." : CHECK_URL}`];
+      return ["invalid", `${said} ${fromApi ? refusedVerb(subject) : CHECK_URL}`];
     case 429:
       return ["throttled", `${said} It is overloaded; watch less, or wait.`];
     default:
@@ -169,10 +187,14 @@ function describeStatus({ cause, httpStatus, detail }: Fault, subject: Subject, 
   }
 }
 
-function grant({ group, plural, namespace }: Subject): string {
+function refusedVerb({ polls }: Subject): string {
+  return polls ? "This kind cannot be listed. Use `cluster.fetch` for it." : `So ${UNWATCHABLE}`;
+}
+
+function grant({ group, plural, namespace, polls }: Subject): string {
   if (!plural) return "Grant get on /api and /apis, or name the resource as { group, version, plural }.";
   const scope = namespace ? `in namespace "${namespace}"` : "cluster-wide, or set `namespace`";
-  return `Grant the verbs list and watch on "${plural}"${group ? ` in API group "${group}"` : ""} ${scope}.`;
+  return `Grant the verbs list and watch on "${plural}"${group ? ` in API group "${group}"` : ""} ${scope}.${polls ? "" : " If the role may only list, set `pollMs`."}`;
 }
 
 /** A browser reports a cross-origin block and a dead server alike. */

@@ -6,6 +6,7 @@ import type { Cluster, ConnectOptions } from "./types.js";
 
 export { type ErrorCode, KubetideError } from "./error.js";
 export type * from "./types.js";
+export { valuesAt } from "./values.js";
 
 /** Returns at once. No request is made until something is watched. */
 export function connect(options?: ConnectOptions): Cluster {

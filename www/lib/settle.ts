@@ -1,6 +1,5 @@
-import { flushAllBatches } from "./events/listeners.js";
 import { loadSettled } from "./source/instance.js";
-import { nextTask, workSettled } from "./tasks.js";
+import { FrameTask, nextTask, workSettled } from "./tasks.js";
 import { activeFeeds } from "./watch/feeds.js";
 
 /**
@@ -12,5 +11,5 @@ export async function settleClients(fetch: unknown, { retry }: { retry: boolean 
   for (const feeds of activeFeeds) if (retry && feeds.settings.fetch === fetch) feeds.sendAll("wake");
   await nextTask();
   await workSettled();
-  flushAllBatches();
+  FrameTask.runAll();
 }

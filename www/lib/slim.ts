@@ -6,6 +6,7 @@ import type { Cluster, ConnectOptions } from "./types.js";
 
 export { type ErrorCode, KubetideError } from "./error.js";
 export type * from "./types.js";
+export { valuesAt } from "./values.js";
 
 export interface SlimConnectOptions extends ConnectOptions {
   /** The file `kubetide/kubetide.wasm`: its URL, its bytes or its compiled module. */

@@ -35,21 +35,43 @@ export async function workSettled(): Promise<void> {
   while (pageTurn) await pageTurn.then(nextTask);
 }
 
-/** Runs `work` before the next frame, or soon where none will come. Returns its canceller. */
-export function nextFrame(work: () => void): () => void {
-  const paints = typeof requestAnimationFrame === "function" && globalThis.document?.hidden === false;
-  const cancel = (): void => {
-    clearTimeout(timer);
-    if (frame !== undefined) cancelAnimationFrame(frame);
+const requestedTasks = new Set<FrameTask>();
+
+/** Work that is done once before the next frame, however often it is requested. Where no frame comes, a timer does it. */
+export class FrameTask {
+  #timer: ReturnType<typeof setTimeout> | undefined;
+  #frame: number | undefined;
+  readonly #work: () => void;
+
+  constructor(work: () => void) {
+    this.#work = work;
+  }
+
+  /** Does all that has been requested, without waiting for a frame. */
+  static runAll(): void {
+    for (const task of [...requestedTasks]) task.#run();
+  }
+
+  request(): void {
+    if (this.#timer !== undefined) return;
+    const paints = typeof requestAnimationFrame === "function" && globalThis.document?.hidden === false;
+    // The tab may be hidden before its frame comes.
+    this.#timer = setTimeout(this.#run, paints ? 250 : 17);
+    this.#frame = paints ? requestAnimationFrame(this.#run) : undefined;
+    requestedTasks.add(this);
+  }
+
+  cancel(): void {
+    if (!requestedTasks.delete(this)) return;
+    clearTimeout(this.#timer);
+    if (this.#frame !== undefined) cancelAnimationFrame(this.#frame);
+    this.#timer = undefined;
+  }
+
+  readonly #run = (): void => {
+    this.cancel();
+    this.#work();
   };
-  const run = (): void => {
-    cancel();
-    work();
-  };
-  // The tab may be hidden before its frame comes.
-  const timer = setTimeout(run, paints ? 250 : 17);
-  const frame = paints ? requestAnimationFrame(run) : undefined;
-  return cancel;
 }
 
 /** Calls `act` when `signal` aborts, or now if it has. */
@@ -61,8 +83,11 @@ export function whenAborted(signal: AbortSignal, act: () => void): void {
 /** Settles as `work` does, or rejects when `signal` aborts, even if `work` ignores it. */
 export function unlessAborted<T>(signal: AbortSignal, work: T | Promise<T>): Promise<T> {
   return new Promise((resolve, reject) => {
-    whenAborted(signal, () => reject(signal.reason));
-    Promise.resolve(work).then(resolve, reject);
+    const abort = (): void => reject(signal.reason);
+    whenAborted(signal, abort);
+    Promise.resolve(work)
+      .then(resolve, reject)
+      .finally(() => signal.removeEventListener("abort", abort));
   });
 }
 

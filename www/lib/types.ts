@@ -20,7 +20,11 @@ export interface KubeObject {
 }
 
 /** What one types after `kubectl get`, or an exact resource, which needs no discovery. */
-export type Resource = string | { group?: string; version: string; plural: string };
+export type Resource =
+  string | { group?: string; version: string; plural: string; kind?: string; namespaced?: boolean };
+
+/** A path in an object, as in kubectl (`"spec.containers[*].image"`) or as a list of names. It runs through arrays. */
+export type Path = string | readonly string[];
 
 /** One kind that the cluster serves, at its preferred version. */
 export interface ResourceInfo {
@@ -60,7 +64,16 @@ export interface ConnectOptions {
   connectTimeoutMs?: number | undefined;
   /** Default: 16 MiB and 1000 levels for one object, and a million objects for one namespace or all. */
   limits?: { maxObjectBytes?: number; maxDepth?: number; maxObjects?: number } | undefined;
+  /** Stores each watch's rows in the browser, so that they show at once after a reload. Secrets are never stored. */
+  persist?: PersistOptions | undefined;
   log?: ((record: LogRecord) => void) | undefined;
+}
+
+export interface PersistOptions {
+  /** Names the user, so that another sees nothing of these rows. It is stored in the clear: never pass a token. */
+  key: string;
+  /** How long stored rows may be shown. Default: a day. */
+  maxAgeMs?: number | undefined;
 }
 
 /** A workload's `spec.selector`. */
@@ -82,7 +95,7 @@ export interface WatchOptions<T = KubeObject> {
   /** A pure test, run in the client on the selected fields. */
   filter?: ((object: T) => boolean) | undefined;
   /** The paths to keep, besides identity. A change outside them gives no event. */
-  select?: readonly (string | readonly string[])[] | undefined;
+  select?: readonly Path[] | undefined;
   managedFields?: boolean | undefined;
   /** With `"table"`, a `select` that stays within `metadata` keeps the rest of each object off the wire. */
   as?: "object" | "metadata" | "table" | undefined;
@@ -92,6 +105,8 @@ export interface WatchOptions<T = KubeObject> {
   from?: Uint8Array | ArrayBuffer | null | undefined;
   /** List again this often, and report any difference. Default: never. */
   resyncMs?: number | undefined;
+  /** If the kind or the role allows no watch, list this often, and give the differences as events. */
+  pollMs?: number | undefined;
   signal?: AbortSignal | undefined;
 }
 
@@ -128,8 +143,20 @@ export interface WatchEvent<T = KubeObject> extends Entry<T> {
 
 export type WatchState = "connecting" | "syncing" | "live" | "stale" | "paused" | "failed" | "stopped";
 
+/**
+ * Why a watch is not live.
+ *
+ * - `restoring`: it shows stored rows while it catches up. Nothing is wrong, and it needs no banner.
+ * - `reconnecting`: the connection broke, or the server is out of reach.
+ * - `behind`: the server answers, but too slowly or too rarely.
+ * - `refused`: the server said no, or kubetide has given up. A person must act.
+ */
+export type StatusReason = "restoring" | "reconnecting" | "behind" | "refused";
+
 export interface WatchStatus {
   readonly state: WatchState;
+  /** Absent while it is live, paused or stopped, and during a first load that goes well. */
+  readonly reason?: StatusReason;
   readonly error?: KubetideError;
   /** Failures in a row. */
   readonly attempt: number;
@@ -139,8 +166,32 @@ export interface WatchStatus {
   readonly lastContact?: number;
   /** How many objects have been loaded. */
   readonly loaded: number;
+  /** Present while lists stand in for a watch: the time between them. */
+  readonly pollMs?: number;
   /** Present when `namespace` is a list. */
   readonly namespaces?: Readonly<Record<string, WatchStatus>>;
+}
+
+/** One answer for a whole page: the worst of a cluster's watches. Paused watches do not count. */
+export interface ClusterStatus {
+  readonly state: Exclude<WatchState, "paused">;
+  readonly reason?: StatusReason;
+  readonly error?: KubetideError;
+  /** The watches that are not live. */
+  readonly behind: readonly Watch[];
+}
+
+/** What `subscribe` gives: a watch at one moment. */
+export interface WatchValue<T = KubeObject> {
+  /** Every object, sorted by namespace and name. Built on first read. */
+  readonly items: readonly T[];
+  /** The same, without building any object. */
+  readonly entries: readonly Entry<T>[];
+  /** Tables only, once known. */
+  readonly columns: readonly Column[] | undefined;
+  readonly status: WatchStatus;
+  /** Whether the first full state has arrived. It stays true through an outage. */
+  readonly ready: boolean;
 }
 
 /** What each listener is called with. */
@@ -157,6 +208,18 @@ export interface WatchListeners<T = KubeObject> {
 export interface Watch<T = KubeObject> extends AsyncIterable<WatchEvent<T>> {
   /** Adds a listener and returns its remover. A late one first gets what is cached, or the status. */
   on<K extends keyof WatchListeners<T>>(name: K, listener: (value: WatchListeners<T>[K]) => void): () => void;
+  /**
+   * Svelte's store contract: calls `run` now, and again after each batch or status. Returns the function
+   * that unsubscribes, which does not stop the watch.
+   */
+  subscribe(run: (value: WatchValue<T>) => void): () => void;
+  /**
+   * Resolves once listeners have heard a write, or a later state. It takes the parsed reply to the write,
+   * or a resourceVersion. It rejects if the watch stops or fails, or if `signal` aborts.
+   *
+   * @example await pods.reached(await (await cluster.fetch(path, { method: "DELETE" })).json());
+   */
+  reached(written: object | string, options?: { signal?: AbortSignal | undefined }): Promise<void>;
   /** Resolves once each namespace has delivered its first full state or been refused. */
   readonly ready: Promise<void>;
   readonly status: WatchStatus;
@@ -164,6 +227,8 @@ export interface Watch<T = KubeObject> extends AsyncIterable<WatchEvent<T>> {
   readonly resourceVersion: string | undefined;
   /** Tables only, once known. Empty if the server prints no table for this kind. */
   readonly columns: readonly Column[] | undefined;
+  /** The paths that are kept of each object besides its identity, or `undefined` if it is kept whole. */
+  readonly select: readonly (readonly string[])[] | undefined;
   /** Every object, sorted by namespace and name. */
   list(): readonly T[];
   /** The same, without building any object. */
@@ -182,6 +247,20 @@ export interface Watch<T = KubeObject> extends AsyncIterable<WatchEvent<T>> {
 
 export interface Cluster {
   watch<T = KubeObject>(resource: Resource, options?: WatchOptions<T>): Watch<T>;
+  readonly status: ClusterStatus;
+  /**
+   * Adds a listener and returns its remover. It first gets the present status, in a microtask.
+   *
+   * @example cluster.on("status", ({ reason = "restoring" }) => (banner.hidden = reason === "restoring"));
+   */
+  on(name: "status", listener: (status: ClusterStatus) => void): () => void;
+  /**
+   * Any request, with the cluster's URL, credentials and connection budget. It resolves for every HTTP status,
+   * follows no redirect, and rejects with a `KubetideError` if there is no answer.
+   */
+  fetch(path: string, init?: RequestInit): Promise<Response>;
+  /** Deletes what `persist` has stored for this user and cluster. The running watches store nothing more. */
+  forget(): Promise<void>;
   resources(): Promise<readonly ResourceInfo[]>;
   /** Skips the backoff of every watch. */
   retry(): void;

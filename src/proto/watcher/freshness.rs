@@ -16,6 +16,8 @@ pub struct Freshness {
     stale_after: Millis,
     level: Level,
     evidence: Option<Millis>,
+    /// Someone is waiting for evidence that is no older than this.
+    demanded: Option<Millis>,
 }
 
 impl Freshness {
@@ -24,6 +26,7 @@ impl Freshness {
             stale_after,
             level: if has_objects { Level::Stale } else { Level::Connecting },
             evidence: None,
+            demanded: None,
         }
     }
 
@@ -64,7 +67,15 @@ impl Freshness {
 
     /// Whether it is time to spend a request on new evidence.
     pub fn needs_evidence(&self, now: Millis) -> bool {
-        !self.is_younger_than(self.stale_after / 3, now)
+        self.is_demanded() || !self.is_younger_than(self.stale_after / 3, now)
+    }
+
+    pub fn demand_evidence(&mut self, now: Millis) {
+        self.demanded = Some(now);
+    }
+
+    pub fn is_demanded(&self) -> bool {
+        self.evidence < self.demanded
     }
 
     /// Whether evidence of this age would run out before the next could be had.

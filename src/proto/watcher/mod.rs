@@ -10,6 +10,7 @@ mod following;
 mod freshness;
 mod listing;
 mod pacing;
+mod polling;
 mod recovery;
 mod replies;
 mod requests;
@@ -28,13 +29,14 @@ use super::report::{Progress, Report, State};
 use super::request::{Need, Query};
 use super::version;
 use dialect::Dialect;
-use exchange::{Exchange, Purpose};
+use exchange::{Ending, Exchange, Purpose};
 use fastrand::Rng;
 use following::Following;
 use freshness::Freshness;
 use listing::{ListCost, Listing};
+use polling::Polling;
 use retry::Retry;
-use sockets::Sockets;
+use sockets::Cooldown;
 
 const DEFAULT_MAX_OBJECTS: usize = 1_000_000;
 /// A proxy may hold back a quiet watch's headers, so they are not awaited for longer than this.
@@ -140,7 +142,8 @@ pub struct Watcher<C> {
     retry: Retry,
     list_cost: ListCost,
     dialect: Dialect,
-    sockets: Sockets,
+    polling: Polling,
+    sockets: Cooldown,
     pacing: Pacing,
 }
 
@@ -158,7 +161,8 @@ impl<C: Cache> Watcher<C> {
             retry: Retry::new(settings.backoff),
             list_cost: ListCost::new(cache.count(), now),
             dialect: Dialect::new(query.form),
-            sockets: Sockets::default(),
+            polling: Polling::default(),
+            sockets: Cooldown::default(),
             pacing: Pacing::default(),
             max_objects: DEFAULT_MAX_OBJECTS,
             decoder: Decoder::new(&query, settings.limits),
@@ -184,6 +188,16 @@ impl<C: Cache> Watcher<C> {
         Self { pacing, ..self }
     }
 
+    /// If the kind or the role allows no watch, it lists this often instead.
+    pub fn with_polling(self, period: Option<Millis>) -> Self {
+        Self { polling: Polling::every(period), ..self }
+    }
+
+    /// Lists stand in for a watch: see `with_polling`.
+    pub fn is_polling(&self) -> bool {
+        self.polling.period(self.now).is_some()
+    }
+
     pub fn cache_mut(&mut self) -> &mut C {
         &mut self.cache
     }
@@ -199,7 +213,8 @@ impl<C: Cache> Watcher<C> {
     pub fn hold_reports_until(&self) -> Option<Millis> {
         let listed = self.freshness.live_since().filter(|since| *since == self.list_cost.ended())?;
         let is_accepted = self.open().is_some_and(|open| open.is_watching() && open.run.answered.is_some());
-        Some(listed + WATCH_ANSWER_GRACE).filter(|until| self.now < *until && !is_accepted)
+        Some(listed + WATCH_ANSWER_GRACE)
+            .filter(|until| self.now < *until && !is_accepted && !self.is_polling())
     }
 
     pub fn take_reports(&mut self) -> Vec<Report> {
@@ -242,6 +257,17 @@ impl<C: Cache> Watcher<C> {
         if self.open().is_some_and(Exchange::is_watching) {
             self.interrupt();
             self.phase = self.queue();
+        }
+    }
+
+    /// Seeks evidence that is no older than `now`, at once. An open watch gives way to a short one.
+    pub fn verify(&mut self, now: Millis) {
+        self.handle_timeout(now);
+        self.freshness.demand_evidence(self.now);
+        if self.open().is_some_and(Exchange::is_watching) {
+            self.end_exchange(Ending::Done);
+        } else if matches!(self.phase, Phase::Waiting(_)) && self.retry.failures() == 0 {
+            self.phase = self.wait(0);
         }
     }
 

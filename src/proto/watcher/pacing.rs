@@ -1,7 +1,8 @@
 //! What the watchers of one cluster share, so that together they ask no more than they need.
 
+use super::sockets::SharedCooldown;
 use crate::proto::clock::Millis;
-use std::cell::Cell;
+use std::cell::{Cell, RefCell, RefMut};
 use std::rc::Rc;
 
 /// The time between two retries in the whole cluster, once a burst is spent.
@@ -19,12 +20,22 @@ struct Shared {
     /// When the retries granted so far would end, if they were spaced evenly.
     busy_until: Cell<Millis>,
     is_hidden: Cell<bool>,
+    sockets: RefCell<SharedCooldown>,
 }
 
 impl Pacing {
     /// While nobody sees the page, watches that take turns ask only as often as `Live` needs.
     pub fn set_hidden(&self, hidden: bool) {
         self.0.is_hidden.set(hidden);
+    }
+
+    /// Tells whether a WebSocket may be opened now. A driver asks just before it grants that lane.
+    pub fn claim_socket(&self, now: Millis) -> bool {
+        self.sockets().claim(now)
+    }
+
+    pub(super) fn sockets(&self) -> RefMut<'_, SharedCooldown> {
+        self.0.sockets.borrow_mut()
     }
 
     pub(super) fn is_hidden(&self) -> bool {

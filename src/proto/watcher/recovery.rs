@@ -69,6 +69,7 @@ impl<C: Cache> Watcher<C> {
             // A browser hides why a WebSocket did not open. A fetch will work, or tell the cause.
             self.note("a WebSocket did not open; using fetch", String::new());
             self.sockets.failed(self.now);
+            self.pacing.sockets().failed(self.now);
             self.owe_check();
             return self.queue();
         }
@@ -107,6 +108,9 @@ impl<C: Cache> Watcher<C> {
                 return self.wait(0);
             }
             (_, Purpose::Probe) if may_be_the_way || code == 403 => return self.stop_probing(),
+            (403, Purpose::Watch) if self.polling.watch_refused(code, self.now) => {
+                return self.start_polling();
+            }
             // If a probe was refused, it was not for its lack of selectors.
             (403, _) => self.dialect.allow_probes(true),
             (_, Purpose::Page) if continued && (may_be_the_way || code == 410) => {
@@ -127,6 +131,9 @@ impl<C: Cache> Watcher<C> {
                     return self.wait(0);
                 }
                 match (code, run.purpose) {
+                    (405 | 501, Purpose::Watch) if self.polling.watch_refused(code, self.now) => {
+                        return self.start_polling();
+                    }
                     // The selectors passed in a list, so the version is the likely cause.
                     (400 | 422, Purpose::Watch) => self.plan_list(),
                     (400 | 405 | 422, _) if from_api => return self.give_up(cause, code, message),
@@ -149,6 +156,11 @@ impl<C: Cache> Watcher<C> {
             self.retry.slow_down();
         }
         self.fail(cause, code, message)
+    }
+
+    fn start_polling(&mut self) -> Phase {
+        self.note("a watch is not allowed; polling", String::new());
+        if self.freshness.is_live() { self.wait_for_poll() } else { self.wait(0) }
     }
 
     fn stop_probing(&mut self) -> Phase {

@@ -3,6 +3,7 @@
 use super::exchange::{Ending, Item, Page, Purpose, Run};
 use super::following::{Following, Marker, Proof};
 use super::listing::Endless;
+use super::sockets::Cooldown;
 use super::verification::{Diverged, Sample};
 use super::{Phase, Stage, Watcher};
 use crate::proto::cache::Cache;
@@ -83,7 +84,8 @@ impl<C: Cache> Watcher<C> {
             // The exchange may be dropped before its body is read.
             self.retry.obey_retry_after(response.retry_after, self.now);
         } else if open.run.lane == Lane::Socket {
-            self.sockets.opened();
+            self.sockets = Cooldown::default();
+            self.pacing.sockets().opened(self.now);
         } else if let Stage::Listing(listing) = &mut self.stage
             && listing.is_at_first_page()
         {
@@ -217,7 +219,7 @@ impl<C: Cache> Watcher<C> {
         if order == Some(Ordering::Equal) { self.reach_marker() } else { Ok(()) }
     }
 
-    fn made_progress(&mut self) {
+    pub(super) fn made_progress(&mut self) {
         self.retry.made_progress();
         if self.freshness.is_live() {
             self.list_cost.paid_off();
@@ -294,7 +296,7 @@ impl<C: Cache> Watcher<C> {
             self.freshness.add_evidence(listed.asked, self.now);
             Following::listed(Marker { version: end.version, asked: listed.asked })
         });
-        Ok(self.queue())
+        Ok(self.wait_for_poll())
     }
 
     /// The answer to a check or a probe.

@@ -123,7 +123,8 @@ impl<C: Cache> Watcher<C> {
                 // A doorbell would only send the backlog over the link a second time.
                 let must_fetch = self.dialect.form() != Form::Object
                     && (following.announced.is_some() || following.backlog_since().is_some());
-                let socket = !must_fetch && self.sockets.usable(self.now);
+                let socket =
+                    !must_fetch && self.sockets.is_over(self.now) && self.pacing.sockets().is_over(self.now);
                 Need { stream: true, socket, list: false }
             }
             (Purpose::Page, _) => Need::PAGE,
@@ -134,7 +135,7 @@ impl<C: Cache> Watcher<C> {
     }
 
     fn next_purpose(&self) -> Purpose {
-        let Some(following) = self.following() else { return Purpose::Page };
+        let Some(following) = self.following().filter(|_| !self.is_polling()) else { return Purpose::Page };
         let purpose = match following.verification {
             Verification::Owed if self.freshness.is_younger_than(self.settings.stale_after / 2, self.now) => {
                 Purpose::Watch
@@ -190,6 +191,18 @@ impl<C: Cache> Watcher<C> {
         self.wait(delay.max(rest))
     }
 
+    /// Waits for the next poll, which is due one period after the last was asked for. However slow
+    /// a list is, the server gets half a period of rest. Without polling, it goes on at once.
+    pub(super) fn wait_for_poll(&mut self) -> Phase {
+        let Some(period) = self.polling.period(self.now) else { return self.queue() };
+        self.made_progress();
+        let age = self.freshness.evidence().map(|time| self.now.saturating_sub(time));
+        match age.filter(|_| !self.freshness.is_demanded()) {
+            Some(age) => self.wait(period.saturating_sub(age).max(period / 2)),
+            None => self.wait(0),
+        }
+    }
+
     /// It varies, so that watches that began together are not renewed together.
     fn renewal_period(&mut self) -> Millis {
         let stale_after = self.settings.stale_after;
@@ -199,6 +212,9 @@ impl<C: Cache> Watcher<C> {
     /// How long until evidence must be sought. If a watch then gives none, there is still time for
     /// a probe and a short watch.
     fn time_left(&self) -> Millis {
+        if self.freshness.is_demanded() {
+            return 0;
+        }
         let reserve = self.settings.stale_after / 5;
         self.freshness.expires_at().map_or(0, |expiry| expiry.saturating_sub(self.now + reserve))
     }

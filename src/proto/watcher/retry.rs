@@ -3,7 +3,7 @@
 //! Only a watch that made progress shortens the waits again. A list does not, or a server that
 //! refuses every watch would be listed in a loop.
 
-use crate::proto::backoff::{Backoff, BackoffSettings};
+use crate::proto::backoff::{Backoff, BackoffSettings, MAX_RETRY_AFTER};
 use crate::proto::clock::Millis;
 use fastrand::Rng;
 
@@ -13,7 +13,6 @@ const MAX_FRUITLESS: u32 = 3;
 const SETTLED_AFTER: Millis = 5000;
 /// A setback this long after the last one is not held to the cluster's rate of retries.
 const CALM: Millis = 30_000;
-const MAX_RETRY_AFTER: Millis = 24 * 3600 * 1000;
 
 pub struct Retry {
     settings: BackoffSettings,

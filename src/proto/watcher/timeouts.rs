@@ -2,7 +2,7 @@
 
 use super::exchange::{Ending, Exchange, Purpose};
 use super::following::Following;
-use super::{Phase, Watcher};
+use super::{Phase, Watcher, sockets};
 use crate::proto::cache::Cache;
 use crate::proto::clock::Millis;
 use crate::proto::report::Cause;
@@ -11,7 +11,6 @@ use crate::proto::version;
 use std::cmp::Ordering;
 
 const REFUSAL_BODY: Millis = 2000;
-const SOCKET_HANDSHAKE: Millis = 8000;
 /// How late the end of a watch may be.
 const END_GRACE: Millis = 1000;
 /// How long a watch that is catching up may be silent.
@@ -68,7 +67,7 @@ impl<C: Cache> Watcher<C> {
         let (time, cause) = match (run.purpose, run.answered) {
             (_, Some(answered)) if open.is_refused() => (answered + REFUSAL_BODY, Cause::Silence),
             (Purpose::Watch, None) if run.lane == Lane::Socket => {
-                (run.started + SOCKET_HANDSHAKE.min(stale_after), Cause::Silence)
+                (run.started + sockets::HANDSHAKE.min(stale_after), Cause::Silence)
             }
             // A proxy may hold back a quiet watch's headers, so they have no deadline of their own.
             (Purpose::Watch, _) => {
@@ -116,6 +115,10 @@ impl<C: Cache> Watcher<C> {
             return;
         }
         self.freshness.mark_stale();
+        // The caller chose to poll less often than `Live` needs.
+        if self.is_polling() && self.ticket().is_none() {
+            return;
+        }
         self.owe_check();
         match self.following().and_then(Following::backlog_since) {
             Some(_) => self.report_behind(),

@@ -38,8 +38,6 @@ export class Discovery {
   #latest: Promise<Kinds> | undefined;
   readonly #requests = new Set<AbortController>();
   #closed = false;
-  /** The last round met a login redirect, so the next asks for new credentials. */
-  #redirected = false;
   readonly #http: Http;
   readonly #settings: Settings;
 
@@ -75,11 +73,8 @@ export class Discovery {
 
   async #loadAll(): Promise<Kinds> {
     if (!this.#settings.url) throw new Fault("no-url");
-    const refresh = this.#redirected;
-    this.#redirected = false;
     const roots = ["/api", "/apis"].map(async (root) => {
-      const get = (version: string) =>
-        this.#get(root, aggregated(version), this.#settings.connectTimeoutMs, refresh);
+      const get = (version: string) => this.#get(root, aggregated(version), this.#settings.connectTimeoutMs);
       let document = await get("v2");
       // Kubernetes 1.27 to 1.29 have only the beta, which saves a request for each group.
       if (readGroupVersions(document).length > 1) document = await get("v2beta1");
@@ -111,7 +106,7 @@ export class Discovery {
     }
   }
 
-  async #get(path: string, accept: string, timeoutMs: number, refresh = false): Promise<unknown> {
+  async #get(path: string, accept: string, timeoutMs: number): Promise<unknown> {
     const request = new AbortController();
     const { signal } = request;
     let timer: ReturnType<typeof setTimeout> | undefined;
@@ -121,11 +116,8 @@ export class Discovery {
       await this.#http.budget.acquire({ list: true }, signal);
       timer = setTimeout(() => request.abort(), timeoutMs);
       this.#settings.log?.("debug", "discovery", `GET ${path}`);
-      const reply = await this.#http.get(path, { Accept: accept }, refresh, signal);
-      this.#redirected ||= reply.redirect;
-      if (reply.status !== 401 || refresh || typeof this.#settings.headers !== "function") {
-        return await unlessAborted(signal, readJson(reply));
-      }
+      const reply = await this.#http.get(path, { Accept: accept }, signal);
+      return await unlessAborted(signal, readJson(reply));
     } catch (error) {
       throw error instanceof Fault ? error : new Fault(signal.aborted ? "no-answer" : "network");
     } finally {
@@ -133,7 +125,6 @@ export class Discovery {
       this.#requests.delete(request);
       request.abort();
     }
-    return this.#get(path, accept, timeoutMs, true);
   }
 }
 

@@ -4,7 +4,7 @@ import { BUILTIN } from "./builtin.js";
 import type { Kinds } from "./discovery.js";
 import { findKind, namesGroup, type Served, suggestKinds } from "./names.js";
 
-/** A resource that can be asked for. The last two are unknown for an exact one that is not built in. */
+/** A resource that can be asked for. The last two are unknown for an exact one that is not built in and does not give them. */
 export interface Target {
   group: string;
   version: string;
@@ -13,29 +13,36 @@ export interface Target {
   namespaced: boolean | undefined;
 }
 
+interface Wanted {
+  resource: Resource;
+  pollMs: number | undefined;
+}
+
 /** The target, if no request is needed to know it. */
 export function resolveAtOnce(resource: Resource): Target | undefined {
   if (typeof resource === "string") return findKind(resource, BUILTIN);
   const { group = "", version, plural } = resource;
-  const builtin = BUILTIN.find((kind) => kind.group === group && kind.plural === plural);
-  return { group, version, plural, kind: builtin?.kind, namespaced: builtin?.namespaced };
+  const { kind, namespaced } =
+    BUILTIN.find((kind) => kind.group === group && kind.plural === plural) ?? resource;
+  return { group, version, plural, kind, namespaced };
 }
 
 /** Asks the cluster with `load`, unless the name is built in or among `known`. Rejects with a `Fault`. */
 export async function resolve(
-  resource: Resource,
+  { resource, pollMs }: Wanted,
   known: readonly Served[],
   load: () => Promise<Kinds>,
 ): Promise<Target> {
   const target = resolveAtOnce(resource);
   if (target) return target;
   const name = resource as string;
-  return watchable(findKind(name, known) ?? findAmong(name, await load()));
+  if (/^all$|[\s,/]/i.test(name)) throw new Fault("not-one-kind");
+  return watchable(findKind(name, known) ?? findAmong(name, await load()), pollMs);
 }
 
 /** Only the cluster's present answer counts. Throws a `Fault`. */
-export function resolveAmong(name: string, kinds: Kinds): Target {
-  return watchable(findAmong(name, kinds));
+export function resolveAmong({ resource, pollMs }: Wanted, kinds: Kinds): Target {
+  return watchable(findAmong(String(resource), kinds), pollMs);
 }
 
 function findAmong(name: string, { served, unavailable }: Kinds): Served {
@@ -50,9 +57,10 @@ function findAmong(name: string, { served, unavailable }: Kinds): Served {
   throw new Fault("unknown-kind", 404, `${finding} ${suggestKinds(name, served)}`);
 }
 
-function watchable(kind: Served): Target {
-  if (!kind.verbs.includes("watch")) throw new Fault("unwatchable", 405);
-  return kind;
+function watchable(kind: Served, pollMs: number | undefined): Target {
+  const canList = kind.verbs.includes("list");
+  if (kind.verbs.includes("watch") || (canList && pollMs)) return kind;
+  throw new Fault(canList ? "unwatchable" : "unlistable", 405);
 }
 
 export function targetKey({ group, version, plural }: Target): string {

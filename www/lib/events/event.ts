@@ -1,10 +1,10 @@
-import type { CacheEntry } from "../cache/entry.js";
+import type { CacheEntry } from "../store/entry.js";
 import type { KubeObject, WatchEvent } from "../types.js";
 
 export type EventType = WatchEvent["type"];
 
 /** One change. Like an entry, it is frozen, and its lazy fields are own and enumerable. */
-export class Change implements WatchEvent {
+export class WatchChange implements WatchEvent {
   readonly type: EventType;
   readonly initial: boolean;
   readonly name: string;
@@ -31,52 +31,57 @@ export class Change implements WatchEvent {
     this.resourceVersion = entry.resourceVersion;
     this.#entry = entry;
     this.#before = before;
-    Object.defineProperty(this, "object", Change.#objectField);
-    Object.defineProperty(this, "previous", Change.#previousField);
+    Object.defineProperty(this, "object", WatchChange.#objectField);
+    Object.defineProperty(this, "previous", WatchChange.#previousField);
     if (entry.printedAt !== undefined) {
       this.printedAt = entry.printedAt;
-      Object.defineProperty(this, "cells", Change.#cellsField);
+      Object.defineProperty(this, "cells", WatchChange.#cellsField);
     }
     Object.freeze(this);
   }
 
+  static entry(change: WatchChange): CacheEntry {
+    return change.#entry;
+  }
+
   /** What two changes to one object come to, if anything. */
-  static combine(first: Change, second: Change): Change | undefined {
+  static combine(first: WatchChange, second: WatchChange): WatchChange | undefined {
     const before = first.#before;
-    if (second.type === "DELETED") return before && new Change("DELETED", second.#entry, before, false);
+    if (second.type === "DELETED") return before && new WatchChange("DELETED", second.#entry, before, false);
     if (before === second.#entry) return undefined;
-    return new Change(before ? "MODIFIED" : "ADDED", second.#entry, before, first.initial);
+    return new WatchChange(before ? "MODIFIED" : "ADDED", second.#entry, before, first.initial);
   }
 }
 
-function lazy(read: (change: Change) => unknown): PropertyDescriptor {
+function lazy(read: (change: WatchChange) => unknown): PropertyDescriptor {
   return {
     enumerable: true,
-    get(this: Change) {
+    get(this: WatchChange) {
       return read(this);
     },
   };
 }
 
-/** The net change for each uid, so its size follows the objects and not the events. */
+/** The net change for each object, so its size follows the objects and not the events. */
 export class NetChanges {
-  readonly #byUid = new Map<string, Change>();
+  readonly #byObject = new Map<string, WatchChange>();
 
   get size(): number {
-    return this.#byUid.size;
+    return this.#byObject.size;
   }
 
-  add(change: Change): void {
-    const key = change.uid || `${change.namespace}/${change.name}`;
-    const earlier = this.#byUid.get(key);
-    const net = earlier ? Change.combine(earlier, change) : change;
-    if (net) this.#byUid.set(key, net);
-    else this.#byUid.delete(key);
+  add(change: WatchChange): void {
+    // An aggregated server may give several objects one uid, or none.
+    const key = `${change.namespace}/${change.name}/${change.uid}`;
+    const earlier = this.#byObject.get(key);
+    const net = earlier ? WatchChange.combine(earlier, change) : change;
+    if (net) this.#byObject.set(key, net);
+    else this.#byObject.delete(key);
   }
 
-  take(): Change[] {
-    const changes = [...this.#byUid.values()];
-    this.#byUid.clear();
+  take(): WatchChange[] {
+    const changes = [...this.#byObject.values()];
+    this.#byObject.clear();
     return changes;
   }
 }

@@ -1,18 +1,18 @@
 import { nextTask } from "../tasks.js";
-import { type Change, NetChanges } from "./event.js";
+import { NetChanges, type WatchChange } from "./event.js";
 
 /** A reader that has had a task to catch up, and still has this many events waiting, is far behind. */
 const FAR_BEHIND = 1000;
 const DONE = { done: true, value: undefined } as const;
 
-/** What `for await` reads. Far behind, it gives the net change for each uid. */
-export class EventIterator implements AsyncIterableIterator<Change> {
+/** What `for await` reads. Far behind, it gives the net change for each object. */
+export class EventIterator implements AsyncIterableIterator<WatchChange> {
   /** The waiting events, oldest first: `#front` from its end, then `#back`, then `#net`. */
-  #front: Change[] = [];
-  #back: Change[] = [];
+  #front: WatchChange[] = [];
+  #back: WatchChange[] = [];
   #net: NetChanges | undefined;
-  #judging = false;
-  #readers: ((result: Promise<IteratorResult<Change>>) => void)[] = [];
+  #isChecking = false;
+  #readers: ((result: Promise<IteratorResult<WatchChange>>) => void)[] = [];
   #ended = false;
   #error: Error | undefined;
   readonly #unsubscribe: () => void;
@@ -25,11 +25,11 @@ export class EventIterator implements AsyncIterableIterator<Change> {
     return this;
   }
 
-  push(change: Change): void {
+  push(change: WatchChange): void {
     if (this.#net) this.#net.add(change);
     else this.#back.push(change);
     this.#readers.shift()?.(this.next());
-    if (!this.#judging && this.#back.length > FAR_BEHIND) void this.#judge();
+    if (!this.#isChecking && this.#back.length > FAR_BEHIND) void this.#checkBacklog();
   }
 
   /** With an error, what is waiting is read first, and then the error is thrown. */
@@ -40,7 +40,7 @@ export class EventIterator implements AsyncIterableIterator<Change> {
     for (const reader of this.#readers.splice(0)) reader(this.next());
   }
 
-  next(): Promise<IteratorResult<Change>> {
+  next(): Promise<IteratorResult<WatchChange>> {
     if (this.#front.length === 0) {
       this.#front = (this.#net?.take() ?? this.#back).reverse();
       [this.#back, this.#net] = [[], undefined];
@@ -53,17 +53,17 @@ export class EventIterator implements AsyncIterableIterator<Change> {
     return error ? Promise.reject(error) : Promise.resolve(DONE);
   }
 
-  async return(): Promise<IteratorResult<Change>> {
+  async return(): Promise<IteratorResult<WatchChange>> {
     this.#unsubscribe();
     this.end();
     return DONE;
   }
 
   /** One chunk can bring thousands of events at once, which says nothing about the reader. */
-  async #judge(): Promise<void> {
-    this.#judging = true;
+  async #checkBacklog(): Promise<void> {
+    this.#isChecking = true;
     await nextTask();
-    this.#judging = false;
+    this.#isChecking = false;
     if (this.#front.length + this.#back.length <= FAR_BEHIND) return;
     const waiting = [...this.#front.reverse(), ...this.#back, ...(this.#net?.take() ?? [])];
     [this.#front, this.#back, this.#net] = [[], [], new NetChanges()];

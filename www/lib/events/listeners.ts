@@ -1,8 +1,9 @@
-import type { CacheEntry } from "../cache/entry.js";
 import type { KubetideError } from "../error.js";
-import { nextFrame, reportThrown } from "../tasks.js";
+import type { Diff } from "../store/diff.js";
+import type { CacheEntry } from "../store/entry.js";
+import { FrameTask, reportThrown } from "../tasks.js";
 import type { WatchListeners, WatchStatus } from "../types.js";
-import { Change, type EventType, NetChanges } from "./event.js";
+import { type EventType, NetChanges, WatchChange } from "./event.js";
 import { EventIterator } from "./iterator.js";
 
 export type ListenerName = keyof WatchListeners;
@@ -19,163 +20,236 @@ export const LISTENER_NAMES: readonly ListenerName[] = [
 const NAME_OF: Record<EventType, ListenerName> = { ADDED: "added", MODIFIED: "modified", DELETED: "deleted" };
 
 interface Subscription {
-  name: ListenerName;
+  /** "value" is for `subscribe`. */
+  name: ListenerName | "value";
   call: (value: never) => void;
-  removed?: true;
+  /** The number of its first event. Those before it were in the cache when it was added. */
+  firstEvent: number;
+  isRemoved?: true;
   /** A `batch` listener's changes so far. */
   net?: NetChanges;
-  /** What a `status` listener heard last. */
-  heard?: WatchStatus;
+  /** The status or the value that it heard last. */
+  heard?: unknown;
 }
 
-/** Watches with a batch waiting for its frame. */
-const waiting = new Set<Listeners>();
-
-export function flushAllBatches(): void {
-  for (const listeners of [...waiting]) listeners.flushBatches();
+export interface ListenerSource {
+  /** What `subscribe` gives: the same object until something changes. */
+  value(): unknown;
+  listenerThrew(error: unknown): void;
 }
 
-/** One watch's listeners. Any of them may throw, or call back into the watch. */
+/**
+ * One watch's listeners. Any of them may throw, or call back into the watch.
+ *
+ * All that they are to hear is queued, and `flush` gives it out in one order: replays, events, errors,
+ * batches, the status, values. So no listener runs inside another, or hears a status before its changes.
+ */
 export class Listeners {
-  /** A listener is running, so a change made now would reach the others out of order. */
-  busy = false;
   #all: readonly Subscription[] = [];
-  /** Those that have yet to hear what is cached. */
-  #late: Subscription[] = [];
   readonly #iterators = new Set<EventIterator>();
+  /** Each tells a late listener how things stood when it was added. */
+  readonly #replays: (() => void)[] = [];
+  #events: WatchChange[] = [];
+  /** How many events came before the first of `#events`, and how many of `#events` have been told. */
+  #eventsBefore = 0;
+  #eventsTold = 0;
+  readonly #errors: KubetideError[] = [];
   #status: WatchStatus;
-  #cancelFrame: (() => void) | undefined;
+  #areBatchesDue = false;
+  #areValuesDue = false;
+  #isFlushing = false;
   #lastPrinted = "";
-  readonly #cached: () => readonly CacheEntry[];
-  readonly #onThrow: (error: unknown) => void;
+  readonly #frame = new FrameTask(() => this.flushBatches());
+  readonly #source: ListenerSource;
 
-  constructor(status: WatchStatus, cached: () => readonly CacheEntry[], onThrow: (error: unknown) => void) {
+  constructor(status: WatchStatus, source: ListenerSource) {
     this.#status = status;
-    this.#cached = cached;
-    this.#onThrow = onThrow;
+    this.#source = source;
   }
 
-  /** The replay waits for a microtask, so that the listener can already use its remover. */
-  add(name: ListenerName, call: (value: never) => void, replay: boolean): () => void {
-    const subscription: Subscription =
-      name === "batch" ? { name, call, net: new NetChanges() } : { name, call };
+  /** It first hears of `cached`, or of the status. That waits for a microtask, so it can use its remover. */
+  add(
+    name: Subscription["name"],
+    call: (value: never) => void,
+    cached?: () => readonly CacheEntry[],
+  ): () => void {
+    const subscription: Subscription = { name, call, firstEvent: this.#eventsBefore + this.#events.length };
+    if (name === "batch") subscription.net = new NetChanges();
     this.#all = [...this.#all, subscription];
-    if (replay || name === "status") {
-      this.#late.push(subscription);
-      void Promise.resolve().then(() => this.catchUp());
-    }
+    const [entries, status] = [hears(subscription, "ADDED") ? cached?.() : undefined, this.#status];
+    this.#replays.push(() => {
+      for (const entry of entries ?? [])
+        this.#tellChange(subscription, new WatchChange("ADDED", entry, undefined, true));
+      if (name === "status" && this.#status.state !== "stopped") this.#tellIfNew(subscription, status);
+    });
+    if (name === "value") this.#tellIfNew(subscription, this.#source.value());
+    void Promise.resolve().then(() => this.flush());
     return () => {
-      subscription.removed = true;
+      subscription.isRemoved = true;
       this.#all = this.#all.filter((other) => other !== subscription);
     };
   }
 
-  iterate(replay: boolean): EventIterator {
-    const remove = this.add("event", (change: Change) => iterator.push(change), replay);
+  iterate(cached?: () => readonly CacheEntry[]): EventIterator {
+    const remove = this.add("event", (change: WatchChange) => iterator.push(change), cached);
     const iterator = new EventIterator(() => {
       remove();
       this.#iterators.delete(iterator);
     });
     this.#iterators.add(iterator);
-    this.#endIteratorsIfOver();
     return iterator;
   }
 
-  /** To be called before the cache changes: late listeners hear of it as it is now. */
-  catchUp(): void {
-    for (let late = this.#late.shift(); late; late = this.#late.shift()) {
-      if (late.name === "status") this.#tellStatus(late);
-      else if (late.net || late.name === "event" || late.name === "added") {
-        for (const entry of this.#cached())
-          this.#tellChange(late, new Change("ADDED", entry, undefined, true));
-      }
-    }
+  /** `isInitial`: the change belongs to a first state. */
+  queueChange({ before, after, last }: Diff, isInitial: boolean): void {
+    const isUpdate = before && after && before.uid === after.uid;
+    if (isUpdate) this.#queueEvent("MODIFIED", after, before, false);
+    else if (before) this.#queueEvent("DELETED", last?.uid === before.uid ? last : before, before, false);
+    if (after && !isUpdate) this.#queueEvent("ADDED", after, undefined, isInitial);
   }
 
-  change(type: EventType, entry: CacheEntry, before: CacheEntry | undefined, initial: boolean): void {
-    let change: Change | undefined;
-    for (const subscription of this.#all) {
-      if (subscription.net || subscription.name === "event" || subscription.name === NAME_OF[type]) {
-        change ??= new Change(type, entry, before, initial);
-        this.#tellChange(subscription, change);
-      }
-    }
+  /** The cache has changed, whether or not that gave an event. */
+  queueValue(): void {
+    if (this.#all.some(({ name }) => name === "value")) this.#frame.request();
   }
 
-  status(status: WatchStatus): void {
-    if (status.state === "stopped") this.#dropAllBut("status");
+  queueError(error: KubetideError): void {
+    this.#errors.push(error);
+  }
+
+  queueStatus(status: WatchStatus): void {
     this.#status = status;
-    for (const subscription of this.#all) if (subscription.name === "status") this.#tellStatus(subscription);
-    this.#endIteratorsIfOver();
-    if (status.state === "stopped") this.#dropAllBut();
+    this.#areValuesDue = true;
+    if (status.state === "stopped") this.#keepOnly("status", "value");
+    if (status.state === "live") this.#areBatchesDue = true;
   }
 
   /** Brings the counts and times up to date for a late listener, without calling the others. */
-  refresh(status: WatchStatus): void {
+  refreshStatus(status: WatchStatus): void {
     for (const subscription of this.#all)
       if (subscription.heard === this.#status) subscription.heard = status;
     this.#status = status;
   }
 
-  error(error: KubetideError): void {
-    const all = this.#all;
-    for (const subscription of all) if (subscription.name === "error") this.#call(subscription, error);
-    if (all.some(({ name }) => name === "error" || name === "status") || error.message === this.#lastPrinted)
-      return;
-    this.#lastPrinted = error.message;
-    console.error(`kubetide: ${error.message}`);
-  }
-
+  /** As `flush`, and batches do not wait for their frame. */
   flushBatches(): void {
-    this.#cancelFlush();
-    for (const subscription of this.#all) {
-      if (subscription.net?.size) this.#call(subscription, subscription.net.take());
-    }
+    this.#areBatchesDue = true;
+    this.flush();
   }
 
-  #tellChange(subscription: Subscription, change: Change): void {
-    if (!subscription.net) this.#call(subscription, change);
-    if (!subscription.net || subscription.removed) return;
-    subscription.net.add(change);
-    waiting.add(this);
-    this.#cancelFrame ??= nextFrame(() => this.flushBatches());
-  }
-
-  /** A listener may change the status. The others then hear only the newer one. */
-  #tellStatus(subscription: Subscription): void {
-    if (subscription.heard === this.#status) return;
-    subscription.heard = this.#status;
-    this.#call(subscription, this.#status);
-  }
-
-  #call({ removed, call }: Subscription, value: unknown): void {
-    if (removed) return;
-    const wasBusy = this.busy;
-    this.busy = true;
-    try {
-      call(value as never);
-    } catch (error) {
-      reportThrown(error);
-      this.#onThrow(error);
-    }
-    this.busy = wasBusy;
-  }
-
-  #endIteratorsIfOver(): void {
+  /** Inside a listener it does nothing, since the flush that called that listener goes on afterwards. */
+  flush(): void {
+    if (this.#isFlushing) return;
+    this.#isFlushing = true;
+    while (
+      this.#tellReplay() ||
+      this.#tellEvent() ||
+      this.#tellError() ||
+      this.#tellBatches() ||
+      this.#tellStatus() ||
+      this.#tellValues()
+    );
+    this.#isFlushing = false;
     const { state, error } = this.#status;
     if (state !== "failed" && state !== "stopped") return;
     for (const iterator of this.#iterators) iterator.end(state === "failed" ? error : undefined);
+    this.#iterators.clear();
+    if (state === "stopped") this.#keepOnly();
   }
 
-  #dropAllBut(kept?: ListenerName): void {
-    this.#cancelFlush();
-    for (const subscription of this.#all) if (subscription.name !== kept) subscription.removed = true;
-    this.#all = this.#all.filter(({ removed }) => !removed);
+  #queueEvent(type: EventType, entry: CacheEntry, before: CacheEntry | undefined, isInitial: boolean): void {
+    if (this.#all.some((subscription) => hears(subscription, type)))
+      this.#events.push(new WatchChange(type, entry, before, isInitial));
   }
 
-  #cancelFlush(): void {
-    this.#cancelFrame?.();
-    this.#cancelFrame = undefined;
-    waiting.delete(this);
+  // Each of the next six tells one thing, and gives whether there was one.
+
+  #tellReplay(): boolean {
+    const replay = this.#replays.shift();
+    replay?.();
+    return replay !== undefined;
   }
+
+  #tellEvent(): boolean {
+    const change = this.#events[this.#eventsTold];
+    if (!change) return false;
+    const number = this.#eventsBefore + this.#eventsTold++;
+    if (this.#eventsTold === this.#events.length)
+      [this.#events, this.#eventsBefore, this.#eventsTold] = [[], number + 1, 0];
+    for (const subscription of this.#all)
+      if (subscription.firstEvent <= number && hears(subscription, change.type))
+        this.#tellChange(subscription, change);
+    return true;
+  }
+
+  #tellError(): boolean {
+    const [error, all] = [this.#errors.shift(), this.#all];
+    if (!error) return false;
+    for (const subscription of all) if (subscription.name === "error") this.#call(subscription, error);
+    const isHeard = all.some(({ name }) => name === "error" || name === "status" || name === "value");
+    if (!isHeard && error.message !== this.#lastPrinted) console.error(`kubetide: ${error.message}`);
+    this.#lastPrinted = error.message;
+    return true;
+  }
+
+  #tellBatches(): boolean {
+    if (!this.#areBatchesDue) return false;
+    const subscription = this.#all.find(({ net }) => net?.size);
+    if (subscription) this.#call(subscription, subscription.net?.take());
+    else {
+      [this.#areBatchesDue, this.#areValuesDue] = [false, true];
+      this.#frame.cancel();
+    }
+    return true;
+  }
+
+  /** A listener may change the status. The others then hear only the newer one. */
+  #tellStatus(): boolean {
+    return this.#all.some(
+      (subscription) => subscription.name === "status" && this.#tellIfNew(subscription, this.#status),
+    );
+  }
+
+  #tellValues(): boolean {
+    if (!this.#areValuesDue) return false;
+    this.#areValuesDue = false;
+    for (const subscription of this.#all)
+      if (subscription.name === "value") this.#tellIfNew(subscription, this.#source.value());
+    return true;
+  }
+
+  #tellIfNew(subscription: Subscription, value: unknown): boolean {
+    if (subscription.heard === value) return false;
+    subscription.heard = value;
+    this.#call(subscription, value);
+    return true;
+  }
+
+  #tellChange(subscription: Subscription, change: WatchChange): void {
+    if (!subscription.net) this.#call(subscription, change);
+    else if (!subscription.isRemoved) {
+      subscription.net.add(change);
+      this.#frame.request();
+    }
+  }
+
+  #call({ isRemoved, call }: Subscription, value: unknown): void {
+    try {
+      if (!isRemoved) call(value as never);
+    } catch (error) {
+      reportThrown(error);
+      this.#source.listenerThrew(error);
+    }
+  }
+
+  #keepOnly(...names: Subscription["name"][]): void {
+    this.#frame.cancel();
+    for (const subscription of this.#all)
+      if (!names.includes(subscription.name)) subscription.isRemoved = true;
+    this.#all = this.#all.filter(({ isRemoved }) => !isRemoved);
+  }
+}
+
+function hears({ name }: Subscription, type: EventType): boolean {
+  return name === "event" || name === "batch" || name === NAME_OF[type];
 }

@@ -1,29 +1,35 @@
 import type { LaneName } from "../../../build/core/kubetide.js";
 import type { Settings } from "../options/connect.js";
+import { unlessAborted } from "../tasks.js";
 import { Gate } from "./gate.js";
-import { Handshakes } from "./handshakes.js";
-import { slotsFor } from "./slots.js";
+import { STREAM_SLOTS, slotsFor } from "./slots.js";
 
 /** As `Need` in `src/proto/request.rs`. */
 export interface Need {
   stream?: boolean;
-  socket?: boolean;
+  /** Present if a WebSocket will do. It tells whether one may be opened now: after a failure, they wait. */
+  claimSocket?: () => boolean;
   list?: boolean;
 }
 
 export interface Grant {
   lane: LaneName;
-  /** To be called when the answer begins. */
-  opened(): void;
+  /** For a WebSocket: to be called when it has opened. */
+  opened?: () => void;
 }
 
 const LISTS_AT_ONCE = 4;
+/** How long `cluster.fetch` waits for a watch to give up a long-lived connection. */
+const CALLER_WAIT_MS = 2000;
+/** Chromium delays each new WebSocket by seconds once a dozen or so are pending. */
+const handshakes = /* @__PURE__ */ new Gate(4);
 
 /** Decides how each request of one cluster may travel, so that the page is never starved. */
 export class Budget {
   readonly #settings: Settings;
   readonly #lists = new Gate(LISTS_AT_ONCE);
-  readonly #handshakes = new Handshakes();
+  /** The long-lived connections that `cluster.fetch` holds or waits for. */
+  readonly #callers = new Gate(STREAM_SLOTS);
   #unlimited: boolean;
 
   constructor(settings: Settings) {
@@ -40,20 +46,37 @@ export class Budget {
   /** What is granted is held until `signal` aborts. */
   async acquire(need: Need, signal: AbortSignal): Promise<Grant> {
     if (need.list) await this.#lists.enter(signal);
-    if (this.#isUnlimited()) return { lane: "stream", opened() {} };
+    if (this.#isUnlimited()) return { lane: "stream" };
     const slots = await slotsFor(new URL(this.#settings.url).origin);
-    const sockets =
-      this.#settings.allowSockets && typeof WebSocket === "function" && !this.#handshakes.resting;
+    const claimSocket = this.#settings.allowSockets && typeof WebSocket === "function" && need.claimSocket;
     // Where other tabs cannot be counted, hold no connection that a WebSocket could spare.
-    const spare = sockets && !slots.shared && need.socket;
-    if (need.stream && !spare && (await slots.tryStream(signal))) return { lane: "stream", opened() {} };
-    const opened = need.socket && sockets && (await this.#handshakes.begin(signal));
-    if (opened) return { lane: "socket", opened };
+    const spare = claimSocket && !slots.shared;
+    if (need.stream && !spare && (await slots.tryStream(signal))) return { lane: "stream" };
+    if (claimSocket) {
+      const opened = await handshakes.enter(signal);
+      if (claimSocket()) return { lane: "socket", opened };
+      opened();
+    }
     // Only the first watch in line queues for a slot, so a list or a check never waits a whole lap.
     const leaveLine = need.stream ? await slots.joinLine(signal) : undefined;
     await slots.takeTurn(signal);
     leaveLine?.();
-    return { lane: "turn", opened() {} };
+    return { lane: "turn" };
+  }
+
+  /**
+   * Takes a long-lived connection for a caller's own request, until `signal` aborts, and tells whether there
+   * was one. Watches have other ways to travel, so `renewWatches` is called to make them give theirs up.
+   */
+  async acquireForCaller(signal: AbortSignal, renewWatches: () => void): Promise<boolean> {
+    if (this.#isUnlimited()) return true;
+    if (!this.#callers.hasRoom) return false;
+    await this.#callers.enter(signal);
+    const slots = await slotsFor(new URL(this.#settings.url).origin);
+    if (await slots.tryStream(signal)) return true;
+    const taken = slots.takeStream(signal).then(() => true);
+    renewWatches();
+    return unlessAborted(AbortSignal.timeout(CALLER_WAIT_MS), taken).catch(() => false);
   }
 
   #isUnlimited(): boolean {

@@ -10,10 +10,17 @@ export interface Reply extends Head {
   reader: Pick<BodyReader, "read">;
 }
 
-/** Makes one cluster's requests. */
+interface Answer {
+  response: Response;
+  head: Head;
+}
+
+/** Makes one cluster's requests, and renews its credentials. */
 export class Http {
   readonly url: string;
   readonly budget: Budget;
+  /** The credentials met a 401 or a redirect, and no new ones have been accepted since. */
+  #wasRefused = false;
   readonly #settings: Settings;
 
   constructor(settings: Settings) {
@@ -23,31 +30,59 @@ export class Http {
   }
 
   /** Rejects with a `Fault`, unless `signal` aborts. That also cancels the body. */
-  get(target: string, own: Record<string, string>, refresh: boolean, signal: AbortSignal): Promise<Reply> {
-    return unlessAborted(signal, this.#send(target, own, refresh, signal));
+  get(target: string, headers: Record<string, string>, signal: AbortSignal): Promise<Reply> {
+    const reply = this.#send(target, { signal }, headers).then(({ response, head }) => {
+      const reader = readBody(response.body);
+      whenAborted(signal, () => reader.cancel().catch(() => {}));
+      return { ...head, reader };
+    });
+    return unlessAborted(
+      signal,
+      reply.catch((error: unknown) => Promise.reject(toFault(error))),
+    );
   }
 
-  async #send(
+  /** A caller's own request. Rejects with a `Fault`. */
+  async send(target: string, init: RequestInit): Promise<Response> {
+    return (await this.#send(target, init, toRecord(init.headers ?? {}))).response;
+  }
+
+  /** A 401 means that the request had no effect. So it is repeated, once, if there can be new credentials. */
+  async #send(target: string, init: RequestInit, own: Record<string, string>): Promise<Answer> {
+    const refresh = this.#wasRefused;
+    const answer = await this.#sendOnce(target, init, own, refresh);
+    const mayRepeat = !refresh && typeof this.#settings.headers === "function" && !isStream(init.body);
+    if (answer.head.status !== 401 || !mayRepeat) return answer;
+    answer.response.body?.cancel?.().catch(() => {});
+    this.#settings.log?.("info", "credentials", "the credentials were refused; asking for new ones");
+    return this.#sendOnce(target, init, own, true);
+  }
+
+  async #sendOnce(
     target: string,
+    init: RequestInit,
     own: Record<string, string>,
     refresh: boolean,
-    signal: AbortSignal,
-  ): Promise<Reply> {
+  ): Promise<Answer> {
     const { credentials, fetch = globalThis.fetch } = this.#settings;
-    const headers = { ...(await this.#headers(refresh)), ...own };
-    signal.throwIfAborted();
+    const replaced = ["accept", ...Object.keys(own).map((name) => name.toLowerCase())];
+    const shared = Object.entries(await this.#headers(refresh)).filter(
+      ([name]) => !replaced.includes(name.toLowerCase()),
+    );
+    const headers = { ...Object.fromEntries(shared), ...own };
+    init.signal?.throwIfAborted();
     try {
       // Without "no-store", Chromium makes a request wait behind an open one for the same URL.
-      const init: RequestInit = { headers, signal, cache: "no-store", redirect: "manual" };
-      const response = await fetch(this.url + target, credentials ? { ...init, credentials } : init);
+      const defaults: RequestInit = { cache: "no-store", ...(credentials && { credentials }) };
+      const response = await fetch(this.url + target, { ...defaults, ...init, headers, redirect: "manual" });
       // A Response that a script made has no URL: it took none of the browser's connections.
       if (response.url === "" && response.type === "default") this.budget.lift();
-      const reply = toReply(response);
-      whenAborted(signal, () => reply.reader.cancel().catch(() => {}));
-      return reply;
+      const head = readHead(response);
+      if (head.status === 401 || head.redirect) this.#wasRefused = true;
+      else if (refresh) this.#wasRefused = false;
+      return { response, head };
     } catch (error) {
-      const code = (error as { cause?: { code?: unknown } } | undefined)?.cause?.code;
-      throw new Fault("network", 0, typeof code === "string" && /^[A-Z_]+$/.test(code) ? code : "", error);
+      throw toFault(error);
     }
   }
 
@@ -57,15 +92,30 @@ export class Http {
       const given = (typeof source === "function" ? await source({ refresh }) : source) ?? {};
       // The platform's own error would quote the value.
       if (!areHeaders(given)) throw new TypeError("`headers` gave an invalid header");
-      const pairs = Symbol.iterator in given ? [...new Headers(given)] : Object.entries(given);
-      return Object.fromEntries(pairs.filter(([name]) => name.toLowerCase() !== "accept"));
+      return toRecord(given);
     } catch (error) {
       throw new Fault("headers", 0, "", error);
     }
   }
 }
 
-function toReply(response: Response): Head & { reader: BodyReader } {
+/** A plain object keeps the letter case of its names. */
+function toRecord(headers: HeadersInit): Record<string, string> {
+  return Symbol.iterator in headers ? Object.fromEntries(new Headers(headers)) : headers;
+}
+
+/** Such a body can be sent only once. */
+function isStream(body: unknown): boolean {
+  return body instanceof ReadableStream || Symbol.asyncIterator in Object(body);
+}
+
+function toFault(error: unknown): Fault {
+  if (error instanceof Fault) return error;
+  const code = (error as { cause?: { code?: unknown } } | undefined)?.cause?.code;
+  return new Fault("network", 0, typeof code === "string" && /^[A-Z_]+$/.test(code) ? code : "", error);
+}
+
+function readHead(response: Response): Head {
   const status = Number(response.status) || 0;
   const html = /html/i.test(response.headers.get("content-type") ?? "");
   const retryAfter = response.headers.get("retry-after") ?? "";
@@ -80,6 +130,5 @@ function toReply(response: Response): Head & { reader: BodyReader } {
     audited: !!response.headers.get("audit-id"),
     compressed: /gzip/i.test(response.headers.get("content-encoding") ?? ""),
     retryAfterMs: delay > 0 ? Math.ceil(delay) : 0,
-    reader: readBody(response.body),
   };
 }

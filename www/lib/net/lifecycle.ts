@@ -7,6 +7,8 @@ export type PageEvent =
   | "slept"
   | "network"
   | "visible"
+  | "hidden"
+  /** A second has passed. */
   | "beat";
 
 const BEAT_MS = 1000;
@@ -49,7 +51,7 @@ function listen(): () => void {
   };
   const visibility = (): void => {
     beat();
-    if (!page?.hidden) announce("visible");
+    announce(page?.hidden ? "hidden" : "visible");
   };
   const handlers: [Partial<EventTarget> | undefined, string, (event: Event) => void][] = [
     [globalThis, "pagehide", () => announce("leaving")],

@@ -4,7 +4,7 @@ import { Gate } from "./gate.js";
 /** Of a browser's six HTTP/1.1 connections to a host, one is always left to the page itself. */
 const SLOTS = 5;
 /** Only these may be held for long, so that lists and checks get through. */
-const STREAM_SLOTS = 3;
+export const STREAM_SLOTS = 3;
 
 /** The connections to one host. A slot is held until `signal` aborts. */
 export interface Slots {
@@ -12,6 +12,8 @@ export interface Slots {
   readonly shared: boolean;
   /** Takes a slot for a long request, if one is free and nobody is waiting. */
   tryStream(signal: AbortSignal): Promise<boolean>;
+  /** Waits for a slot for a long request. */
+  takeStream(signal: AbortSignal): Promise<unknown>;
   takeTurn(signal: AbortSignal): Promise<unknown>;
   /** Waits behind the other watches that want a turn, and resolves with a function that leaves. */
   joinLine(signal: AbortSignal): Promise<() => void>;
@@ -38,6 +40,22 @@ async function create(origin: string): Promise<Slots> {
 function lockSlots(locks: LockManager, origin: string): Slots {
   const names = Array.from({ length: SLOTS }, (_, slot) => `kubetide ${origin} ${slot}`);
   const holdUntil = (signal: AbortSignal): Promise<void> => new Promise((done) => whenAborted(signal, done));
+  /** Queues for each of `wanted` and keeps the first. While it waits, no stream can be renewed on them. */
+  const takeFirst = (wanted: readonly string[], signal: AbortSignal): Promise<void> => {
+    const others = new AbortController();
+    whenAborted(signal, () => others.abort());
+    return new Promise((resolve, reject) => {
+      const granted = (): Promise<void> | undefined => {
+        if (others.signal.aborted) return undefined;
+        others.abort();
+        resolve();
+        return holdUntil(signal);
+      };
+      Promise.allSettled(wanted.map((name) => locks.request(name, { signal: others.signal }, granted))).then(
+        reject,
+      );
+    });
+  };
   return {
     shared: true,
     async tryStream(signal) {
@@ -62,23 +80,8 @@ function lockSlots(locks: LockManager, origin: string): Slots {
           });
         locks.request(`kubetide ${origin} line`, { signal }, granted).catch(reject);
       }),
-    // It queues for every slot and keeps the first. While it waits, no stream can be renewed.
-    takeTurn(signal) {
-      const others = new AbortController();
-      whenAborted(signal, () => others.abort());
-      return new Promise<void>((resolve, reject) => {
-        const granted = (): Promise<void> | undefined => {
-          if (others.signal.aborted) return undefined;
-          others.abort();
-          resolve();
-          return holdUntil(signal);
-        };
-        const requests = [...names]
-          .reverse()
-          .map((name) => locks.request(name, { signal: others.signal }, granted));
-        Promise.allSettled(requests).then(reject);
-      });
-    },
+    takeStream: (signal) => takeFirst(names.slice(0, STREAM_SLOTS), signal),
+    takeTurn: (signal) => takeFirst([...names].reverse(), signal),
   };
 }
 
@@ -91,6 +94,7 @@ function tabSlots(): Slots {
       await Promise.all([all.enter(signal), streams.enter(signal)]);
       return true;
     },
+    takeStream: (signal) => streams.enter(signal).then(() => all.enter(signal)),
     takeTurn: (signal) => all.enter(signal),
     joinLine: (signal) => line.enter(signal),
   };

@@ -62,3 +62,9 @@ export function callback<T>(value: unknown, option: string): T | undefined {
   expect(value === undefined || typeof value === "function", option, "a function");
   return value as T | undefined;
 }
+
+export function readSignal(value: unknown): AbortSignal | undefined {
+  const signal = value as AbortSignal | undefined;
+  expect(signal === undefined || typeof signal?.addEventListener === "function", "signal", "an AbortSignal");
+  return signal;
+}

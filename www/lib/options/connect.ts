@@ -1,6 +1,6 @@
 import { reportThrown } from "../tasks.js";
 import type { ConnectOptions, LogRecord } from "../types.js";
-import { amount, callback, choice, duration, expect, fields } from "./check.js";
+import { amount, callback, choice, duration, expect, fields, isName } from "./check.js";
 
 /** The options of `connect`, checked and with their defaults. */
 export interface Settings {
@@ -19,6 +19,7 @@ export interface Settings {
   maxObjectBytes: number;
   maxDepth: number;
   maxObjects: number;
+  persist: { key: string; maxAgeMs: number } | undefined;
   log: ((level: LogRecord["level"], resource: string, message: string) => void) | undefined;
 }
 
@@ -32,8 +33,10 @@ const KNOWN: readonly (keyof ConnectOptions)[] = [
   "staleAfterMs",
   "connectTimeoutMs",
   "limits",
+  "persist",
   "log",
 ];
+const DAY_MS = 24 * 3_600_000;
 const FOR_EVER = 2 ** 32 - 1;
 
 export function readConnectOptions(options: unknown, alsoKnown: readonly string[] = []): Settings {
@@ -60,8 +63,17 @@ export function readConnectOptions(options: unknown, alsoKnown: readonly string[
     maxObjectBytes: amount(limits.maxObjectBytes, "limits.maxObjectBytes", 1, 2 ** 27) ?? 2 ** 24,
     maxDepth: amount(limits.maxDepth, "limits.maxDepth", 1, 10_000) ?? 1000,
     maxObjects: amount(limits.maxObjects, "limits.maxObjects", 1, 10_000_000) ?? 1_000_000,
+    persist: readPersist(given.persist),
     log: guarded(callback(given.log, "log")),
   };
+}
+
+function readPersist(persist: unknown): Settings["persist"] {
+  if (persist === undefined) return undefined;
+  expect(typeof persist === "object", "persist", 'an object such as { key: "the user\'s name" }');
+  const { key, maxAgeMs } = fields(persist, "persist", ["key", "maxAgeMs"]);
+  expect(isName(key), "persist.key", "a string that names the user, and is not a token");
+  return { key, maxAgeMs: amount(maxAgeMs, "persist.maxAgeMs", 1, Number.MAX_SAFE_INTEGER) ?? DAY_MS };
 }
 
 export function areHeaders(headers: unknown): boolean {

@@ -1,16 +1,28 @@
 import type { Config } from "../source/source.js";
+import type { StoreOptions } from "../store/store.js";
 import type { Resource, WatchOptions } from "../types.js";
-import { callback, choice, duration, expect, fields, flag, isName, isRecord, isSegment } from "./check.js";
+import {
+  callback,
+  choice,
+  duration,
+  expect,
+  fields,
+  flag,
+  isName,
+  isRecord,
+  isSegment,
+  readSignal,
+} from "./check.js";
+import { parsePath } from "./path.js";
 import { labelSelectorText, nameTerm } from "./selector.js";
 
 export type Filter = (object: never) => boolean;
 
 /** The options that decide what a cache holds. */
 export interface Selection
-  extends Pick<Config, "labelSelector" | "fieldSelector" | "form" | "managedFields"> {
+  extends Pick<Config, "labelSelector" | "fieldSelector" | "form" | "managedFields">,
+    StoreOptions {
   select: readonly (readonly string[])[] | undefined;
-  /** A new version with the same content is no change. */
-  ignoresVersion: boolean;
 }
 
 /** The options of `watch`, checked and with their defaults. */
@@ -21,13 +33,14 @@ export interface WatchPlan {
   /** `[""]` for all. */
   namespaces: readonly string[];
   /** `namespace` was a list. */
-  several: boolean;
+  isList: boolean;
   selection: Selection;
   resyncMs: number | undefined;
+  pollMs: number | undefined;
   requireAll: boolean;
   initial: boolean;
   filter: Filter | undefined;
-  from: Uint8Array | undefined;
+  from?: Uint8Array | undefined;
   signal: AbortSignal | undefined;
 }
 
@@ -44,38 +57,51 @@ const KNOWN: readonly (keyof WatchOptions)[] = [
   "initial",
   "from",
   "resyncMs",
+  "pollMs",
   "signal",
 ];
 
 export function readWatchOptions(resource: unknown, options: unknown): WatchPlan {
   const given = fields(options, "options", KNOWN);
-  const signal = given.signal as AbortSignal | undefined;
-  expect(signal === undefined || typeof signal?.addEventListener === "function", "signal", "an AbortSignal");
-  const exact = readResource(resource);
+  const [exact, name = given.name] = readResource(resource);
+  expect(given.name === undefined || given.name === name, "name", "left out, as `resource` names an object");
   return {
     resource: exact,
     label: typeof exact === "string" ? exact : [exact.plural, exact.group].filter(Boolean).join("."),
     namespaces: readNamespaces(given.namespace),
-    several: Array.isArray(given.namespace),
-    selection: readSelection(given),
+    isList: Array.isArray(given.namespace),
+    selection: readSelection({ ...given, name }),
     resyncMs: given.resyncMs === Infinity ? undefined : duration(given.resyncMs, "resyncMs"),
+    pollMs: duration(given.pollMs, "pollMs"),
     requireAll: flag(given.requireAll, "requireAll") ?? false,
     initial: flag(given.initial, "initial") ?? true,
     filter: callback(given.filter, "filter"),
     from: readBytes(given.from),
-    signal,
+    signal: readSignal(given.signal),
   };
 }
 
-function readResource(resource: unknown): Resource {
-  if (isName(resource)) return resource.trim();
+/** As in kubectl, "pods/web" is the pod named web. */
+function readResource(resource: unknown): [resource: Resource, name?: string | undefined] {
+  if (isName(resource)) {
+    const [, kind, name] = /^([^\s,/]+)\/([^\s,/]+)$/.exec(resource.trim()) ?? [];
+    return [kind ?? resource.trim(), name];
+  }
   expect(isRecord(resource), "resource", 'a name such as "pods", or { group, version, plural }');
   // Other keys are let through, so that an element of `cluster.resources()` will do.
-  const { group = "", version, plural } = resource;
+  const { group = "", version, plural, kind, namespaced } = resource;
   expect(group === "" || isSegment(group), "resource.group", 'a name such as "apps", or ""');
   expect(isSegment(version), "resource.version", 'a name such as "v1"');
   expect(isSegment(plural), "resource.plural", 'a name such as "pods"');
-  return { group, version, plural };
+  return [
+    {
+      group,
+      version,
+      plural,
+      ...(isName(kind) && { kind }),
+      ...(typeof namespaced === "boolean" && { namespaced }),
+    },
+  ];
 }
 
 function readNamespaces(namespace: unknown): string[] {
@@ -91,7 +117,7 @@ function readSelection(given: Record<string, unknown>): Selection {
   expect(typeof fieldSelector === "string", "fieldSelector", 'a string such as "status.phase=Running"');
   const as = choice(given.as, "as", ["object", "metadata", "table"]) ?? "object";
   const paths = readPaths(given.select);
-  const inMetadata = (path: string[]): boolean => path[0] === "metadata";
+  const inMetadata = (path: readonly string[]): boolean => path[0] === "metadata";
   expect(
     as !== "metadata" || !paths || paths.every(inMetadata),
     "select",
@@ -105,19 +131,16 @@ function readSelection(given: Record<string, unknown>): Selection {
     // A server that has no metadata form sends whole objects.
     select: paths ?? (as === "metadata" ? [["metadata"]] : undefined),
     managedFields: managedFields || !!paths?.some((path) => inMetadata(path) && path[1] === "managedFields"),
+    isTable: as === "table",
     ignoresVersion: paths !== undefined,
   };
 }
 
-function readPaths(select: unknown): string[][] | undefined {
+function readPaths(select: unknown): (readonly string[])[] | undefined {
   if (select === undefined) return undefined;
   const wanted = 'a list of paths, such as ["status.phase", ["metadata", "labels", "app"]]';
   expect(Array.isArray(select), "select", wanted);
-  const paths = Array.from(select, (path: unknown) => (typeof path === "string" ? path.split(".") : path));
-  const isPath = (path: unknown): path is string[] =>
-    Array.isArray(path) && path.length > 0 && path.every(isName);
-  expect(paths.every(isPath), "select", wanted);
-  return paths.map((path) => [...path]).sort();
+  return Array.from(select, (path: unknown) => parsePath(path, "select")).sort();
 }
 
 function readBytes(from: unknown): Uint8Array | undefined {

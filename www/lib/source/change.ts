@@ -31,9 +31,11 @@ export interface Progress {
   attempt: number;
   loaded: number;
   /** Where a watch would resume, or "". */
-  resourceVersion: string;
-  retryAt: number | undefined;
-  lastContact: number | undefined;
+  resourceVersion?: string;
+  retryAt?: number | undefined;
+  lastContact?: number | undefined;
+  /** Lists stand in for a watch. */
+  isPolling?: boolean;
 }
 
 /**
@@ -49,4 +51,6 @@ export type Change =
   | { type: "list-end" }
   /** The kind is gone, and with it every object and any list under way. */
   | { type: "clear" }
+  /** Another core takes over from the last list that ended. */
+  | { type: "restart" }
   | { type: "status"; progress: Progress; problems: readonly Problem[] };

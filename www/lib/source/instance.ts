@@ -1,17 +1,23 @@
 // The one wasm instance that every cluster of a page shares.
-import init, { __wbg_reset_state, CoreGroup, type InitInput } from "../../../build/core/kubetide.js";
+import init, * as core from "../../../build/core/kubetide.js";
 
 let loading: Promise<unknown> | undefined;
+let isLoaded = false;
 /** By the object that stands for a cluster. */
-let groups = new WeakMap<object, CoreGroup>();
+let groups = new WeakMap<object, core.CoreGroup>();
 const resetListeners = new Set<() => void>();
 
 /** Instantiates the wasm, once. After a failure the next call tries again. */
-export function loadCore(source: () => InitInput): Promise<unknown> {
-  loading ??= init({ module_or_path: source() }).catch((error: unknown) => {
-    loading = undefined;
-    throw error;
-  });
+export function loadCore(source: () => core.InitInput): Promise<unknown> {
+  loading ??= init({ module_or_path: source() }).then(
+    () => {
+      isLoaded = true;
+    },
+    (error: unknown) => {
+      loading = undefined;
+      throw error;
+    },
+  );
   return loading;
 }
 
@@ -20,9 +26,24 @@ export async function loadSettled(): Promise<void> {
   await loading?.catch(() => {});
 }
 
+/** -1, 0 or 1. Gives nothing if the two have no order, if either is empty, or if the wasm has not loaded. */
+export function compareVersions(a: string, b: string): number | undefined {
+  return isLoaded && a && b ? core.compareVersions(a, b) : undefined;
+}
+
+/** The wait that a core would choose after `failures` in a row. The wasm must have loaded. */
+export function retryDelay(
+  { initialMs, maxMs }: { initialMs: number; maxMs: number },
+  failures: number,
+  isSlow: boolean,
+  retryAfterMs: number,
+): number {
+  return core.retryDelay(initialMs, maxMs, failures, isSlow, retryAfterMs, Math.random() * 2 ** 53);
+}
+
 /** What the cores of one cluster share. */
-export function groupOf(cluster: object): CoreGroup {
-  const group = groups.get(cluster) ?? new CoreGroup();
+export function groupOf(cluster: object): core.CoreGroup {
+  const group = groups.get(cluster) ?? new core.CoreGroup();
   groups.set(cluster, group);
   return group;
 }
@@ -36,6 +57,6 @@ export function onReset(listener: () => void): () => boolean {
 /** A trap leaves the instance in no known state, and its memory full. This puts a new one in its place. */
 export function resetInstance(): void {
   groups = new WeakMap();
-  __wbg_reset_state();
+  core.__wbg_reset_state();
   for (const listener of [...resetListeners]) listener();
 }

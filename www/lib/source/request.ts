@@ -21,7 +21,9 @@ export interface RequestOwner {
 export class CoreRequest implements HostRequest {
   #fault: Fault | undefined;
   head!: Head;
-  #grant: Grant | undefined;
+  lane: LaneName | undefined;
+  /** Lets the next WebSocket begin its handshake. */
+  #endHandshake: (() => void) | undefined;
   #reader: Reply["reader"] | undefined;
   #input: InputName | undefined;
   /** What the core has yet to read of the last chunk. */
@@ -32,20 +34,16 @@ export class CoreRequest implements HostRequest {
   constructor(need: Need, abort: AbortController, owner: RequestOwner) {
     this.#abort = abort;
     this.#owner = owner;
-    const granted = (grant: Grant): void => {
-      this.#grant = grant;
+    const granted = ({ lane, opened }: Grant): void => {
+      [this.lane, this.#endHandshake] = [lane, opened];
       owner.wake();
     };
     // If the budget itself breaks, a short request is the safe choice.
-    const refused = (): unknown => this.#abort.signal.aborted || granted({ lane: "turn", opened() {} });
+    const refused = (): unknown => this.#abort.signal.aborted || granted({ lane: "turn" });
     owner.afterCore(() => owner.http.budget.acquire(need, this.#abort.signal).then(granted, refused));
   }
 
-  get lane(): LaneName | undefined {
-    return this.#grant?.lane;
-  }
-
-  send(target: string, accept: string, refresh: boolean, uncompressed: boolean): void {
+  send(target: string, accept: string, uncompressed: boolean): void {
     const { http, log, afterCore } = this.#owner;
     const { signal } = this.#abort;
     const isSocket = this.lane === "socket";
@@ -53,9 +51,7 @@ export class CoreRequest implements HostRequest {
       log(`${isSocket ? "WebSocket" : "GET"} ${target.replace(/(continue=)[^&]*/, "$1…")}`);
       // With a Range, a browser asks for no content coding. The API server ignores the header.
       const headers = uncompressed ? { Accept: accept, Range: "bytes=0-" } : { Accept: accept };
-      const reply = isSocket
-        ? openSocket(http.url + target, signal)
-        : http.get(target, headers, refresh, signal);
+      const reply = isSocket ? openSocket(http.url + target, signal) : http.get(target, headers, signal);
       reply.then(this.#answered, this.#failed);
     });
   }
@@ -89,7 +85,7 @@ export class CoreRequest implements HostRequest {
 
   readonly #answered = (reply: Reply): void => {
     [this.head, this.#reader] = [reply, reply.reader];
-    this.#grant?.opened();
+    this.#endHandshake?.();
     this.#offer("head");
   };
 

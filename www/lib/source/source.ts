@@ -112,20 +112,14 @@ export class Source {
 
   #fail(cause: Problem["cause"], thrown: unknown): void {
     const { attempt = 0, loaded = 0, lastContact } = this.#progress ?? {};
-    const progress: Progress = {
-      state: "failed",
-      attempt,
-      loaded,
-      resourceVersion: "",
-      retryAt: undefined,
-      lastContact,
-    };
+    const progress: Progress = { state: "failed", attempt, loaded, lastContact };
     const problem = { cause, httpStatus: 0, detail: "", thrown, retrying: false };
     this.#reader.receive([{ type: "status", progress, problems: [problem] }]);
   }
 
   #host(): Host {
     const [retryAt, lastContact] = [epochTime(), epochTime()];
+    let times: Pick<Progress, "retryAt" | "lastContact"> = {};
     const afterCore = (work: () => void): unknown => this.#afterCore.push(work);
     /** Why the last request could not be made. The core knows only that it could not. */
     let failure: Partial<Problem> | undefined;
@@ -138,12 +132,13 @@ export class Source {
         failure = fault;
       },
     };
+    const claimSocket = (): boolean => groupOf(this.#http).claimSocket();
     return {
       connect: (stream, socket, list) => {
         const abort = new AbortController();
         this.#requests.add(abort);
         whenAborted(abort.signal, () => this.#requests.delete(abort));
-        return new CoreRequest({ stream, socket, list }, abort, owner);
+        return new CoreRequest({ stream, list, ...(socket && { claimSocket }) }, abort, owner);
       },
       alarm: (delay) => {
         clearTimeout(this.#timer);
@@ -154,15 +149,11 @@ export class Source {
         this.#problems.push({ cause, httpStatus, detail, retrying, ...(cause === "network" && failure) });
         failure = undefined;
       },
-      progress: (state, attempt, loaded, resourceVersion, now, retry, contact) => {
-        this.#progress = {
-          state,
-          attempt,
-          loaded,
-          resourceVersion,
-          retryAt: retryAt(retry, now),
-          lastContact: lastContact(contact, now),
-        };
+      times: (now, retry, contact) => {
+        times = { retryAt: retryAt(retry, now), lastContact: lastContact(contact, now) };
+      },
+      progress: (state, attempt, loaded, resourceVersion, isPolling) => {
+        this.#progress = { state, attempt, loaded, resourceVersion, isPolling, ...times };
       },
     };
   }

@@ -1,9 +1,9 @@
-import type { Saved } from "../cache/snapshot.js";
 import { targetKey } from "../discovery/resolve.js";
 import type { Http } from "../net/http.js";
-import { onPageEvent, type PageEvent } from "../net/lifecycle.js";
+import type { PageEvent } from "../net/lifecycle.js";
 import type { Settings } from "../options/connect.js";
 import type { Command } from "../source/source.js";
+import type { Store } from "../store/store.js";
 import { Feed, type FeedQuery, type FeedReader } from "./feed.js";
 
 /** How long a feed outlives its last reader, so that a remounted component does not list again. */
@@ -23,47 +23,65 @@ export class Feeds {
   readonly #http: Http;
   readonly #byKey = new Map<string, Feed>();
   readonly #shared = new Map<Feed, Shared>();
-  #pageAway = false;
-  #stopObserving: (() => void) | undefined;
+  #isPageAway = false;
 
   constructor(http: Http, settings: Settings) {
     this.#http = http;
     this.settings = settings;
   }
 
-  join(reader: FeedReader, query: FeedQuery, label: string, saved: Saved | undefined): Feed {
-    const key = JSON.stringify({ ...query, target: targetKey(query.target) });
+  /** If there is no equal feed, the new one fills the store that `createStore` gives. */
+  join(reader: FeedReader, query: FeedQuery, createStore: () => Store): Feed {
+    // Only a whole object says what kind it is. For the other forms, the core goes by the target.
+    const kind = query.selection.form.startsWith("metadata") && query.target.kind;
+    const key = JSON.stringify({ ...query, target: targetKey(query.target), kind });
     let feed = this.#byKey.get(key);
-    if (!feed || feed.status.state === "failed") {
-      feed = new Feed(query, label, this.#http, this.settings, saved);
+    if (!feed || feed.store.progress.state === "failed") {
+      feed = new Feed(query, createStore(), this.#http, this.settings);
       this.#byKey.set(key, feed);
       this.#shared.set(feed, { key });
-      this.#stopObserving ??= onPageEvent((event) => this.#onPageEvent(event));
       activeFeeds.add(this);
     }
     clearTimeout(this.#shared.get(feed)?.linger);
-    feed.readers.add(reader);
+    feed.readers = [...feed.readers, reader];
     this.adjust(feed);
     return feed;
   }
 
-  leave(reader: FeedReader, feed: Feed, linger: boolean): void {
+  leave(reader: FeedReader, feed: Feed, mayLinger: boolean): void {
     const shared = this.#shared.get(feed);
-    if (!feed.readers.delete(reader) || !shared) return;
-    if (feed.readers.size > 0) this.adjust(feed);
-    else if (linger && feed.status.state === "live")
+    feed.readers = feed.readers.filter((other) => other !== reader);
+    if (!shared) return;
+    if (feed.readers.length > 0) this.adjust(feed);
+    else if (mayLinger && feed.store.progress.state === "live")
       shared.linger = setTimeout(() => this.#drop(feed), LINGER_MS);
     else this.#drop(feed);
   }
 
   /** Connects or disconnects `feed`, after a reader has come, gone, paused or resumed. */
   adjust(feed: Feed): void {
-    const wanted = !this.#pageAway && [...feed.readers].some((reader) => !reader.paused);
-    feed.send(wanted ? "resume" : "suspend");
+    const isWanted = !this.#isPageAway && feed.readers.some((reader) => !reader.isPaused);
+    feed.send(isWanted ? "resume" : "suspend");
+  }
+
+  /** Whether a running feed has a newer state than the one that is stored under `name`. */
+  holds(name: string): boolean {
+    return [...this.#shared.keys()].some((feed) => feed.isPersistedAs(name));
   }
 
   sendAll(command: Command): void {
     for (const feed of this.#shared.keys()) feed.send(command);
+  }
+
+  onPageEvent(event: PageEvent): void {
+    if (event === "network") this.sendAll("recheck");
+    if (event === "visible") this.sendAll("wake");
+    if (event === "hidden" || event === "leaving") for (const feed of this.#shared.keys()) feed.saveNow();
+    if (event === "leaving" || event === "slept") this.sendAll("suspend");
+    if (event === "leaving" || event === "back" || event === "slept") {
+      this.#isPageAway = event === "leaving";
+      for (const feed of this.#shared.keys()) this.adjust(feed);
+    }
   }
 
   close(): void {
@@ -77,20 +95,7 @@ export class Feeds {
     this.#shared.delete(feed);
     if (shared && this.#byKey.get(shared.key) === feed) this.#byKey.delete(shared.key);
     if (this.#shared.size > 0) return;
-    this.#stopObserving?.();
-    this.#stopObserving = undefined;
-    this.#pageAway = false;
+    this.#isPageAway = false;
     activeFeeds.delete(this);
-  }
-
-  #onPageEvent(event: PageEvent): void {
-    if (event === "network") this.sendAll("recheck");
-    if (event === "visible") this.sendAll("wake");
-    if (event === "leaving" || event === "slept") this.sendAll("suspend");
-    if (event === "leaving" || event === "back" || event === "slept") {
-      this.#pageAway = event === "leaving";
-      for (const feed of this.#shared.keys()) this.adjust(feed);
-    }
-    for (const feed of [...this.#shared.keys()]) feed.announce();
   }
 }

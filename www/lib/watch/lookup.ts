@@ -1,41 +1,38 @@
 import type { Discovery, Kinds } from "../discovery/discovery.js";
 import { resolve, type Target } from "../discovery/resolve.js";
-import type { KubetideError } from "../error.js";
-import { explain, Fault, isRefusal } from "../fault.js";
+import { isRefusal, type KubetideError } from "../error.js";
+import { explain, Fault } from "../fault.js";
 import { onPageEvent } from "../net/lifecycle.js";
 import type { Settings } from "../options/connect.js";
 import type { WatchPlan } from "../options/watch.js";
-import type { WatchStatus } from "../types.js";
-import type { Feeds } from "./feeds.js";
-import { makeStatus } from "./status.js";
+import type { Progress } from "../source/change.js";
+import { retryDelay } from "../source/instance.js";
 
-/** What a watch needs of its cluster. */
-export interface Services {
+export interface LookupServices {
   settings: Settings;
   discovery: Discovery;
-  feeds: Feeds;
   loadCore: () => Promise<unknown>;
 }
 
-/** As in `src/proto/backoff.rs` and `src/proto/watcher/recovery.rs`, which cannot be used before the wasm loads. */
-const SLOW_DOUBLINGS = 5;
-const MAX_RETRY_AFTER_MS = 24 * 3_600_000;
+/** The backoff is in the wasm, so a download of the wasm that fails is repeated at this fixed pace. */
+const WASM_RETRY_MS = 2000;
+const HOPELESS: readonly Fault["cause"][] = ["no-url", "unwatchable", "unlistable", "not-one-kind"];
 
 /** Gets the wasm and the resource that a name stands for, with the same backoff as a running watch. */
 export class Lookup {
-  status: WatchStatus = makeStatus("connecting");
-  #doublings = 0;
+  progress: Pick<Progress, "state" | "attempt" | "retryAt"> = { state: "connecting", attempt: 0 };
+  error: KubetideError | undefined;
   #cancelWait: (() => void) | undefined;
   #cancelled = false;
   #nextKinds: () => Promise<Kinds>;
   readonly #plan: WatchPlan;
-  readonly #services: Services;
+  readonly #services: LookupServices;
   readonly #found: (target: Target) => void;
   readonly #failed: (error: KubetideError) => void;
 
   constructor(
     plan: WatchPlan,
-    services: Services,
+    services: LookupServices,
     found: (target: Target) => void,
     failed: (error: KubetideError) => void,
   ) {
@@ -52,17 +49,17 @@ export class Lookup {
     this.#endWait();
   }
 
+  cancel(): void {
+    this.#cancelled = true;
+    this.#cancelWait?.();
+    this.#cancelWait = undefined;
+  }
+
   #endWait(): void {
     if (!this.#cancelWait) return;
     this.#cancelWait();
     this.#cancelWait = undefined;
     void this.#attempt();
-  }
-
-  cancel(): void {
-    this.#cancelled = true;
-    this.#cancelWait?.();
-    this.#cancelWait = undefined;
   }
 
   async #attempt(): Promise<void> {
@@ -72,7 +69,7 @@ export class Lookup {
       await loadCore().catch((error: unknown) => Promise.reject(wasmFault(error)));
       if (this.#cancelled) return;
       if (!settings.url) throw new Fault("no-url");
-      target = await resolve(this.#plan.resource, discovery.known, this.#nextKinds);
+      target = await resolve(this.#plan, discovery.known, this.#nextKinds);
     } catch (error) {
       if (!this.#cancelled) this.#backOff(error as Fault);
       return;
@@ -82,25 +79,19 @@ export class Lookup {
 
   #backOff(fault: Fault): void {
     const { settings } = this.#services;
-    const { label } = this.#plan;
-    const attempt = this.status.attempt + 1;
-    const hopeless =
-      ["no-url", "unwatchable"].includes(fault.cause) || (fault.cause === "wasm" && fault.detail);
-    const error = explain(
-      fault,
-      { resource: label, namespace: "" },
-      settings,
-      !hopeless && attempt <= settings.maxRetries,
-    );
-    settings.log?.(error.retrying ? "warn" : "error", label, error.message);
-    this.status = makeStatus("failed", { error, attempt });
-    if (error.retrying) {
-      if (isRefusal(error) || fault.cause === "unreadable")
-        this.#doublings = Math.max(this.#doublings, SLOW_DOUBLINGS);
-      const step = Math.min(settings.initialMs * 2 ** this.#doublings++, settings.maxMs);
-      const jittered = Math.ceil((step * (1 + Math.random())) / 2);
-      const delay = Math.max(jittered, Math.min(fault.retryAfterMs, MAX_RETRY_AFTER_MS));
-      this.status = makeStatus("connecting", { error, attempt, retryAt: Date.now() + delay });
+    const attempt = this.progress.attempt + 1;
+    const isHopeless = HOPELESS.includes(fault.cause) || (fault.cause === "wasm" && fault.detail !== "");
+    const retrying = !isHopeless && attempt <= settings.maxRetries;
+    const error = explain(fault, { resource: this.#plan.label, namespace: "" }, settings, retrying);
+    this.error = error;
+    this.progress = { state: "failed", attempt };
+    if (retrying) {
+      const isSlow = isRefusal(error) || fault.cause === "unreadable";
+      const delay =
+        fault.cause === "wasm"
+          ? Math.min(WASM_RETRY_MS, settings.maxMs)
+          : retryDelay(settings, attempt, isSlow, fault.retryAfterMs);
+      this.progress = { state: "connecting", attempt, retryAt: Date.now() + delay };
       this.#wait(delay, fault.retryAfterMs === 0);
     }
     this.#failed(error);
@@ -109,7 +100,7 @@ export class Lookup {
   #wait(delay: number, mayWakeEarly: boolean): void {
     const timer = setTimeout(() => this.#endWait(), delay);
     const stopObserving = onPageEvent((event) => {
-      if (mayWakeEarly && event !== "beat" && event !== "leaving") this.retry();
+      if (mayWakeEarly && ["back", "slept", "network", "visible"].includes(event)) this.retry();
     });
     this.#cancelWait = () => {
       clearTimeout(timer);

@@ -1,115 +1,175 @@
-import { Collection } from "../cache/collection.js";
-import { CacheEntry } from "../cache/entry.js";
-import type { EventType } from "../events/event.js";
-import { Listeners } from "../events/listeners.js";
-import type { Settings } from "../options/connect.js";
-import type { Filter, WatchPlan } from "../options/watch.js";
-import { reportThrown } from "../tasks.js";
-import type { KubeObject, WatchStatus } from "../types.js";
+import type { KubetideError } from "../error.js";
+import type { WatchPlan } from "../options/watch.js";
+import type { Problem } from "../source/change.js";
+import { Collection } from "../store/collection.js";
+import { type Diff, putEntry, removeEntry } from "../store/diff.js";
+import type { CacheEntry } from "../store/entry.js";
+import { type Content, type Saved, Store } from "../store/store.js";
+import type { Column } from "../types.js";
+import type { Feed, FeedQuery, FeedReader } from "./feed.js";
+import type { Feeds } from "./feeds.js";
+import type { Facts } from "./status.js";
 
-/** The arrays handed out for one sorted order, each made on first use. */
-interface Shown {
-  source: readonly CacheEntry[];
-  entries?: readonly CacheEntry[];
-  objects?: readonly KubeObject[];
+/** What a view needs of its watch. */
+export interface ViewOwner {
+  readonly plan: WatchPlan;
+  readonly feeds: Feeds;
+  /** Paused or over: what is shown must not change. */
+  isFrozen(): boolean;
+  /** The watch's filter, if it has one. It never throws. */
+  filter(): ((entry: CacheEntry) => boolean) | undefined;
+  /** Queues the events for one change. No listener runs until `flush`. */
+  changed(diff: Diff, isFirstState: boolean): void;
+  flush(): void;
+  explain(problem: Problem, view: View): KubetideError;
+  progressed(view: View, errors: readonly KubetideError[]): void;
 }
 
-/** What one watch shows: the entries that pass its filter, kept in step with its events. */
-export class View {
-  readonly listeners: Listeners;
-  readonly cache = new Collection();
-  filter: Filter | undefined;
-  /** Paused or over: nothing changes. */
-  frozen = false;
-  #shown: Shown = { source: [] };
-  readonly #plan: WatchPlan;
-  readonly #log: Settings["log"];
+/**
+ * What one watch shows of one namespace, or of all for "".
+ *
+ * With no filter and no pause it shows its store's own collection. Otherwise it keeps a copy.
+ */
+export class View implements FeedReader {
+  readonly namespace: string;
+  shown: Collection;
+  /** These three are as of what is shown. */
+  content: Content = "partial";
+  resourceVersion = "";
+  columns: readonly Column[] | undefined;
+  /** The store that is shown. It is the feed's, unless that would swap a full state for part of one. */
+  store: Store;
+  feed: Feed | undefined;
+  #restoredAt: number | undefined;
+  #error: { problem: Problem; error: KubetideError } | undefined;
+  readonly #owner: ViewOwner;
 
-  constructor(plan: WatchPlan, settings: Settings, status: WatchStatus) {
-    this.#plan = plan;
-    this.#log = settings.log;
-    this.filter = plan.filter;
-    this.listeners = new Listeners(
-      status,
-      () => this.cache.sorted(),
-      (error) =>
-        this.#log?.("error", plan.label, `a listener threw: ${error instanceof Error ? error.message : ""}`),
-    );
+  constructor(namespace: string, owner: ViewOwner) {
+    this.namespace = namespace;
+    this.#owner = owner;
+    this.store = new Store(owner.plan.selection);
+    this.shown = this.store.entries;
   }
 
-  /** A copy, so that a caller who sorts it in place harms nobody else. */
-  entries(): readonly CacheEntry[] {
-    const shown = this.#current();
-    shown.entries ??= shown.source.slice();
-    return shown.entries;
+  get label(): string {
+    return this.#owner.plan.label;
   }
 
-  objects(): readonly KubeObject[] {
-    const shown = this.#current();
-    shown.objects ??= shown.source.map((entry) => entry.object);
-    return shown.objects;
+  get isPaused(): boolean {
+    return this.#owner.isFrozen();
   }
 
-  /** Fills the cache from a snapshot, with no events. */
-  restore(entries: readonly CacheEntry[]): void {
-    for (const entry of entries) if (this.#passes(entry)) this.cache.set(entry);
+  /** The part of the status's facts that the view knows. */
+  facts(): Omit<Facts, "isPaused" | "staleAfterMs"> {
+    const { progress, problem } = (this.feed ?? this).store;
+    return {
+      progress: { ...progress, lastContact: progress.lastContact ?? this.store.progress.lastContact },
+      error: problem && this.#explain(problem),
+      isLagging: problem?.cause === "behind" || problem?.cause === "list-expired",
+      hasState: this.content !== "partial",
+      restoredAt: this.content === "restored" ? this.#restoredAt : undefined,
+      isInterrupted: this.feed?.isInterrupted,
+    };
   }
 
-  /**
-   * Makes one name show `entry`, or nothing, and tells the listeners. It compares with what is
-   * shown, so repeating it does nothing. `first` is true during a first state.
-   */
-  show(first: boolean, namespace: string, name: string, entry?: CacheEntry, last = entry): void {
-    this.listeners.catchUp();
-    if (this.frozen) return;
-    const before = this.cache.get(namespace, name);
-    const after = entry && this.#passes(entry) ? entry : undefined;
-    if (before === after) return;
-    if (before && after && before.uid === after.uid) {
-      if (CacheEntry.same(before, after, this.#plan.selection.ignoresVersion)) return;
-      this.cache.set(after);
-      this.#tell(first, "MODIFIED", after, before);
-    } else if (before) {
-      this.cache.delete(namespace, name);
-      this.#tell(first, "DELETED", last?.uid === before.uid ? last : before, before);
-      if (after) this.show(first, namespace, name, after);
-    } else if (after) {
-      this.cache.set(after);
-      this.#tell(first, "ADDED", after, undefined);
+  /** Shows a saved state, or nothing, until a feed has a full one. */
+  restore(saved: Saved | undefined): void {
+    this.#restoredAt = Date.now();
+    this.#setStore(new Store(this.#owner.plan.selection, saved));
+    this.refresh();
+  }
+
+  attach(query: Omit<FeedQuery, "namespace">): Feed {
+    const isFirst = !this.feed;
+    this.detach(false);
+    const createStore = (): Store => (isFirst ? this.store : new Store(query.selection));
+    this.feed = this.#owner.feeds.join(this, { ...query, namespace: this.namespace }, createStore);
+    this.refresh();
+    return this.feed;
+  }
+
+  /** What is shown stays readable. */
+  detach(mayLinger: boolean): void {
+    if (!this.feed?.readers.includes(this)) return;
+    this.#keepCopy();
+    this.#owner.feeds.leave(this, this.feed, mayLinger);
+  }
+
+  /** Brings what is shown up to date with the store, the filter and the pause, by the net change. */
+  refresh(): void {
+    if (this.feed?.readers.includes(this)) this.#owner.feeds.adjust(this.feed);
+    const [isFrozen, filter] = [this.#owner.isFrozen(), this.#owner.filter()];
+    if (isFrozen || filter) this.#keepCopy();
+    if (isFrozen) return;
+    if (this.#mayShowFeed()) this.#setStore(this.feed?.store ?? this.store);
+    const source = this.store.entries;
+    if (this.shown !== source) {
+      for (const before of this.shown.values())
+        if (!source.get(before.namespace ?? "", before.name)) this.#showInCopy({ before, after: undefined });
+      for (const after of source.values()) this.#showInCopy({ before: undefined, after });
     }
+    if (!filter) this.shown = source;
+    this.#noteStore();
   }
 
-  /** Makes one namespace, or all for "", show `source`, by the net change. */
-  showAll(first: boolean, scope: string, source: Collection): void {
-    for (const { namespace = "", name } of this.cache.values(scope)) {
-      if (!source.get(namespace, name)) this.show(first, namespace, name);
+  committed(diffs: readonly Diff[]): void {
+    if (this.#owner.isFrozen()) return;
+    if (this.store !== this.feed?.store) {
+      if (this.#mayShowFeed()) this.refresh();
+      return;
     }
-    for (const entry of source.values()) this.show(first, entry.namespace ?? "", entry.name, entry);
-  }
-
-  #current(): Shown {
-    const source = this.cache.sorted();
-    if (source !== this.#shown.source) this.#shown = { source };
-    return this.#shown;
-  }
-
-  #passes(entry: CacheEntry): boolean {
-    try {
-      return !this.filter || !!this.filter(entry.object as never);
-    } catch (error) {
-      reportThrown(error);
-      this.#log?.("error", this.#plan.label, `the filter threw on ${entry.name}, which is left out`);
-      return false;
+    for (const diff of diffs) {
+      if (this.shown === this.store.entries) this.#owner.changed(diff, this.content === "partial");
+      else this.#showInCopy(diff);
     }
+    this.#noteStore();
   }
 
-  #tell(first: boolean, type: EventType, entry: CacheEntry, before: CacheEntry | undefined): void {
-    if (first && !this.#plan.initial) return;
-    this.#log?.(
-      "debug",
-      this.#plan.label,
-      `${type} ${entry.namespace ? `${entry.namespace}/` : ""}${entry.name}`,
-    );
-    this.listeners.change(type, entry, before, first && type === "ADDED");
+  flush(): void {
+    this.#owner.flush();
+  }
+
+  progressed(problems: readonly Problem[]): void {
+    if (this.feed?.readers.includes(this))
+      this.#owner.progressed(
+        this,
+        problems.map((problem) => this.#explain(problem)),
+      );
+  }
+
+  #mayShowFeed(): boolean {
+    return this.store.content === "partial" || this.feed?.store.content !== "partial";
+  }
+
+  #setStore(store: Store): void {
+    if (store !== this.store) this.#keepCopy();
+    this.store = store;
+  }
+
+  #keepCopy(): void {
+    if (this.shown === this.store.entries) this.shown = Collection.of(this.shown.values());
+  }
+
+  /** An object that fails the filter is deleted from the copy, with the state in which it failed. */
+  #showInCopy({ before, after, last = after }: Diff): void {
+    const passes = after && (this.#owner.filter()?.(after) ?? true);
+    const key = after ?? before;
+    const diff = passes
+      ? putEntry(this.shown, after, this.#owner.plan.selection.ignoresVersion)
+      : key && removeEntry(this.shown, key, last);
+    if (diff) this.#owner.changed(diff, this.content === "partial");
+  }
+
+  #noteStore(): void {
+    this.content = this.store.content;
+    this.columns = this.store.columns;
+    this.resourceVersion = this.store.resourceVersion || this.resourceVersion;
+  }
+
+  /** Each watch words a shared feed's problem for itself, once. */
+  #explain(problem: Problem): KubetideError {
+    if (this.#error?.problem !== problem)
+      this.#error = { problem, error: this.#owner.explain(problem, this) };
+    return this.#error.error;
   }
 }

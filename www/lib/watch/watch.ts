@@ -1,136 +1,182 @@
-import { Collection } from "../cache/collection.js";
-import { readSnapshot, type Saved, writeSnapshot } from "../cache/snapshot.js";
-import { resolveAmong, resolveAtOnce, type Target, targetKey } from "../discovery/resolve.js";
-import { KubetideError } from "../error.js";
-import { LISTENER_NAMES, type ListenerName } from "../events/listeners.js";
-import { isRefusal } from "../fault.js";
-import { callback, choice, expect, isName } from "../options/check.js";
+import { isRefusal, KubetideError } from "../error.js";
+import { LISTENER_NAMES, type ListenerName, Listeners } from "../events/listeners.js";
+import { explain, Fault } from "../fault.js";
+import { callback, choice, expect, fields, isName, readSignal } from "../options/check.js";
 import type { Filter, WatchPlan } from "../options/watch.js";
-import type { Column, Entry, KubeObject, Watch, WatchEvent, WatchStatus } from "../types.js";
-import { Lookup, type Services } from "./lookup.js";
-import { Scope } from "./scope.js";
-import { combine, isNews, isSame, makeStatus } from "./status.js";
-import { View } from "./view.js";
+import { compareVersions } from "../source/instance.js";
+import type { Diff } from "../store/diff.js";
+import type { CacheEntry } from "../store/entry.js";
+import { FrameTask, reportThrown } from "../tasks.js";
+import type { Column, KubeObject, Watch, WatchEvent, WatchStatus, WatchValue } from "../types.js";
+import { readWrite, Waits } from "./reached.js";
+import { errorReason, isNews, isSame, makeStatus } from "./status.js";
+import type { View } from "./view.js";
+import { Views, type ViewsOwner } from "./views.js";
+
+/** What a watch needs of its cluster. */
+export interface Services
+  extends Pick<ViewsOwner, "settings" | "discovery" | "loadCore" | "feeds" | "storage"> {
+  /** The watch has a new status to tell. */
+  statusChanged(watch: WatchHandle): void;
+}
 
 /** How often listeners hear a growing `loaded`. */
 const PROGRESS_MS = 100;
+/** A watch of more namespaces than this, while it is not live, works out its status once a frame. */
+const MANY_NAMESPACES = 20;
 /** Where there is no `Symbol.dispose`, compilers of `using` look for this one. */
 const dispose: typeof Symbol.dispose = Symbol.dispose ?? (Symbol.for("Symbol.dispose") as never);
 
-/** The public face of one watch: its life, its status and `ready`. */
+/** The objects of each array of entries, built on first read. */
+const objectLists = new WeakMap<readonly CacheEntry[], readonly KubeObject[]>();
+
+/** The public face of one watch: what it shows, its listeners, its status and `ready`. */
 export class WatchHandle implements Watch {
   readonly ready: Promise<void>;
+  readonly select: readonly (readonly string[])[] | undefined;
   declare [Symbol.dispose]: () => void;
-  #settle: ((error?: KubetideError) => void) | undefined;
-  #scopes: Scope[];
-  #target: Target | undefined;
-  #lookup: Lookup | undefined;
+  #settleReady: ((error?: KubetideError) => void) | undefined;
+  #isReady = false;
+  /** Until `ready` settles: the namespaces that were refused. */
+  readonly #refusals = new Map<View, KubetideError>();
+  #filter: Filter | undefined;
+  #isPaused = false;
   /** Set for good when the watch fails as a whole, or stops. */
-  #end: WatchStatus | undefined;
-  #paused = false;
+  #end: { status: WatchStatus; error: KubetideError } | undefined;
   /** Until the first microtask no listener is late, so a snapshot's objects give no events. */
-  #fresh = true;
+  #isNew = true;
+
+  /** What the readers gave last. Each keeps its identity until it changes. */
+  #entries: readonly CacheEntry[] | undefined;
   #status: WatchStatus = makeStatus("connecting");
-  #told: WatchStatus;
+  #value: WatchValue | undefined;
+  /** What listeners heard last. */
+  #told: WatchStatus = this.#status;
   #progressTimer: ReturnType<typeof setTimeout> | undefined;
-  readonly #view: View;
+  readonly #nextUpdate = new FrameTask(() => this.update());
+
+  readonly #views: Views;
+  readonly #listeners: Listeners;
+  readonly #waits: Waits;
   readonly #plan: WatchPlan;
   readonly #services: Services;
-  readonly #onEnd: () => void;
 
-  constructor(plan: WatchPlan, services: Services, onEnd: () => void) {
-    this.#plan = { ...plan, from: undefined };
+  constructor({ from, ...plan }: WatchPlan, services: Services) {
+    this.#plan = plan;
     this.#services = services;
-    this.#onEnd = onEnd;
+    this.#filter = plan.filter;
+    this.select = plan.selection.select;
     this[dispose] = this.stop;
     this.ready = new Promise((resolve, reject) => {
-      this.#settle = (error) => (error ? reject(error) : resolve());
+      this.#settleReady = (error) => {
+        [this.#settleReady, this.#isReady] = [undefined, !error];
+        if (error) reject(error);
+        else resolve();
+      };
     });
     this.ready.catch(() => {});
-    this.#target = resolveAtOnce(plan.resource);
-    this.#view = new View(this.#plan, services.settings, this.#status);
-    const saved = plan.from && this.#restore(plan.from);
-    this.#scopes =
-      saved?.map((one) => this.#scope(one.namespace, one)) ??
-      this.#wantedScopes().map((name) => this.#scope(name));
-    this.#lookup = new Lookup(
-      this.#plan,
-      services,
-      (target) => this.#attach(target),
-      (error) => this.#lookupFailed(error),
+    this.#listeners = new Listeners(this.#status, {
+      value: () => this.#currentValue(),
+      listenerThrew: (error) =>
+        this.#log("error", `a listener threw: ${error instanceof Error ? error.message : ""}`),
+    });
+    this.#waits = new Waits(
+      () => this.#views.all,
+      () => this.#listeners.flushBatches(),
     );
+    this.#views = new Views(this.#asOwner());
+    this.#views.start(from);
     this.#told = this.status;
-    this.#view.listeners.status(this.#told);
+    this.#listeners.queueStatus(this.#told);
     void Promise.resolve().then(() => {
-      this.#fresh = false;
+      this.#isNew = false;
     });
     plan.signal?.addEventListener("abort", this.stop);
   }
 
+  /** Vue makes no proxy of an object with a tag of its own. A proxy would have no private fields. */
+  get [Symbol.toStringTag](): string {
+    return "Watch";
+  }
+
   get status(): WatchStatus {
-    const status = this.#computeStatus();
+    const status = this.#end?.status ?? this.#views.status(this.#isPaused);
     if (!isSame(status, this.#status)) this.#status = status;
     return this.#status;
   }
 
   get size(): number {
-    return this.#view.cache.size;
+    return this.#views.all.reduce((sum, view) => sum + view.shown.size, 0);
   }
 
   /** With several namespaces, the oldest of those that have one. */
   get resourceVersion(): string | undefined {
-    const versions = this.#scopes.map((scope) => scope.resourceVersion).filter(Boolean);
-    return versions.sort((a, b) => a.length - b.length || (a < b ? -1 : 1))[0];
+    const [first, ...rest] = this.#views.all.map((view) => view.resourceVersion).filter(Boolean);
+    return (
+      first && rest.reduce((oldest, other) => (compareVersions(other, oldest) === -1 ? other : oldest), first)
+    );
   }
 
   get columns(): readonly Column[] | undefined {
-    return this.#scopes.find((scope) => scope.columns)?.columns;
+    return this.#views.all.find((view) => view.columns)?.columns;
   }
 
   on(name: ListenerName, listener: (value: never) => void): () => void {
     choice(name ?? null, "name", LISTENER_NAMES);
     expect(typeof listener === "function", "listener", "a function");
-    if (name === "status" && !isNews(this.status, this.#told)) this.#view.listeners.refresh(this.status);
-    return this.#view.listeners.add(name, listener, this.#replays());
+    if (name === "status" && !isNews(this.status, this.#told)) this.#listeners.refreshStatus(this.status);
+    return this.#listeners.add(name, listener, this.#replay());
   }
 
+  /** React's `useSyncExternalStore` calls it with no `this`. */
+  readonly subscribe = (run: (value: WatchValue) => void): (() => void) => {
+    expect(typeof run === "function", "run", "a function");
+    return this.#listeners.add("value", run);
+  };
+
   [Symbol.asyncIterator](): AsyncIterator<WatchEvent> {
-    return this.#view.listeners.iterate(this.#replays());
+    return this.#listeners.iterate(this.#replay());
   }
 
   list(): readonly KubeObject[] {
-    return this.#view.objects();
+    return objectsOf(this.entries());
   }
 
-  entries(): readonly Entry[] {
-    return this.#view.entries();
+  /** A copy, so that a caller who sorts it in place harms nobody else. */
+  entries(): readonly CacheEntry[] {
+    this.#entries ??= this.#sorted();
+    return this.#entries;
   }
 
   get(name: string, namespace?: string): KubeObject | undefined {
     expect(isName(name), "name", "an object's name");
     expect(namespace === undefined || typeof namespace === "string", "namespace", "a string");
-    const { cache } = this.#view;
     const { namespaces } = this.#plan;
-    const namespaced = this.#target?.namespaced ?? cache.namespaced;
-    const scope = namespace || (namespaces.length === 1 ? namespaces[0] : "") || "";
+    const isNamespaced =
+      this.#views.target?.namespaced ?? this.#views.all.some((view) => view.shown.namespaced);
+    const scope = (isNamespaced && (namespace || (namespaces.length === 1 && namespaces[0]))) || "";
     expect(
-      !namespaced || scope !== "" || namespaces.length === 0,
+      !isNamespaced || scope !== "" || namespaces.length === 0,
       "namespace",
       "given to `get`, as this watch spans several",
     );
-    return cache.get(namespaced ? scope : "", name)?.object;
+    return this.#views.find(scope)?.shown.get(scope, name)?.object;
+  }
+
+  async reached(written: unknown, options?: unknown): Promise<void> {
+    const signal = readSignal(fields(options, "options", ["signal"]).signal);
+    const write = readWrite(written);
+    if (this.#end) throw this.#end.error;
+    return this.#waits.add(write, signal);
   }
 
   snapshot(): Uint8Array {
-    return writeSnapshot(
-      this.#snapshotQuery(),
-      this.#scopes.map((scope) => scope.save()),
-    );
+    return this.#views.snapshot();
   }
 
   setFilter(filter: Filter | undefined): void {
-    this.#view.filter = callback(filter ?? undefined, "filter");
-    this.#refresh(true);
+    this.#filter = callback(filter ?? undefined, "filter");
+    this.#refresh();
   }
 
   pause(): void {
@@ -142,195 +188,220 @@ export class WatchHandle implements Watch {
   }
 
   readonly retry = (): void => {
-    if (this.#end) return;
-    this.#lookup?.retry();
-    for (const scope of this.#scopes) scope.feed?.send("retry");
+    if (!this.#end) this.#views.retry();
   };
 
   readonly stop = (): void => {
-    if (this.#end?.state === "stopped") return;
-    const { label } = this.#plan;
+    if (this.#end?.status.state === "stopped") return;
+    const { label, signal } = this.#plan;
     const stopped = new KubetideError("stopped", `${label}: the watch was stopped before it was ready.`, {
       resource: label,
       retrying: false,
     });
     const { lastContact, loaded } = this.status;
     this.#finish(makeStatus("stopped", { lastContact, loaded }), stopped);
-    this.#plan.signal?.removeEventListener("abort", this.stop);
-    this.#onEnd();
-    this.#update();
+    signal?.removeEventListener("abort", this.stop);
+    this.update();
   };
 
-  #replays(): boolean {
-    return this.#plan.initial && !this.#fresh && this.#end?.state !== "stopped";
+  /** Something has happened: settles what is due, and tells the listeners. */
+  update(): void {
+    this.#nextUpdate.cancel();
+    const { state, error } = this.status;
+    if (state === "failed" && error && !this.#end) this.#finish(this.#status, error);
+    const becameReady = this.#checkReady();
+    if (becameReady || isNews(this.status, this.#told)) this.#tellStatus();
+    if (becameReady) this.#listeners.flushBatches();
+    else this.#listeners.flush();
+    this.#waits.check();
   }
 
-  #scope(namespace: string, saved?: Saved): Scope {
-    return new Scope(namespace, this.#view, this.#services.feeds, (error) => this.#update(error), saved);
-  }
-
-  /** Like kubectl, a cluster-wide kind ignores the namespace. An empty list still watches nothing. */
-  #wantedScopes(): readonly string[] {
-    const { namespaces } = this.#plan;
-    return this.#target?.namespaced === false && namespaces.length > 0 ? [""] : namespaces;
-  }
-
-  /** The host and port are left out: a proxy may be back on another. A check catches another cluster. */
-  #snapshotQuery(): string {
-    const { resource, label, namespaces, selection } = this.#plan;
-    const { labelSelector, fieldSelector, form, select = null, managedFields } = selection;
-    const target = resolveAtOnce(resource);
-    const path = this.#services.settings.url.replace(/^[^/]*\/\/[^/]*/, "");
-    const name = target ? targetKey(target) : label.toLowerCase();
-    return JSON.stringify([
-      path,
-      name,
-      namespaces,
-      labelSelector,
-      fieldSelector,
-      form,
-      select,
-      managedFields,
-    ]);
-  }
-
-  #restore(from: Uint8Array): Saved[] | undefined {
-    const saved = readSnapshot(this.#snapshotQuery(), from);
-    if (typeof saved !== "string") return saved;
-    this.#services.settings.log?.("warn", this.#plan.label, `ignored the snapshot in \`from\`: ${saved}`);
-    return undefined;
-  }
-
-  #attach(target: Target): void {
-    const { selection, resyncMs, label } = this.#plan;
-    this.#lookup = undefined;
-    this.#target = target;
-    const wanted = this.#wantedScopes();
-    if (JSON.stringify(wanted) !== JSON.stringify(this.#scopes.map((scope) => scope.namespace))) {
-      for (const scope of this.#scopes) scope.detach(false);
-      this.#scopes = wanted.map((name) => this.#scope(name));
-      this.#view.showAll(false, "", new Collection());
-    }
-    if (this.#end) return;
-    for (const scope of this.#scopes) scope.nextKinds = this.#services.discovery.follow();
-    for (const scope of this.#scopes) scope.attach({ target, selection, resyncMs }, label);
-    for (const scope of this.#scopes) scope.progressed(scope.feed?.status.error);
-    this.#update();
-  }
-
-  /** A kind that has gone may come back at another version. */
-  async #resolveAgain(namespace: string): Promise<void> {
-    const { resource } = this.#plan;
-    const scope = this.#scopes.find((one) => one.namespace === namespace);
-    if (typeof resource !== "string" || !scope?.nextKinds) return;
-    const target = await scope
-      .nextKinds()
-      .then((kinds) => resolveAmong(resource, kinds))
-      .catch(() => undefined);
-    const identity = (of: Target | undefined): string | undefined =>
-      of && `${targetKey(of)} ${of.namespaced}`;
-    if (target && !this.#end && identity(target) !== identity(this.#target)) this.#attach(target);
-  }
-
-  #lookupFailed(error: KubetideError): void {
-    if (isRefusal(error)) this.#settleReady(error);
-    this.#update(error);
-  }
-
-  #setPaused(paused: boolean): void {
-    if (this.#end || this.#paused === paused) return;
-    this.#paused = this.#view.frozen = paused;
-    this.#refresh(false);
-  }
-
-  #refresh(now: boolean): void {
-    if (this.#end) return;
-    for (const scope of this.#scopes) scope.invalidate();
-    const catchUp = (): void => {
-      for (const scope of this.#scopes) scope.catchUp(now);
-      this.#update();
+  #asOwner(): ViewsOwner {
+    const passes = (entry: CacheEntry): boolean => this.#passes(entry);
+    /** Each view's status at its last progress. */
+    const statuses = new WeakMap<View, WatchStatus>();
+    return {
+      ...this.#services,
+      plan: this.#plan,
+      isFrozen: () => this.#isPaused || this.#end !== undefined,
+      filter: () => this.#filter && passes,
+      changed: (diff, isFirstState) => this.#changed(diff, isFirstState),
+      flush: () => this.#listeners.flush(),
+      explain: ({ cause, httpStatus, detail, thrown, retrying }, { namespace }) => {
+        const subject = {
+          ...this.#views.target,
+          namespace,
+          resource: this.#plan.label,
+          polls: !!this.#plan.pollMs,
+        };
+        return explain(
+          new Fault(cause, httpStatus, detail, thrown),
+          subject,
+          this.#services.settings,
+          retrying,
+        );
+      },
+      progressed: (view, errors) => {
+        const [before, status] = [statuses.get(view), this.#views.statusOf(view, this.#isPaused)];
+        statuses.set(view, status);
+        for (const error of errors) this.#failed(error, view, status.retryAt);
+        this.#progressed(status, before);
+      },
+      changedAll: (errors) => {
+        for (const error of errors) this.#failed(error, undefined, this.#views.lookup?.progress.retryAt);
+        this.#waits.askAgain();
+        this.update();
+      },
     };
-    if (this.#view.listeners.busy) void Promise.resolve().then(catchUp);
-    else catchUp();
   }
 
-  #computeStatus(): WatchStatus {
-    if (this.#end) return this.#end;
-    const { several, namespaces } = this.#plan;
-    const statusOf = (scope: Scope | undefined): WatchStatus => {
-      const own = scope?.status ?? makeStatus("live");
-      const lookup = this.#lookup?.status;
-      const { loaded, lastContact } = own;
-      if (this.#paused && own.state !== "failed") return makeStatus("paused", { loaded, lastContact });
-      if (!lookup) return own;
-      return makeStatus(lookup.state === "failed" || !scope ? lookup.state : own.state, {
-        ...lookup,
-        loaded,
-        lastContact,
-      });
-    };
-    if (!several) return statusOf(this.#scopes[0]);
-    const parts = new Map(this.#scopes.map((scope) => [scope.namespace, statusOf(scope)]));
-    const whole = parts.size > 0 ? combine([...parts.values()]) : statusOf(undefined);
-    const byName = namespaces.map((name) => [name, parts.get(name) ?? whole]);
-    return { ...whole, namespaces: Object.fromEntries(byName) };
-  }
-
-  /** Something has happened: settles `ready` if it is due, and tells the listeners. */
-  #update(cause?: KubetideError): void {
-    const error = this.#end ? undefined : this.#judge(cause);
-    const status = this.status;
-    if (error) this.#view.listeners.error(error);
-    if (status.state === "failed" && !this.#end && status.error) this.#finish(status, status.error);
-    if (isNews(this.status, this.#told)) this.#tell();
-    else if (status.state !== "live" && status.loaded !== this.#told.loaded && !this.#end) {
-      this.#progressTimer ??= setTimeout(() => this.#tell(), PROGRESS_MS);
+  /** One namespace has moved on. Unless that is news, the cost must not grow with the number of namespaces. */
+  #progressed(status: WatchStatus, before: WatchStatus | undefined): void {
+    const { length } = this.#views.all;
+    const isLoading = this.#told.state !== "live" && status.loaded !== before?.loaded;
+    if (isLoading && !this.#end) this.#progressTimer ??= setTimeout(() => this.#tellProgress(), PROGRESS_MS);
+    const mayBeNews = length === 1 || this.#settleReady !== undefined || isNews(status, before);
+    if (mayBeNews && (length <= MANY_NAMESPACES || this.#told.state === "live")) this.update();
+    else {
+      if (mayBeNews && !this.#end) this.#nextUpdate.request();
+      this.#listeners.flush();
+      this.#waits.check();
     }
   }
 
-  /** Returns the error that listeners are to hear. */
-  #judge(cause: KubetideError | undefined): KubetideError | undefined {
-    if (this.#lookup) return cause;
-    if (cause?.code === "not-found") void this.#resolveAgain(cause.namespace ?? "");
-    if (!this.#settle) return this.#paused ? undefined : cause;
-    const refusal = this.#scopes.find((scope) => scope.refusal)?.refusal;
-    if (refusal && this.#plan.requireAll) {
-      const error = new KubetideError(refusal.code, refusal.message, { ...refusal, retrying: false });
-      if ("cause" in refusal) Object.defineProperty(error, "cause", { value: refusal.cause });
-      this.#finish(makeStatus("failed", { error, attempt: 1 }), error);
-      return error;
+  /** With no view, it is the lookup that failed. */
+  #failed(error: KubetideError, view: View | undefined, retryAt: number | undefined): void {
+    if (this.#end) return;
+    const wait = retryAt === undefined ? "" : ` Retrying in ${retryAt - Date.now()} ms.`;
+    this.#log(error.retrying ? "warn" : "error", error.message + wait);
+    if (view && error.code === "not-found") void this.#views.resolveAgain(view);
+    if (this.#settleReady && isRefusal(error)) {
+      if (!view) this.#settleReady(error);
+      else if (!this.#plan.requireAll) this.#refusals.set(view, error);
+      else return void this.#failWhole(error);
     }
-    if (this.#scopes.every((scope) => scope.delivered || scope.refusal)) {
-      this.#view.listeners.flushBatches();
-      this.#settleReady(this.#scopes.some((scope) => scope.delivered) ? undefined : refusal);
-    }
-    return cause;
+    if (!this.#isPaused || !this.#isReady) this.#listeners.queueError(error);
   }
 
-  #tell(): void {
+  #failWhole(refusal: KubetideError): void {
+    const error = new KubetideError(refusal.code, refusal.message, { ...refusal, retrying: false });
+    if ("cause" in refusal) Object.defineProperty(error, "cause", { value: refusal.cause });
+    this.#finish(makeStatus("failed", { error, reason: errorReason(error), attempt: 1 }), error);
+    this.#listeners.queueError(error);
+    this.update();
+  }
+
+  /** Tells whether `ready` has just resolved. After it has rejected, a watch that goes live is ready all the same. */
+  #checkReady(): boolean {
+    const { all, lookup } = this.#views;
+    if (this.#isReady || lookup || this.#end) return false;
+    const isDelivered = (view: View): boolean => view.content === "synced";
+    if (!all.every((view) => isDelivered(view) || this.#refusals.has(view))) return false;
+    const [refusal] = this.#refusals.values();
+    this.#settleReady?.(all.some(isDelivered) ? undefined : refusal);
+    this.#isReady = all.length === 0 || all.some(isDelivered);
+    return this.#isReady;
+  }
+
+  #changed(diff: Diff, isFirstState: boolean): void {
+    this.#entries = undefined;
+    this.#listeners.queueValue();
+    if (isFirstState && !this.#plan.initial) return;
+    this.#services.settings.log?.("debug", this.#plan.label, describe(diff));
+    this.#listeners.queueChange(diff, isFirstState);
+  }
+
+  #passes(entry: CacheEntry): boolean {
+    try {
+      return !this.#filter || !!this.#filter(entry.object as never);
+    } catch (error) {
+      reportThrown(error);
+      this.#log("error", `the filter threw on ${entry.name}, which is left out`);
+      return false;
+    }
+  }
+
+  #sorted(): CacheEntry[] {
+    return ([] as CacheEntry[]).concat(...this.#views.all.map((view) => view.shown.sorted()));
+  }
+
+  /** What a listener that is added now must first hear of. */
+  #replay(): (() => readonly CacheEntry[]) | undefined {
+    return this.#plan.initial && !this.#isNew && this.#end?.status.state !== "stopped"
+      ? () => this.#sorted()
+      : undefined;
+  }
+
+  #currentValue(): WatchValue {
+    const [entries, { columns, status }, ready, last] = [this.entries(), this, this.#isReady, this.#value];
+    if (
+      last?.entries === entries &&
+      last.columns === columns &&
+      last.status === status &&
+      last.ready === ready
+    )
+      return last;
+    this.#value = Object.freeze({
+      get items() {
+        return objectsOf(entries);
+      },
+      entries,
+      columns,
+      status,
+      ready,
+    });
+    return this.#value;
+  }
+
+  #setPaused(isPaused: boolean): void {
+    if (this.#isPaused === isPaused) return;
+    this.#isPaused = isPaused;
+    this.#refresh();
+  }
+
+  #refresh(): void {
+    if (this.#end) return;
+    for (const view of this.#views.all) view.refresh();
+    this.update();
+  }
+
+  #tellProgress(): void {
+    this.#progressTimer = undefined;
+    const { state, loaded } = this.status;
+    if (state !== "live" && loaded !== this.#told.loaded) this.#tellStatus();
+    this.update();
+  }
+
+  #tellStatus(): void {
     clearTimeout(this.#progressTimer);
     this.#progressTimer = undefined;
-    const { listeners } = this.#view;
-    // Listeners have every change before they hear "live", and may change the status meanwhile.
-    if (this.#end?.state !== "stopped") listeners.catchUp();
-    if (this.status.state === "live") listeners.flushBatches();
     this.#told = this.status;
-    listeners.status(this.#told);
+    this.#listeners.queueStatus(this.#told);
+    this.#services.statusChanged(this);
   }
 
-  #settleReady(error: KubetideError | undefined): void {
-    this.#settle?.(error);
-    this.#settle = undefined;
+  #finish(status: WatchStatus, error: KubetideError): void {
+    const names = this.#plan.isList && !status.namespaces ? this.#plan.namespaces : undefined;
+    const namespaces = names && Object.fromEntries(names.map((name) => [name, status]));
+    this.#end = { status: namespaces ? { ...status, namespaces } : status, error };
+    this.#views.close(status.state === "stopped");
+    this.#settleReady?.(error);
+    this.#waits.rejectAll(error);
   }
 
-  #finish(status: WatchStatus, reason: KubetideError): void {
-    const names = this.#plan.several && !status.namespaces ? this.#plan.namespaces : undefined;
-    this.#end = names
-      ? { ...status, namespaces: Object.fromEntries(names.map((name) => [name, status])) }
-      : status;
-    this.#view.frozen = true;
-    this.#lookup?.cancel();
-    for (const scope of this.#scopes) scope.detach(status.state === "stopped");
-    this.#settleReady(reason);
+  #log(level: "warn" | "error", message: string): void {
+    this.#services.settings.log?.(level, this.#plan.label, message);
   }
+}
+
+function objectsOf(entries: readonly CacheEntry[]): readonly KubeObject[] {
+  const objects = objectLists.get(entries) ?? entries.map((entry) => entry.object);
+  objectLists.set(entries, objects);
+  return objects;
+}
+
+function describe({ before, after }: Diff): string {
+  const { namespace, name } = (after ?? before) as CacheEntry;
+  const type = !after ? "DELETED" : before?.uid === after.uid ? "MODIFIED" : "ADDED";
+  return `${type} ${namespace ? `${namespace}/` : ""}${name}`;
 }

@@ -78,15 +78,22 @@ export class CacheEntry implements Entry {
     };
   }
 
+  /** The object, which is not kept if it had to be built. */
+  static peek(entry: CacheEntry): KubeObject {
+    return entry.#object ?? entry.#build();
+  }
+
   static printedFor(entry: CacheEntry, columns: string): boolean {
     return entry.#columns === columns;
   }
 
-  /** Whether `b` has nothing new. Cells hold ages, so they count only with a new version or new columns. */
+  /** Whether `b` has nothing new. Cells hold ages, so they do not count while the version stays the same. */
   static same(a: CacheEntry, b: CacheEntry, ignoreVersion: boolean): boolean {
+    if (a === b) return true;
     const sameVersion = a.resourceVersion === b.resourceVersion;
     if (a.uid !== b.uid || a.#columns !== b.#columns || !(sameVersion || ignoreVersion)) return false;
-    if (!sameVersion && JSON.stringify(a.cells) !== JSON.stringify(b.cells)) return false;
+    if (!(sameVersion && a.resourceVersion) && JSON.stringify(a.cells) !== JSON.stringify(b.cells))
+      return false;
     return (a.#template === b.#template && a.#text === b.#text) || a.#json() === b.#json();
   }
 
