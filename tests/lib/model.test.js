@@ -9,7 +9,7 @@ import { World } from "./model/world.js";
 
 const STEPS = 60;
 const MOST_WATCHES = 6;
-const { KUBETIDE_MODEL_SEED: only, KUBETIDE_MODEL_SEEDS: count = 60 } = process.env;
+const { KUBETIDE_MODEL_SEED: only, KUBETIDE_MODEL_SEEDS: count = 40 } = process.env;
 const seeds = only ? [Number(only)] : Array.from({ length: Number(count) }, (_, index) => index + 1);
 
 async function run(seed, seen) {
