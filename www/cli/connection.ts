@@ -71,6 +71,8 @@ export class Connection {
 
   async #startSession(context: Context): Promise<Session> {
     const session = await Session.start(context);
+    // Another login may have started one meanwhile.
+    this.#stopSession();
     this.#session = session;
     void session.proxy.ended.then((end) => {
       if (this.#session !== session) return;
