@@ -93,6 +93,17 @@ test("a context whose cluster is missing gets one line, and no default server is
   await assertOneLine(["--context=c"], env, /cluster "gone", for which the kubeconfig has no server/);
 });
 
+test("a context that kubectl rejects is named, with every line of kubectl's reason", async (t) => {
+  const KUBECONFIG = writeKubeconfig("keyless", {
+    clusters: [{ name: "c", cluster: { server: `https://127.0.0.1:${await holdPort(t)}` } }],
+    users: [{ name: "me", user: { "client-certificate": "lost.crt", "client-key": "lost.key" } }],
+    contexts: [{ name: "c", context: { cluster: "c", user: "me" } }],
+  });
+  const { code, output } = await runCommand(["--context=c"], { ...NO_CONFIG, KUBECONFIG });
+  assert.match(output, /^kubetide: cannot use context "c": .*lost\.crt.*lost\.key/s);
+  assert.equal(code, 1);
+});
+
 test("an unreachable cluster gets one line that points to --demo", async (t) => {
   const port = await holdPort(t);
   const KUBECONFIG = writeKubeconfig("down", {

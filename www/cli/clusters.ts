@@ -32,7 +32,7 @@ export async function openContexts(
     });
   } catch (error) {
     if (!(error instanceof CommandError)) throw error;
-    throw new CommandError(sentences(error.message, "To look around without a cluster, use --demo"));
+    throw new CommandError(sentences(error.message, "To look around without a cluster, use --demo."));
   }
 }
 

@@ -45,7 +45,8 @@ export class Session {
     try {
       return new Session(context, await startProxy(context.flags));
     } catch (error) {
-      throw error instanceof NoCredentials ? new CommandError(context.noCredentials) : error;
+      if (error instanceof NoCredentials) throw new CommandError(context.noCredentials);
+      throw new CommandError(`cannot use context "${context.name}": ${(error as Error).message}`);
     }
   }
 
