@@ -7,9 +7,11 @@ import { createServer } from "node:http";
 import { connect } from "node:net";
 import { dirname, join } from "node:path";
 import { pipeline } from "node:stream";
+import { text } from "node:stream/consumers";
 import { after, before, describe, test } from "node:test";
 import { startControlPlane } from "../support/control-plane.js";
 import { eventually } from "../support/eventually.js";
+import { startLink } from "../support/link.js";
 import { temporaryFolder } from "../support/processes.js";
 import { ask, clusterInfo, open, openSocket, spawnOnTerminal, whenServing } from "./command.js";
 import { addContext, adminKubeconfig, editKubeconfig } from "./kubeconfig.js";
@@ -42,7 +44,7 @@ async function revocableToken() {
  */
 function standInPlugin(work, exec = {}) {
   const folder = temporaryFolder();
-  const set = (name, text) => writeFileSync(join(folder, name), text);
+  const set = (name, value) => writeFileSync(join(folder, name), value);
   const command = join(folder, "tidepool-login");
   const credential = {
     apiVersion,
@@ -61,6 +63,9 @@ function standInPlugin(work, exec = {}) {
     runs: () => readFileSync(join(folder, "runs")).length,
   };
 }
+
+const serverUrl = () =>
+  JSON.parse(readFileSync(plane.users.admin.kubeconfig, "utf8")).clusters[0].cluster.server;
 
 function kubeconfigFor(user) {
   return adminKubeconfig(plane, (config) => {
@@ -193,10 +198,21 @@ describe("logging in", { concurrency: 8, timeout: 180_000 }, () => {
     );
   });
 
-  test("kubectl's log of closed watches stays off the terminal", async (t) => {
-    const command = await whenServing(spawn(t, kubeconfigFor(standInPlugin("").user)));
-    for (let count = 0; count < 5; count++) (await open(command.origin, `${PODS}?watch=1`)).destroy();
-    assert.equal(await statusOf(command.origin), 200);
+  test("kubectl's log of broken watches and failed requests stays off the terminal", async (t) => {
+    const link = await startLink(Number(new URL(serverUrl()).port));
+    t.after(() => link.close());
+    const kubeconfig = editKubeconfig(
+      kubeconfigFor(standInPlugin("").user),
+      ({ clusters: [{ cluster }] }) => {
+        cluster.server = `https://127.0.0.1:${link.port}`;
+      },
+    );
+    const command = await whenServing(spawn(t, kubeconfig));
+    (await open(command.origin, `${PODS}?watch=1`)).destroy();
+    const broken = assert.rejects(text(await open(command.origin, `${PODS}?watch=1`)));
+    link.close();
+    await broken;
+    assert.equal(await statusOf(command.origin), 500);
     command.type("\x03");
     await command.ended();
     assert.match(command.output(), /^kubetide shows .*\r\nPress Ctrl-C to stop\.\r\n\^C$/);
@@ -257,7 +273,7 @@ describe("logging in", { concurrency: 8, timeout: 180_000 }, () => {
   });
 
   test("WebSockets go through proxy-url, and a cluster that has moved is followed", async (t) => {
-    const { server } = JSON.parse(readFileSync(plane.users.admin.kubeconfig, "utf8")).clusters[0].cluster;
+    const server = serverUrl();
     const [proxy, wall] = [createServer(), createServer()];
     const tunnels = [];
     let direct = 0;

@@ -22,8 +22,8 @@ export interface KubectlProxy {
 export class NoCredentials extends Error {}
 
 /**
- * kubectl's own log, which shares stderr with the plugin. It has an entry for every watch that a page
- * closes. Plugins log in the same format, so the name of the source file decides.
+ * kubectl's own log, which shares stderr with the plugin. It has an entry for every request that fails
+ * or breaks off. Plugins may log in the same format, so the name of the source file decides.
  */
 const KUBECTL_LOG = new RegExp(
   [
