@@ -1,1 +1,4 @@
-export {};
+export { groupBy } from "./group-by.js";
+export { merge } from "./merge.js";
+export { type SortOptions, sortBy } from "./sort-by.js";
+export type { GroupKey, Groups, Key, Live, Merged, MergedEntry, Reading, Sorted } from "./types.js";

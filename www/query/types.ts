@@ -1,0 +1,47 @@
+import type { Entry, KubeObject, Path, WatchStatus } from "../lib/index.js";
+
+/** A path as in `select`, or a pure function of the object. */
+export type Key<T = KubeObject, E = Entry<T>> = Path | ((object: T, entry: E) => unknown);
+
+export type GroupKey = string | number | boolean;
+
+/** What a subscriber gets: the result's read methods `R`, in a new frozen value each time. */
+export type Reading<R> = R & { readonly status: WatchStatus; readonly ready: boolean };
+
+/** A result with the read methods `R`. */
+export type Live<R> = R & {
+  /** The worst status of its sources. */
+  readonly status: WatchStatus;
+  /** Resolves once each source has delivered its first full state or been refused. */
+  readonly ready: Promise<void>;
+  /** Calls `run` at once, and then after each batch or status. Returns its remover. */
+  subscribe(run: (reading: Reading<R>) => void): () => void;
+  /** Final, and safe twice. The result stays readable, and its sources go on. */
+  stop(): void;
+};
+
+export interface Groups<E = Entry> {
+  /** Sorted by namespace and name. The same array until the group changes. */
+  get(group: GroupKey | undefined): readonly E[];
+  count(group: GroupKey | undefined): number;
+  /** Sorted. The same array until a group comes or goes. */
+  keys(): readonly GroupKey[];
+  sum(group: GroupKey | undefined, key: Key<E extends Entry<infer T> ? T : never, E>): number;
+}
+
+export interface Sorted<E = Entry> {
+  readonly size: number;
+  /** As an array's. */
+  slice(start?: number, end?: number): E[];
+}
+
+export interface MergedEntry<T = KubeObject> extends Entry<T> {
+  /** The name under which its watch was given to `merge`. */
+  readonly source: string;
+}
+
+export interface Merged<T = KubeObject> {
+  readonly size: number;
+  /** Sorted by namespace, name and source. The same array until something changes. */
+  entries(): readonly MergedEntry<T>[];
+}
