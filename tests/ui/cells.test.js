@@ -1,16 +1,18 @@
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import { importSource } from "../support/source.js";
 
 const { formatDuration, parseDuration } = await importSource("www/ui/duration.ts");
 const { layOut } = await importSource("www/ui/fields.ts");
+const { readColumns } = await importSource("www/ui/columns.ts");
+const { evidenceFor } = await importSource("www/ui/evidence.ts");
 const { judgeBy } = await importSource("www/ui/health.ts");
-const { compareRanks } = await importSource("www/ui/rank.ts");
+const { rowTest } = await importSource("www/ui/row-index.ts");
+const { Rows } = await importSource("www/ui/rows.ts");
 
 const NOW = Date.parse("2030-01-01T00:00:00Z");
 const columns = (...names) =>
-  names.map((name) => ({ type: "string", priority: 0, ...(name.name ? name : { name }) }));
+  names.map((name) => ({ type: "string", description: "", priority: 0, ...(name.name ? name : { name }) }));
 const fields = (...names) => layOut(columns(...names), { wide: false, namespace: false }).fields;
 const entry = (cells, createdAgoMs = 0) => ({
   cells,
@@ -63,57 +65,113 @@ test("an age is exact by the creation time, unless the browser's clock is off", 
   assert.equal(age.text(entry(["30s"], -3600_000), NOW + 1000), "31s");
 });
 
-test("columns sort by meaning, with missing values last in both directions", () => {
-  const orders = {
-    Age: ["9s", "100s", "2m10s", "50m", "5h", "2d", "3y"],
-    Count: [-1, 2, 10, 100],
-    Size: ["5m", "0.5", "1", "1k", "1Ki", "900Mi", "1G", "1Gi", "10Gi", "1Ti"],
-    Ready: ["0/1", "0/3", "1/3", "2/3", "9/10", "1/1", "10/10"],
-    Restarts: ["0", "2 (5d ago)", "10 (3s ago)"],
-    Interval: ["30s", "5m", "1h"],
-    IP: ["10.0.0.2", "10.0.0.10", "10.0.1.1"],
-    Name: ["5m", "10", "Web-1", "web-2", "web-10"],
-  };
-  for (const [name, order] of Object.entries(orders)) {
-    const [field] = fields(name);
-    const sorted = (direction) =>
-      ["<none>", ...order.toReversed(), "<none>"].sort((a, b) =>
-        compareRanks(field.rank(entry([a], -1e6)), field.rank(entry([b], -1e6)), direction),
-      );
-    assert.deepEqual(sorted(1), [...order, "<none>", "<none>"], name);
-    assert.deepEqual(sorted(-1), [...order.toReversed(), "<none>", "<none>"], name);
+const HOOKS = { changed() {}, backlogCleared() {}, removed() {} };
+const added = (value, i) => ({ type: "ADDED", name: `row-${i}`, ...entry([value], -1e6) });
+const valuesOf = ({ shown: { view } }) => view.slice(0, view.size).map((row) => row.entry.cells[0]);
+
+function sorted(name, values, sort = name) {
+  const rows = new Rows(HOOKS);
+  rows.arrange(layOut(columns(name), { wide: false, namespace: false, resource: "pods" }), sort);
+  rows.apply(values.map(added));
+  return rows;
+}
+
+test("a column sorts on one scale, with missing values last in both directions", (t) => {
+  t.mock.method(performance, "now", () => 0);
+  const orders = [
+    ["Age", "9s 100s 2m10s 50m 5h 2d 3y"],
+    ["Any", "-1 .5 2 +3 10 100 1e3 2E3"],
+    ["Any", "100n 5u 5m 0.5 1 1k 1Ki 900Mi 1G 1Gi 1.5Gi 10Gi 1Ti 1P 1E 1Ei"],
+    ["Any", "512B 2KB 3KiB 1.5MB 1GB"],
+    ["Any", "5% 9.5% 40% 100%"],
+    ["Any", "0/1 0/3 1/3 2/3 9/10 1/1 10/10"],
+    ["Any", "30s 5m 10m 1h"],
+    ["Any", "-5s 0 900ns 2us 3µs 500ms 45 1m30s 5m0s 1.5h 2h 1d 1w 1y"],
+    ["Any", "PT30S PT5M PT1H30M P1D"],
+    ["Any", "30s 5m 10m 1h never"],
+    ["Timeout", "30 5m 600"],
+    ["Any", "5m 30 600"],
+    ["Any", "1.9 1.9.3 1.10 2.0"],
+    ["Version", "1.9 1.10 2.0"],
+    ["Any", "1.10 1.9 2.0"],
+    ["Any", "v1.9.0 1.10.0-alpha 1.10.0-rc.2 1.10.0-rc.10 v1.10.0+k3s1 1.10.1"],
+    ["Any", "v1alpha1 v1beta1 v1beta2 v1 v2"],
+    ["Any", "9.0.0.1 10.0.0.2 10.0.0.10 10.0.1.0/24 ::1 fd00::2 fd00::a fd00::10 fd00:0:1::"],
+    ["Any", "10.0.0.2,10.0.0.9 10.0.0.10,10.0.0.1"],
+    ["Any", "2030-01-01 2030-01-01T12:00:00+05:00 2030-01-01T08:00:00Z 2030-01-01T08:00:00.5Z"],
+    ["Name", "5m 10 Web-1 web-2 web-10"],
+  ].map(([name, text]) => [name, text.split(" ")]);
+  orders.push(["Restarts", ["0", "2 (5d ago)", "10 (3s ago)"]], ["Any", [-1, 1e-7, 0.25, 0.5, 2, 1e21]]);
+  for (const [name, order] of orders) {
+    const shuffled = ["<none>", ...order.slice(2).toReversed(), ...order.slice(0, 2), "<none>"];
+    assert.deepEqual(valuesOf(sorted(name, shuffled)), [...order, "<none>", "<none>"]);
+    assert.deepEqual(valuesOf(sorted(name, shuffled, `-${name}`)), [
+      ...order.toReversed(),
+      "<none>",
+      "<none>",
+    ]);
   }
 });
 
-test("health comes from status and readiness columns, never from a name", () => {
+test("the scale follows the values as they come and go, whatever the filter shows", (t) => {
+  t.mock.method(performance, "now", () => 0);
+  const rows = sorted("Any", ["1.10", "1.9"]);
+  rows.setTest(rowTest("!.3", false));
+  assert.deepEqual(valuesOf(rows), ["1.10", "1.9"]);
+  rows.apply([added("1.9.3", 2)]);
+  assert.deepEqual(valuesOf(rows), ["1.9", "1.10"]);
+  rows.apply([{ ...added("1.9.3", 2), type: "DELETED" }]);
+  assert.deepEqual(valuesOf(rows), ["1.10", "1.9"]);
+});
+
+test("a time that lies ahead counts down, and is never guessed among several", () => {
+  const at = (seconds) => new Date(NOW + seconds * 1000).toISOString();
+  const row = (spec) => ({ ...entry(["<invalid>"]), object: { metadata: {}, spec } });
+  const [bare] = fields({ name: "Due", type: "date" });
+  const description = "Custom resource definition column (in JSONPath format): .spec.b";
+  const [described] = fields({ name: "Due", type: "date", description });
+  const [one, two] = [row({ a: at(-5), b: at(60) }), row({ a: at(30), b: at(60) })];
+  const texts = (field, entry) => [0, 40, 70].map((seconds) => field.text(entry, NOW + seconds * 1000));
+  assert.deepEqual(texts(bare, one), ["in 60s", "in 20s", "10s"]);
+  assert.deepEqual(texts(described, two), ["in 60s", "in 20s", "10s"]);
+  assert.deepEqual(texts(bare, two), ["in 30s or more", "<unknown>", "<unknown>"]);
+  assert.deepEqual([bare.expiresAt(one), bare.expiresAt(two)], [undefined, NOW + 30_000]);
+  assert.equal(bare.text(row({ b: "never" }), NOW), "<invalid>");
+  assert.equal(fields("Last Seen")[0].text(row({}), NOW), "in the future");
+});
+
+test("a pod's health comes from its cells, and a word that is not known is a failure", () => {
+  const judge = judgeBy("po", columns("Name", "Ready", "Status", "Readiness Gates"));
   const cases = [
-    [{ Name: "error", Ready: "1/1", Status: "Running" }, "ok"],
-    [{ Ready: "1/2", Status: "Running" }, "waiting"],
-    [{ Ready: "0/1", Status: "Completed" }, "done"],
-    [{ Ready: "0/1", Status: "Init:1/2" }, "waiting"],
-    [{ Ready: "0/1", Status: "Init:CrashLoopBackOff" }, "failing"],
-    [{ Status: "NotReady,SchedulingDisabled" }, "failing"],
-    [{ Ready: "0/0", Available: 0 }, "ok"],
-    [{ Desired: 3, Ready: 2 }, "waiting"],
-    [{ Ready: "False" }, "failing"],
-    [{ Suspend: "False" }, "ok"],
-    [{ Type: "Warning", Reason: "BackOff" }, "failing"],
-    [{ Type: "Normal", Reason: "Error" }, "ok"],
+    ["1/1 Running <none>", "ok"],
+    ["1/2 Running", "waiting"],
+    ["1/1 Running 0/1", "waiting"],
+    ["0/1 Completed", "done"],
+    ["0/1 Init:1/2", "waiting"],
+    ["1/1 Terminating", "waiting"],
+    ["0/1 Init:CrashLoopBackOff", "failing"],
+    ["0/1 NodeShutdown", "failing"],
+    ["0/1 OutOfnvidia.com/gpu", "failing"],
+    ["0/1", "unknown"],
   ];
-  for (const [row, health] of cases) {
-    assert.equal(
-      judgeBy(columns(...Object.keys(row))).health(Object.values(row)),
-      health,
-      JSON.stringify(row),
-    );
-  }
+  for (const [cells, health] of cases)
+    assert.equal(judge.health({ cells: ["error", ...cells.split(" ")] }), health, cells);
 });
 
-test("the documented status words are the ones in use", async () => {
-  const { WORDS } = await importSource("www/ui/health.ts");
-  const docs = readFileSync(new URL("../../docs/widget.md", import.meta.url), "utf8");
-  for (const [health, words] of Object.entries(WORDS)) {
-    const [, listed] = new RegExp(`- \\*\\*\`${health}\`.*?: ([^.]*)`).exec(docs);
-    assert.deepEqual(listed.split(/,\s+/), words.split(/\s+/));
-  }
+test("no name for a Secret or a ConfigMap fetches the object, and a custom namesake does", () => {
+  for (const name of ["secrets", " Secret ", "secrets.", "secrets.v1.", "CM", "configmap", "roles.rbac"])
+    assert.equal(evidenceFor(name), "metadata", name);
+  for (const name of ["secrets.example.com", "pods.v1.example.com", "roles.iam.example.com", "deploy"])
+    assert.equal(evidenceFor(name), "object", name);
+});
+
+test("a wrong column is named, and the others are kept", () => {
+  const wrong = ["I:spec.containers[0].image", "I:", null, { name: "A", link: 1 }, { name: "A", href: "/a" }];
+  const { list, mistakes } = readColumns([...wrong, "Name"]);
+  assert.equal(list.length, 1);
+  assert.match(
+    mistakes.join("\n"),
+    /1.*index.*\n.*2.*path.*\n.*3.*name.*\n.*link is unknown.*\n.*href must be a function/,
+  );
+  assert.match(readColumns({}).mistakes[0], /must be a list/);
 });

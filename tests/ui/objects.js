@@ -90,3 +90,28 @@ export const vault = (name, spec) => ({
   metadata: { name, namespace: "default" },
   spec,
 });
+
+/** The CRD of vaults, with these printer columns instead. */
+export function vaultCrdWith(additionalPrinterColumns) {
+  const [version] = VAULT_CRD.spec.versions;
+  return { ...VAULT_CRD, spec: { ...VAULT_CRD.spec, versions: [{ ...version, additionalPrinterColumns }] } };
+}
+
+export function deployment(name, spec, status) {
+  const labels = { app: name };
+  const template = { metadata: { labels }, spec: { containers: [{ name: "main", image: "web:1" }] } };
+  return {
+    apiVersion: "apps/v1",
+    kind: "Deployment",
+    metadata: { name, namespace: "default" },
+    spec: { replicas: 1, selector: { matchLabels: labels }, template, ...spec },
+    status: {
+      observedGeneration: 1,
+      replicas: 1,
+      updatedReplicas: 1,
+      readyReplicas: 1,
+      availableReplicas: 1,
+      ...status,
+    },
+  };
+}

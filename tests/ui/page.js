@@ -7,7 +7,8 @@ import { eventually } from "../support/eventually.js";
 export async function addTable(page, attributes) {
   const count = await page.evaluate((attributes) => {
     const table = document.createElement("kubetide-table");
-    for (const [name, value] of Object.entries(attributes)) table.setAttribute(name, value);
+    for (const [name, value] of Object.entries(attributes))
+      if (value !== null) table.setAttribute(name, value);
     (document.querySelector("main") ?? document.body).append(table);
     return document.querySelectorAll("kubetide-table").length;
   }, attributes);
@@ -21,6 +22,23 @@ export const setAttributes = (table, attributes) =>
       else element.setAttribute(name, value);
     }
   }, attributes);
+
+/** Replaces the page's own styles. */
+export const setStyles = (page, css) =>
+  page.evaluate((css) => {
+    const sheet = new CSSStyleSheet();
+    sheet.replaceSync(css);
+    document.adoptedStyleSheets = [sheet];
+  }, css);
+
+/** Starts to collect the details of these events, and returns a function that reads them. */
+export async function collect(page, name) {
+  await page.evaluate((name) => {
+    window[name] = [];
+    document.addEventListener(name, ({ detail }) => window[name].push(detail));
+  }, name);
+  return () => page.evaluate((name) => window[name], name);
+}
 
 /** The header, then each row in the DOM, as the text of their cells. */
 export const grid = (scope) =>
@@ -43,15 +61,40 @@ export const expectText = (locator, pattern) =>
 
 export const expectLive = (scope) => expectText(scope.locator("[part=status]").first(), /^Live$/);
 
-/** Runs in the page. Drops the bookmarks from every response, so that a first list arrives but never ends. */
+/** Runs in the page. A first list of pods arrives but never ends: it lacks its last bracket, or its bookmark. */
 export function withholdBookmarks() {
   const realFetch = fetch;
   window.fetch = async (url, init) => {
     const response = await realFetch(url, init);
+    if (url.includes("/pods?") && !url.includes("watch=")) {
+      const unfinished = new TextEncoder().encode((await response.text()).replace(/\][^\]]*$/, ""));
+      return new Response(new ReadableStream({ start: (out) => out.enqueue(unfinished) }), response);
+    }
     const transform = (text, out) => out.enqueue(text.replace(/^.*"BOOKMARK".*\n/m, ""));
     const text = response.body
       .pipeThrough(new TextDecoderStream())
       .pipeThrough(new TransformStream({ transform }));
+    return new Response(text.pipeThrough(new TextEncoderStream()), response);
+  };
+}
+
+/** Runs in the page. Replaces each match of a pattern in every response, line by line. */
+export function rewriteReplies([pattern, replacement]) {
+  const realFetch = fetch;
+  window.fetch = async (url, init) => {
+    const response = await realFetch(url, init);
+    let rest = "";
+    const rewrite = (text) => text.replace(new RegExp(pattern, "g"), replacement);
+    const lines = new TransformStream({
+      transform(chunk, out) {
+        const text = rest + chunk;
+        const end = text.lastIndexOf("\n") + 1;
+        rest = text.slice(end);
+        out.enqueue(rewrite(text.slice(0, end)));
+      },
+      flush: (out) => out.enqueue(rewrite(rest)),
+    });
+    const text = response.body.pipeThrough(new TextDecoderStream()).pipeThrough(lines);
     return new Response(text.pipeThrough(new TextEncoderStream()), response);
   };
 }

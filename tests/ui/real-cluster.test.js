@@ -4,8 +4,8 @@ import { launchBrowser, openBlankPage, openPage } from "../support/browser.js";
 import { startControlPlane } from "../support/control-plane.js";
 import { eventually } from "../support/eventually.js";
 import { importSource } from "../support/source.js";
-import { event, namespace, pod, secondsAgo, VAULT_CRD, vault } from "./objects.js";
-import { addTable, expectColumn, expectLive, expectText, grid, setAttributes } from "./page.js";
+import { event, namespace, pod, secondsAgo, VAULT_CRD, vault, vaultCrdWith } from "./objects.js";
+import { addTable, column, expectColumn, expectLive, expectText, grid, setAttributes } from "./page.js";
 
 const { parseDuration } = await importSource("www/ui/duration.ts");
 const [plane, browser] = await Promise.all([startControlPlane(), launchBrowser()]);
@@ -76,10 +76,7 @@ function assertSameCells([header, ...rows], [expectedHeader, ...expected]) {
 
 for (const resource of ["pods", "deployments", "nodes", "vaults"]) {
   test(`the cells of ${resource} equal kubectl get, in one namespace and wide in all`, async (t) => {
-    const page = await openBlankPage(browser, plane.url);
-    t.after(() => page.close());
-    await page.evaluate(() => import("kubetide/element"));
-    const table = await addTable(page, { resource, namespace: "default" });
+    const table = await openTable(t, plane.url, { resource, namespace: "default" });
     const agrees = (flags) =>
       eventually(async () =>
         assertSameCells(...(await Promise.all([grid(table), kubectlGet([resource, ...flags])]))),
@@ -88,9 +85,55 @@ for (const resource of ["pods", "deployments", "nodes", "vaults"]) {
     await agrees([]);
     await setAttributes(table, { namespace: null, wide: "" });
     await agrees(["--all-namespaces", "-o", "wide"]);
-    assert.deepEqual(page.errors, []);
+    assert.deepEqual(table.page().errors, []);
   });
 }
+
+async function openTable(t, origin, attributes) {
+  const page = await openBlankPage(browser, origin);
+  t.after(() => page.close());
+  await page.evaluate(() => import("kubetide/element"));
+  return addTable(page, attributes);
+}
+
+test("a date that lies ahead counts down and then up, whether or not its column names its path", async (t) => {
+  const date = (name, description) => ({ name, type: "date", jsonPath: `.spec.${name}`, description });
+  const crd = vaultCrdWith([date("named"), date("described", "When it is due")]);
+  const names = { plural: "timers", kind: "Timer" };
+  await create("/apis/apiextensions.k8s.io/v1/customresourcedefinitions", {
+    ...crd,
+    metadata: { name: "timers.example.com" },
+    spec: { ...crd.spec, names },
+  });
+  const timer = (name, spec) =>
+    create("/apis/example.com/v1/namespaces/default/timers", { ...vault(name, spec), kind: "Timer" });
+  const [day, week] = [secondsAgo(-30.5 * 3600), secondsAgo(-10.5 * 86400)];
+  await eventually(() => timer("far", { named: week, described: day }));
+  const table = await openTable(t, plane.url, { resource: "timers", namespace: "default" });
+  await expectColumn(table, "named", ["in 10d"]);
+  await expectColumn(table, "described", ["in 30h or more"]);
+
+  await timer("near", { named: week, described: secondsAgo(-5) });
+  await timer("only", { described: secondsAgo(-5) });
+  const expectCells = (pattern) =>
+    eventually(async () => assert.match(`${await column(table, "described")}`, pattern));
+  await expectCells(/,in \ds or more,in \ds$/);
+  await expectCells(/^in 30h or more,\d+s,\d+s$/);
+});
+
+test("a user who may only list, in one of two namespaces, is told both", async (t) => {
+  await plane.kubectl(["-n", "team-a", "create", "role", "lister", "--verb=list", "--resource=pods"]);
+  await plane.kubectl(["-n", "team-a", "create", "rolebinding", "bob", "--role=lister", "--user=bob"]);
+  const proxy = await plane.startProxy({ user: "bob" });
+  const table = await openTable(t, proxy.url, { resource: "pods", namespace: "team-a" });
+  await expectText(table.locator("[part=status]"), /^Polled every 15s$/);
+  await expectColumn(table, "Name", ["mine"]);
+  await setAttributes(table, { namespace: "team-a,default", problems: "" });
+  await expectText(
+    table.locator("[part=notice]"),
+    /failing in namespace team-a ?Nothing is known of namespace default/,
+  );
+});
 
 test("a user with one namespace's rights gets a working dashboard under a bare proxy", async () => {
   await plane.kubectl([

@@ -17,7 +17,7 @@ function seeded(seed) {
 
 test("after any changes, the index equals sorting and filtering from scratch", () => {
   const columns = ["Name", "Status", "Restarts"].map((name) => ({ name, type: "string", priority: 0 }));
-  const layout = layOut(columns, { wide: false, namespace: false });
+  const layout = layOut(columns, { wide: false, namespace: false, resource: "pods" });
   for (let seed = 1; seed <= 5; seed++) {
     const random = seeded(seed);
     const index = new RowIndex(layout, "-restarts", rowTest("", false));
@@ -55,7 +55,11 @@ test("after any changes, the index equals sorting and filtering from scratch", (
 });
 
 test("typing on, and deleting, give the rows that each filter gives by itself", () => {
-  const index = new RowIndex(layOut([], { wide: false, namespace: false }), "", rowTest("", false));
+  const index = new RowIndex(
+    layOut([], { wide: false, namespace: false, resource: "pods" }),
+    "",
+    rowTest("", false),
+  );
   for (const name of ["web-1", "web-12", "web-2", "worker"]) index.put({ name }, 0);
   const steps = { w: 4, web: 3, "web !": 3, "web !1": 1, "web !12": 2, we: 3, "": 4 };
   for (const [filter, size] of Object.entries(steps)) {
@@ -65,7 +69,11 @@ test("typing on, and deleting, give the rows that each filter gives by itself", 
 });
 
 test("the deletion of an older object leaves its namesake alone", () => {
-  const index = new RowIndex(layOut([], { wide: false, namespace: false }), "", rowTest("", false));
+  const index = new RowIndex(
+    layOut([], { wide: false, namespace: false, resource: "pods" }),
+    "",
+    rowTest("", false),
+  );
   index.put({ name: "db-0", uid: "new" }, 0);
   index.remove({ name: "db-0", uid: "old" });
   assert.equal(index.view.size, 1);
@@ -90,7 +98,7 @@ test("a list taller than any browser allows scrolls to its last row", () => {
 
 test("rows that come above the screen leave the scrollbar alone, and the top can still be reached", () => {
   const viewport = viewportOf(10_000);
-  const scroller = { scrollTop: 64_000 };
+  const scroller = { scrollTop: 64_000, clientHeight: 352 };
   viewport.scrolled(scroller.scrollTop);
   const { y } = viewport.window;
   viewport.update(10_050, 50);
@@ -123,11 +131,8 @@ const added = (from, count) =>
 
 test("a new order is shown once it is whole, even if changes never let up, and it loses none", (t) => {
   const tasks = holdSlices(t);
-  const layout = layOut([], { wide: false, namespace: false });
-  const rows = new Rows(
-    () => {},
-    () => {},
-  );
+  const layout = layOut([], { wide: false, namespace: false, resource: "pods" });
+  const rows = new Rows({ changed() {}, backlogCleared() {} });
   rows.arrange(layout, "");
   rows.apply(added(0, 500));
   while (tasks.length) tasks.shift()();

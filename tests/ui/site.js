@@ -9,6 +9,7 @@ import { pipeline } from "node:stream/promises";
 import { createTestServer } from "kubetide/testing";
 import { openPage } from "../support/browser.js";
 import { root } from "../support/processes.js";
+import { addTable, expectLive } from "./page.js";
 
 const POLICY =
   "default-src 'none'; script-src 'self' 'wasm-unsafe-eval'; style-src 'self'; img-src data:; connect-src 'self'";
@@ -81,4 +82,14 @@ export async function startSite(t, browser, files = {}) {
     for (const page of pages) assert.deepEqual(page.errors, []);
   });
   return site;
+}
+
+/** Starts a site that holds `objects`, and waits for a table on it to be live: by default, of the default pods. */
+export async function showTable(t, browser, objects, attributes = {}, contextOptions = {}) {
+  const site = await startSite(t, browser);
+  for (const object of objects) site.apply(object);
+  const page = await site.open("/widget.html", contextOptions);
+  const table = await addTable(page, { resource: "pods", namespace: "default", ...attributes });
+  await expectLive(table);
+  return { site, page, table };
 }

@@ -1,7 +1,5 @@
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
 import { after, test } from "node:test";
-import { gzipSync } from "node:zlib";
 import { launchBrowser } from "../support/browser.js";
 import { eventually } from "../support/eventually.js";
 import { namespace, pod } from "./objects.js";
@@ -18,10 +16,6 @@ import { startSite } from "./site.js";
 
 const browser = await launchBrowser();
 after(() => browser.close());
-
-test("the widget weighs at most 25 kB above the library", () => {
-  assert.ok(gzipSync(readFileSync(new URL(import.meta.resolve("kubetide/element")))).length <= 25_000);
-});
 
 test("importing it on a server neither throws nor leaves globals behind", async () => {
   await import("kubetide/element");

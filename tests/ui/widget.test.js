@@ -13,19 +13,12 @@ import {
   nextFrames,
   setAttributes,
 } from "./page.js";
-import { startSite } from "./site.js";
+import { showTable, startSite } from "./site.js";
 
 const browser = await launchBrowser();
 after(() => browser.close());
 
-async function show(t, objects, attributes = {}) {
-  const site = await startSite(t, browser);
-  for (const object of objects) site.apply(object);
-  const page = await site.open("/widget.html");
-  const table = await addTable(page, { resource: "pods", namespace: "default", ...attributes });
-  await expectLive(table);
-  return { site, page, table };
-}
+const show = (t, objects, attributes) => showTable(t, browser, objects, attributes);
 
 const many = (count) => Array.from({ length: count }, (_, i) => pod(numbered("web", i)));
 
@@ -242,7 +235,7 @@ test("the cluster property, variables and parts all reach the table", async (t) 
     table.locator("[part=scroller]").evaluate((element) => element.scrollHeight === 5050),
   );
   const colour = await table
-    .locator("[part=cell]")
+    .locator("[part~=cell]")
     .first()
     .evaluate((cell) => getComputedStyle(cell).color);
   assert.equal(colour, "rgb(1, 2, 3)");

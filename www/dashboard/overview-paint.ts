@@ -14,6 +14,8 @@ function palette(legend: Element): Record<Health | "ink" | "paper", string> {
     done: fill("done"),
     waiting: fill("waiting"),
     failing: fill("failing"),
+    suspended: fill("done"),
+    unknown: fill("done"),
     ink,
     paper,
   };

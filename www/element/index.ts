@@ -1,7 +1,9 @@
+import type { KubetideColumn, KubetideRow } from "../ui/column-types.js";
 import { TableElement } from "./table.js";
-import type { KubetideSelection, KubetideTable, KubetideView } from "./types.js";
+import type { KubetideEvents, KubetideSelection, KubetideTable, KubetideView } from "./types.js";
 
-export type { KubetideSelection, KubetideTable, KubetideView };
+export type { KubetideTableProps } from "./jsx.js";
+export type { KubetideColumn, KubetideRow, KubetideSelection, KubetideTable, KubetideView };
 
 declare global {
   interface HTMLElementTagNameMap {
@@ -10,6 +12,8 @@ declare global {
   interface GlobalEventHandlersEventMap {
     "kubetide-select": CustomEvent<KubetideSelection>;
     "kubetide-view": CustomEvent<KubetideView>;
+    "kubetide-status": KubetideEvents["kubetide-status"];
+    "kubetide-deleted": KubetideEvents["kubetide-deleted"];
   }
 }
 

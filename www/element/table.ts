@@ -1,25 +1,34 @@
 import { html, LitElement, nothing, type PropertyValues, type TemplateResult } from "lit";
 import { repeat } from "lit/directives/repeat.js";
-import { type Cluster, connect } from "../lib/index.js";
+import { type Cluster, connect, type Entry, KubetideError, type WatchStatus } from "../lib/index.js";
+import { readColumns } from "../ui/columns.js";
 import type { Query } from "../ui/feed.js";
 import type { Field } from "../ui/fields.js";
-import { formatCount, freshnessBadge, freshnessBanner } from "../ui/freshness.js";
-import { healthMark, PATHS } from "../ui/icons.js";
+import { freshnessBadge, freshnessBanner } from "../ui/freshness.js";
+import { PATHS } from "../ui/icons.js";
+import { isGone } from "../ui/look-up.js";
 import { neverLoaded, noRowsNotice, notice } from "../ui/notice.js";
 import { Pacer } from "../ui/pacer.js";
-import type { Row } from "../ui/row-index.js";
+import { Reprints } from "../ui/reprints.js";
+import { keyOf, type Row } from "../ui/row-index.js";
 import { searchBox } from "../ui/search-box.js";
-import type { SortedList } from "../ui/sorted-list.js";
 import { TableFeed } from "../ui/table-feed.js";
 import { theme } from "../ui/theme.js";
-import { columnStyle, header, row } from "./grid.js";
+import { Controls, fromControl, rowOf } from "./controls.js";
+import { Cursor } from "./cursor.js";
+import { header, type Look, row } from "./grid.js";
+import { columnsBanner, tally } from "./messages.js";
+import { Sizer } from "./sizer.js";
 import { tableStyles } from "./styles.js";
-import type { KubetideSelection, KubetideTable } from "./types.js";
-import { Viewport } from "./viewport.js";
+import type { KubetideEvents, KubetideSelection, KubetideTable } from "./types.js";
 
 /** The least time between drawings for new data. Every drawing takes time from a list that is loading. */
 const LIVE_GAP_MS = 50;
 const LOADING_GAP_MS = 250;
+/** The least time between measurements of the columns. */
+const MEASURE_GAP_MS = 200;
+/** In a table that is fewer rows high than this, a banner keeps to one line. */
+const SHORT_ROWS = 12;
 
 /** Some frameworks write a false flag as `wide="false"`. */
 const FLAG = { converter: (value: string | null): boolean => value !== null && value !== "false" };
@@ -34,6 +43,16 @@ function clusterAt(url: string): Cluster {
   return cluster;
 }
 
+function selectionOf({ name, namespace, uid, object }: Entry): KubetideSelection {
+  return { apiVersion: object.apiVersion, kind: object.kind, namespace, name, uid };
+}
+
+/** What `kubetide-status` tells of. The counts and times in a status move with every change. */
+const newsOf = ({ state, reason, error, attempt, pollMs, namespaces = {} }: WatchStatus): string =>
+  JSON.stringify([state, reason, error?.message, attempt, pollMs, Object.values(namespaces).map(newsOf)]);
+
+const STOPPED: WatchStatus = { state: "stopped", attempt: 0, loaded: 0 };
+
 export class TableElement extends LitElement implements KubetideTable {
   static override styles = [theme, tableStyles];
   static override properties = {
@@ -47,6 +66,8 @@ export class TableElement extends LitElement implements KubetideTable {
     filter: {},
     sort: {},
     selected: {},
+    // A list counts as new each time it is set, since its functions may have new answers.
+    columns: { hasChanged: (value: unknown, old: unknown) => value !== old || Array.isArray(value) },
     cluster: { attribute: false },
   };
 
@@ -60,9 +81,10 @@ export class TableElement extends LitElement implements KubetideTable {
   declare filter: KubetideTable["filter"];
   declare sort: KubetideTable["sort"];
   declare selected: KubetideTable["selected"];
+  declare columns: KubetideTable["columns"];
   declare cluster: KubetideTable["cluster"];
 
-  readonly #viewport = new Viewport();
+  #columns = readColumns(undefined);
   readonly #table: TableFeed = new TableFeed(this, {
     query: () => this.#query(),
     arrangement: () => ({
@@ -71,16 +93,39 @@ export class TableElement extends LitElement implements KubetideTable {
       sort: this.sort ?? "",
       filter: this.filter ?? "",
       problems: Boolean(this.problems),
+      chosen: this.#columns.list,
     }),
     changed: () =>
       this.#pacer.request(this.#table.feed.status.state === "live" ? LIVE_GAP_MS : LOADING_GAP_MS),
+    cleared: () => this.#cursor.reset(this.selected),
+    removed: (entry, byEvent) => {
+      if (this.selected && keyOf(entry) === this.selected) void this.#tellIfDeleted(entry, byEvent);
+    },
   });
-  readonly #resizes = new ResizeObserver(() => this.#measure());
+  readonly #cursor: Cursor = new Cursor(this.#table.rows);
+  readonly #reprints = new Reprints(this.#table);
+  readonly #sizer = new Sizer();
+  readonly #controls = new Controls();
+  readonly #resizes = new ResizeObserver(() => this.#resized());
   readonly #pacer = new Pacer(() => this.requestUpdate());
-  /** The row that the keyboard is on. */
-  #active: Row | undefined;
-  /** The top row of the last drawing, which the next one holds still. */
-  #anchor: { view: SortedList<Row>; row: Row | undefined; position: number } | undefined;
+  readonly #measuring = new Pacer(() => this.#fitColumns());
+  /** The rows in the DOM, and how they were drawn. */
+  #drawn: { rows: readonly Row[]; look: Look } | undefined;
+  #short = false;
+  #failure: WatchStatus | undefined;
+  #toldNews = "";
+  /** The `selected` that the user's last choice gave, which needs no scrolling. */
+  #chosenByUser: string | undefined;
+
+  get status(): WatchStatus {
+    const { watch, mistake } = this.#table.feed;
+    if (mistake === undefined) return watch || !this.hasUpdated ? this.#table.status : STOPPED;
+    if (this.#failure?.error?.message !== mistake) {
+      const error = new KubetideError("invalid", mistake, { resource: this.resource ?? "", retrying: false });
+      this.#failure = { ...STOPPED, state: "failed", error };
+    }
+    return this.#failure;
+  }
 
   get #namespaces(): string[] | undefined {
     if (this.namespace === undefined || this.namespace === null) return undefined;
@@ -122,7 +167,6 @@ export class TableElement extends LitElement implements KubetideTable {
   override disconnectedCallback(): void {
     super.disconnectedCallback();
     this.#resizes.disconnect();
-    this.#active = this.#anchor = undefined;
     this.requestUpdate();
   }
 
@@ -132,45 +176,70 @@ export class TableElement extends LitElement implements KubetideTable {
   }
 
   protected override willUpdate(changed: PropertyValues): void {
-    if (changed.has("resource")) this.#active = undefined;
-    if (["filter", "problems", "sort"].some((name) => changed.has(name))) this.#viewport.reveal(0);
+    if (changed.has("columns")) this.#columns = readColumns(this.columns);
+    if (["filter", "problems", "sort"].some((name) => changed.has(name))) this.#cursor.viewport.reveal(0);
+    if (changed.has("selected") && this.selected !== this.#chosenByUser) this.#cursor.seek(this.selected);
+    this.#chosenByUser = undefined;
+    this.#controls.remember(this.renderRoot as ShadowRoot);
   }
 
   protected override updated(): void {
-    const scroller = this.#scroller;
-    if (scroller) this.#viewport.commit(scroller);
+    const [scroller, drawn] = [this.#scroller, this.#drawn];
+    if (scroller && drawn) {
+      const { layout } = drawn.look;
+      // New columns are fitted before they are painted.
+      if (this.#sizer.knows(layout)) this.#measuring.request(MEASURE_GAP_MS);
+      else this.#fitColumns();
+      this.#cursor.viewport.commit(scroller);
+      this.#controls.settle(scroller, this.#cursor.current?.key);
+      this.#reprints.check(drawn.rows);
+    }
+    const { status } = this;
+    const news = newsOf(status);
+    if (news === this.#toldNews) return;
+    this.#toldNews = news;
+    this.#fire("kubetide-status", status);
   }
 
-  #measure(): void {
+  #fire<Name extends keyof KubetideEvents>(name: Name, detail: KubetideEvents[Name]["detail"]): void {
+    this.dispatchEvent(new CustomEvent(name, { detail, bubbles: true, composed: true }));
+  }
+
+  #fitColumns(): void {
+    const [scroller, layout] = [this.#scroller, this.#drawn?.look.layout];
+    if (scroller && layout && this.#sizer.fit(scroller, layout)) this.requestUpdate();
+  }
+
+  #resized(): void {
+    const { viewport } = this.#cursor;
     const scroller = this.#scroller;
     const rowHeight = Number.parseFloat(getComputedStyle(scroller?.querySelector(".head") ?? this).height);
-    if (!scroller?.clientHeight || !rowHeight) return;
-    this.#viewport.rowHeight = rowHeight;
-    this.#viewport.height = Math.max(0, scroller.clientHeight - rowHeight);
+    if (!scroller?.clientHeight || !rowHeight) {
+      viewport.realign();
+      return;
+    }
+    viewport.rowHeight = rowHeight;
+    viewport.height = Math.max(0, scroller.clientHeight - rowHeight);
+    this.#short = this.clientHeight < SHORT_ROWS * rowHeight;
     // Drawing at once could add a scrollbar, which the observer would report as a loop.
     this.#pacer.request(0);
-  }
-
-  /** Tells the viewport how many rows came or went above the screen since the last drawing. */
-  #holdStill(): void {
-    const { view } = this.#table.rows.shown;
-    const anchor = this.#anchor;
-    const shift = anchor?.row && anchor.view === view ? view.position(anchor.row) - anchor.position : 0;
-    this.#viewport.update(view.size, shift);
-    const position = this.#viewport.firstVisible;
-    this.#anchor = { view, position, row: view.slice(position, position + 1)[0] };
+    this.#measuring.request(0);
   }
 
   protected override render(): TemplateResult {
-    this.#holdStill();
-    const { feed, rows, status } = this.#table;
+    const { feed, rows, status, columnMistakes } = this.#table;
+    this.#cursor.follow(status.state === "syncing" || rows.lag !== undefined);
+    const short = this.#short ? "short" : "";
     const explained = rows.shown.byKey.size === 0 && neverLoaded(status);
     return html`
       <div class="toolbar" part="toolbar">
-        ${this.#filterBox()} ${this.#tally()} ${feed.watch ? freshnessBadge(status) : nothing}
+        ${this.#filterBox()} ${tally(rows.shown)} ${feed.watch ? freshnessBadge(status) : nothing}
       </div>
-      <div class="main ${rows.shown.view.size ? "" : "bare"}">${this.#grid()}${this.#notice()}</div>
-      ${explained ? nothing : freshnessBanner(status, feed.retry)}
+      <div class="main ${rows.shown.view.size ? "" : "bare"} ${short}">${this.#grid()}${this.#notice()}</div>
+      <div class="messages ${short}">
+        ${columnsBanner([...this.#columns.mistakes, ...columnMistakes])}
+        ${explained ? nothing : freshnessBanner(status, feed.retry)}
+      </div>
     `;
   }
 
@@ -181,37 +250,23 @@ export class TableElement extends LitElement implements KubetideTable {
       change: (filter) => this.#change("filter", filter),
       leave: (toChoose) => {
         this.#scroller?.focus();
-        if (toChoose) this.#moveTo(this.#viewport.firstVisible);
+        if (toChoose) this.#cursor.moveTo(this.#cursor.viewport.firstVisible);
+        this.requestUpdate();
       },
     });
   }
 
-  #tally(): TemplateResult {
-    const { view, byKey, counts } = this.#table.rows.shown;
-    const part = view.size === byKey.size ? "" : `${formatCount(view.size)} of `;
-    const count = (health: "failing" | "waiting", words: string) =>
-      counts[health]
-        ? html`<span>${healthMark(health)}${formatCount(counts[health])} ${words}</span>`
-        : nothing;
-    return html`<span class="tally">
-      <span part="count">${byKey.size ? `${part}${formatCount(byKey.size)} ${byKey.size === 1 ? "row" : "rows"}` : ""}</span>
-      ${count("failing", "failing")}${count("waiting", "not ready")}
-    </span>`;
-  }
-
   #grid(): TemplateResult {
     const index = this.#table.rows.shown;
-    const { from, to, y } = this.#viewport.window;
+    const { viewport, active } = this.#cursor;
+    const { from, to, y } = viewport.window;
     const items = index.view.slice(from, to);
-    const activeAt = items.findIndex(({ key }) => key === this.#active?.key);
-    const now = Date.now();
+    const activeAt = items.findIndex(({ key }) => key === active?.key);
+    const marked = index.counts.unknown < index.byKey.size;
+    const look = { layout: index.layout, cuts: this.#sizer.cuts, marked, now: Date.now() };
+    this.#drawn = { rows: items, look };
     const draw = (item: Row, i: number): unknown =>
-      row(index.layout, item, {
-        position: from + i,
-        selected: item.key === this.selected,
-        active: i === activeAt,
-        now,
-      });
+      row(look, item, { position: from + i, selected: item.key === this.selected, active: i === activeAt });
     // Styles are set as a property, since a strict CSP forbids the attribute.
     return html`<div
       class="scroller"
@@ -225,11 +280,12 @@ export class TableElement extends LitElement implements KubetideTable {
       @scroll=${this.#onScroll}
       @keydown=${this.#onGridKey}
       @click=${this.#onClick}
+      @focusin=${this.#onFocus}
     >
-      <div class=${index.layout.judge.column < 0 ? "" : "marked"} role="rowgroup" .style=${columnStyle(index.layout)}>
+      <div class=${marked ? "marked" : ""} role="rowgroup">
         ${header(index, (field) => this.#sortBy(field))}
-        <div class="body" .style=${`height:${this.#viewport.extent}px`}>
-          <div .style=${`transform:translateY(${y}px)`}>${repeat(items, ({ key }) => key, draw)}</div>
+        <div class="body" .style=${`height:${viewport.extent}px`}>
+          <div class="rows" .style=${`transform:translateY(${y}px)`}>${repeat(items, ({ key }) => key, draw)}</div>
         </div>
       </div>
     </div>`;
@@ -259,75 +315,72 @@ export class TableElement extends LitElement implements KubetideTable {
 
   #change(name: "filter" | "sort", value: string): void {
     this[name] = value;
-    const detail = { filter: this.filter ?? "", sort: this.sort ?? "" };
-    this.dispatchEvent(new CustomEvent("kubetide-view", { detail, bubbles: true, composed: true }));
+    this.#fire("kubetide-view", { filter: this.filter ?? "", sort: this.sort ?? "" });
   }
 
   /** Ascending, then descending, then kubectl's order again. */
-  #sortBy(field: Field): void {
-    const name = field.name.toLowerCase();
+  #sortBy({ id }: Field): void {
     const sort = this.sort?.toLowerCase();
-    this.#change("sort", sort === name ? `-${name}` : sort === `-${name}` ? "" : name);
+    this.#change("sort", sort === id ? `-${id}` : sort === `-${id}` ? "" : id);
   }
 
   #select(item: Row): void {
-    const { name, namespace, uid, object } = item.entry;
-    const detail: KubetideSelection = {
-      apiVersion: object.apiVersion,
-      kind: object.kind,
-      namespace,
-      name,
-      uid,
-    };
-    this.#active = item;
-    this.selected = item.key;
+    this.#cursor.point(item);
+    this.selected = this.#chosenByUser = item.key;
     this.requestUpdate();
-    this.dispatchEvent(new CustomEvent("kubetide-select", { detail, bubbles: true, composed: true }));
+    this.#fire("kubetide-select", selectionOf(item.entry));
+  }
+
+  /** A watch also says "deleted" of an object that has only ceased to match its selectors. */
+  async #tellIfDeleted(entry: Entry, byEvent: boolean): Promise<void> {
+    const { query } = this.#table.feed;
+    if (!query) return;
+    const certain = byEvent && !query.options.labelSelector && !query.options.fieldSelector;
+    const gone = await (certain || isGone(query, entry));
+    if (gone && keyOf(entry) === this.selected) this.#fire("kubetide-deleted", selectionOf(entry));
+  }
+
+  #rowAt(event: Event): Row | undefined {
+    return this.#table.rows.shown.byKey.get(rowOf(event.target)?.dataset.key ?? "");
   }
 
   #onScroll(event: Event): void {
-    this.#viewport.scrolled((event.target as Element).scrollTop);
+    const scroller = event.target as Element;
+    if (scroller.clientHeight > 0) this.#cursor.scrolled(scroller.scrollTop);
     this.requestUpdate();
   }
 
   #onClick(event: Event): void {
-    const key = (event.target as Element).closest<HTMLElement>(".row")?.dataset.key;
-    const item = this.#table.rows.shown.byKey.get(key ?? "");
-    if (item) this.#select(item);
+    const item = this.#rowAt(event);
+    if (item && !fromControl(event)) this.#select(item);
+  }
+
+  #onFocus(event: Event): void {
+    const item = this.#rowAt(event);
+    if (!item) return;
+    this.#cursor.point(item);
+    this.requestUpdate();
   }
 
   #onGridKey(event: KeyboardEvent): void {
-    if (event.target !== event.currentTarget || event.altKey || event.metaKey) return;
+    if (event.altKey || event.metaKey || event.defaultPrevented) return;
     if (event.ctrlKey && event.key !== "Home" && event.key !== "End") return;
-    const { view, byKey } = this.#table.rows.shown;
-    const { pageSize, firstVisible } = this.#viewport;
-    // If the active row has gone, the keys carry on from where it was.
-    const active = this.#active && (byKey.get(this.#active.key) ?? this.#active);
-    const at = active ? view.position(active) : firstVisible;
-    const present = active !== undefined && view.slice(at, at + 1)[0] === active;
-    const [up, down] = [active ? at - 1 : at, present ? at + 1 : at];
-    const moves = {
-      ArrowUp: up,
-      k: up,
-      ArrowDown: down,
-      j: down,
-      PageUp: at - pageSize,
-      PageDown: at + pageSize,
-    };
-    const target = ({ ...moves, Home: 0, End: view.size } as Record<string, number>)[event.key];
-    if (target !== undefined) this.#moveTo(target);
-    else if (event.key === "/") this.focus();
-    else if ((event.key === "Enter" || event.key === " ") && present) this.#select(active);
+    const onGrid = event.target === event.currentTarget;
+    const control = this.#controls.positionOf(event.target);
+    // Headers and fields have their own uses for these keys.
+    if (!onGrid && (control < 0 || !(event.target as Element).matches("a, button"))) return;
+    const cursor = this.#cursor;
+    const across = { ArrowRight: control + 1, ArrowLeft: control - 1, Escape: -1 }[event.key];
+    if (cursor.step(event.key)) this.#controls.focusNext(cursor.active?.key, control);
+    else if (across !== undefined) {
+      // Where there is no control to go to, the arrows scroll sideways as usual.
+      if (!this.#controls.move(event.currentTarget as HTMLElement, cursor.current?.key, control, across))
+        return;
+    } else if (event.key === "/") this.focus();
+    else if (onGrid && (event.key === "Enter" || event.key === " ") && cursor.present)
+      this.#select(cursor.present);
     else return;
     event.preventDefault();
-  }
-
-  #moveTo(target: number): void {
-    const { view } = this.#table.rows.shown;
-    const position = Math.max(0, Math.min(target, view.size - 1));
-    this.#holdStill();
-    this.#active = view.slice(position, position + 1)[0];
-    this.#viewport.reveal(position);
     this.requestUpdate();
   }
 }

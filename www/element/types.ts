@@ -1,6 +1,7 @@
-import type { Cluster } from "../lib/index.js";
+import type { Cluster, WatchStatus } from "../lib/index.js";
+import type { KubetideColumn } from "../ui/column-types.js";
 
-/** The `detail` of `kubetide-select`: the object whose row was chosen. */
+/** The `detail` of `kubetide-select` and `kubetide-deleted`: the object of the selected row. */
 export interface KubetideSelection {
   readonly apiVersion: string;
   readonly kind: string;
@@ -16,7 +17,19 @@ export interface KubetideView {
   readonly sort: string;
 }
 
-/** `<kubetide-table>`. Every property but `cluster` is also an attribute, and any may change at any time. */
+/** The events of `<kubetide-table>`. All bubble, and cross shadow roots. */
+export interface KubetideEvents {
+  /** The user chose a row. */
+  "kubetide-select": CustomEvent<KubetideSelection>;
+  /** The user filtered or sorted. */
+  "kubetide-view": CustomEvent<KubetideView>;
+  /** `status` has a new state, reason or error. */
+  "kubetide-status": CustomEvent<WatchStatus>;
+  /** The selected object was deleted. */
+  "kubetide-deleted": CustomEvent<KubetideSelection>;
+}
+
+/** `<kubetide-table>`. Every property but `cluster` and `status` is also an attribute, and any may change at any time. */
 export interface KubetideTable extends HTMLElement {
   /** What one types after `kubectl get`. */
   resource: string | null | undefined;
@@ -36,8 +49,12 @@ export interface KubetideTable extends HTMLElement {
   filter: string | null | undefined;
   /** A column's name, after a `-` for descending order. */
   sort: string | null | undefined;
-  /** The selected row: `namespace/name`, or the name alone for a cluster-wide kind. */
+  /** The selected row: `namespace/name`, or the name alone for a cluster-wide kind. Setting it scrolls there. */
   selected: string | null | undefined;
+  /** The columns to show, in order: a list, or text such as `"Name,Status,Image:spec.containers.image"`. */
+  columns: string | readonly (string | KubetideColumn)[] | null | undefined;
+  /** Whether the rows are what the cluster holds. It is `stopped` while nothing is watched. */
+  readonly status: WatchStatus;
   /** Used instead of `url`, for a connection that needs options such as `headers`. */
   cluster: Cluster | null | undefined;
   /** Moves the focus to the rows, where the arrow keys work. `focus()` goes to the filter box. */

@@ -48,13 +48,15 @@ export class Viewport {
     return { from, to, y: Math.round(from * this.rowHeight - this.#offset + this.#top) };
   }
 
-  scrolled(top: number): void {
+  /** Returns whether the user scrolled, as opposed to `commit`. */
+  scrolled(top: number): boolean {
     const moved = top - this.#top;
     if (top <= 0) this.#offset = 0;
     else if (top >= this.#maxTop - 1) this.#offset = this.#maxOffset;
     else if (moved < 0) this.#offset *= top / this.#top;
     else this.#offset += (moved * (this.#maxOffset - this.#offset)) / (this.#maxTop - this.#top);
     this.#top = Math.max(0, top);
+    return Math.abs(moved) >= 1;
   }
 
   /** The list now has `count` rows, and `shift` more above the screen. At the very top, new rows come into view. */
@@ -70,9 +72,15 @@ export class Viewport {
     if (offset !== this.#offset) this.#moveTo(offset, 0);
   }
 
-  /** Call after drawing: moves the scrollbar, if it has to move. */
+  /** Makes the next `commit` place the scrollbar, which a browser moves by itself for an element that is out of sight. */
+  realign(): void {
+    this.#realigned = true;
+  }
+
+  /** Call after drawing: moves the scrollbar, if it has to move. A hidden one cannot, so that waits. */
   commit(scroller: Element): void {
-    if (this.#realigned) scroller.scrollTop = this.#top;
+    if (!this.#realigned || scroller.clientHeight === 0) return;
+    scroller.scrollTop = this.#top;
     this.#realigned = false;
   }
 

@@ -19,11 +19,12 @@ const NOT_STARTED: WatchStatus = { state: "connecting", attempt: 0, loaded: 0 };
 /** Keeps one watch open for as long as its element is in the page, and renders the element every second. */
 export class Feed implements ReactiveController {
   watch: Watch | undefined;
+  /** What `watch` was started with. */
+  query: Query | undefined;
   /** Why the watch could not start: a wrong option. */
   mistake: string | undefined;
   readonly #host: ReactiveControllerHost;
   readonly #hooks: FeedHooks;
-  #cluster: Cluster | undefined;
   #key: string | undefined;
   #ticker: ReturnType<typeof setInterval> | undefined;
 
@@ -64,13 +65,13 @@ export class Feed implements ReactiveController {
 
   #follow(query: Query | undefined): void {
     const key = JSON.stringify([query?.resource, query?.options]);
-    if (key === this.#key && query?.cluster === this.#cluster) return;
+    if (key === this.#key && query?.cluster === this.query?.cluster) return;
     const old = this.watch;
     // Started before the old one stops, so that whatever the two share stays open.
     this.watch = query?.cluster.watch(query.resource, query.options);
     old?.stop();
     this.#key = key;
-    this.#cluster = query?.cluster;
+    this.query = query;
     this.mistake = undefined;
     this.#hooks.restart(this.watch);
     let last: string | undefined;

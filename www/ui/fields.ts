@@ -1,146 +1,117 @@
 import type { Column, Entry } from "../lib/index.js";
-import { DURATION, formatDuration, parseDuration, precision } from "../ui/duration.js";
-import { type Judge, judgeBy } from "../ui/health.js";
-import { memoised } from "./memo.js";
-import { type Rank, rankText, rankValue } from "./rank.js";
+import { type Cells, CREATION_AGES, fixed, names, pathCells, print, printedCells } from "./cells.js";
+import type { KubetideColumn } from "./column-types.js";
+import { ask } from "./columns.js";
+import { type Judge, judgeBy } from "./health.js";
 
 /** One column on screen. */
-export interface Field {
+export interface Field extends Cells {
   readonly name: string;
+  /** What `sort` calls it: its name in lower case, with `#2` for the second of that name. */
+  readonly id: string;
   readonly description: string;
   /** Whether this column shows the row's health. */
   readonly verdict?: boolean;
-  /** What the cell shows at this moment. */
-  text(entry: Entry, now: number): string;
-  /** The cell's text as it arrived, less any time that ticks: what is searched, and what counts as a change. */
-  steadyText(entry: Entry): string;
-  rank(entry: Entry): Rank;
+  /** Whether kubectl shows it only with `-o wide`. */
+  readonly wide?: boolean;
+  /** Whether it has nothing but what `render` draws, and so cannot be sorted. */
+  readonly drawnOnly?: boolean;
+  /** Its position in the layout's `chosen`, if the page named it. */
+  readonly choice?: number;
 }
 
 export interface Layout {
   readonly fields: readonly Field[];
+  /** Printed columns that `chosen` leaves out. The rows may still be sorted by one. */
+  readonly hidden: readonly Field[];
+  /** The page's columns. Others of the same shape may take their place, so that only their functions change. */
+  chosen: readonly KubetideColumn[];
+  /** Why any of them is left out. */
+  readonly mistakes: readonly string[];
   readonly judge: Judge;
-  /** The longest text seen in each field. It never shrinks, so that columns do not jitter. */
-  readonly widths: number[];
+  /** The length of the longest text seen in each field. It never shrinks, so that columns do not jitter. */
+  readonly lengths: number[];
 }
 
-/** Built-in kinds declare their relative times as plain strings, so those are known by name. */
-const RELATIVE = /^(age|first seen|last seen|last schedule)$/i;
-const SPAN = /duration|interval|period|timeout|ttl/i;
-const AGO = / \((\w+) ago\)$/;
-/** Cells may have been printed this long before they arrived. */
-const TRANSIT_MS = 30_000;
+export interface Shown {
+  readonly wide: boolean;
+  readonly namespace: boolean;
+  readonly chosen?: readonly KubetideColumn[];
+  /** What was typed for the kind, which decides how health is judged. */
+  readonly resource?: string;
+}
+
+type Draft = Omit<Field, "id">;
+
 /** Characters to leave for an age, and for the ` (2m10s ago)` of a restart count. */
-const AGE_WIDTH = 6;
-const AGO_WIDTH = 11;
+const AGE_LENGTH = 6;
+const AGO_LENGTH = 11;
 
-/** As kubectl prints a cell: nothing for null, and the first line of longer text. */
-function print(cell: unknown): string {
-  if (typeof cell === "string") return /[\n\r\f]/.test(cell) ? cell.replace(/[\n\r\f].*/s, "...") : cell;
-  return cell === null || cell === undefined ? "" : JSON.stringify(cell);
-}
+const NAMESPACE: Draft = { name: "Namespace", description: "", ...names((entry) => entry.namespace ?? "") };
+const NAME: Draft = { name: "Name", description: "", ...names((entry) => entry.name) };
+const AGE: Draft = { name: "Age", description: "", ...CREATION_AGES };
 
-const createdAt = (entry: Entry): number => Date.parse(entry.object.metadata.creationTimestamp ?? "");
-
-/** The moment from which a printed span such as `5m` counts. */
-function origin(entry: Entry, text: string, isAge: boolean): number | undefined {
-  const span = parseDuration(text);
-  if (span === undefined || entry.printedAt === undefined) return undefined;
-  const printed = entry.printedAt - span;
-  if (!isAge) return printed;
-  // The timestamp is exact where the text is rounded, but only if our clock agrees with the server's.
-  const created = createdAt(entry);
-  return created <= printed + 1000 && created > printed - precision(span) - TRANSIT_MS ? created : printed;
-}
-
-type Behaviour = Pick<Field, "text" | "steadyText" | "rank">;
-
-function ticking(read: (entry: Entry) => string, since: (entry: Entry) => number | undefined): Behaviour {
-  return {
-    text(entry, now) {
-      const start = since(entry);
-      return start === undefined ? read(entry) : formatDuration(now - start);
-    },
-    steadyText: (entry) => (DURATION.test(read(entry)) ? "" : read(entry)),
-    rank(entry) {
-      const start = since(entry);
-      return start === undefined ? rankValue(read(entry)) : -start;
-    },
-  };
-}
-
-function plain(read: (entry: Entry) => string, rank: (text: string) => Rank): Behaviour {
-  const ranked = memoised(rank);
-  return {
-    text: (entry, now) =>
-      read(entry).replace(AGO, (frozen, span: string) => {
-        const start = origin(entry, span, false);
-        return start === undefined ? frozen : ` (${formatDuration(now - start)} ago)`;
-      }),
-    steadyText(entry) {
-      const text = read(entry);
-      return text.endsWith(")") ? text.replace(AGO, "") : text;
-    },
-    rank: (entry) => ranked(read(entry)),
-  };
-}
-
-function behaviour(column: Column, index: number, columns: readonly Column[]): Behaviour {
-  const read = (entry: Entry): string => print(entry.cells?.[index]);
-  const { name } = column;
-  if (column.type === "date" || RELATIVE.test(name)) {
-    const isAge = /^age$/i.test(name);
-    return ticking(read, (entry) => origin(entry, read(entry), isAge));
-  }
-  if (/^(name|node)$/i.test(name)) return plain(read, rankText);
-  if (!SPAN.test(name)) return plain(read, rankValue);
-  // Here `5m` is five minutes, not five thousandths.
-  const span = plain(read, (text) => parseDuration(text) ?? rankValue(text));
-  if (name !== "Duration" || !columns.some((other) => other.name === "Completions")) return span;
-  // The server counts a Job's duration up to the present until the Job is complete.
-  const running = (entry: Entry): boolean =>
-    !entry.cells?.some((cell) => /^(Complete|(\d+)\/\2)$/.test(`${cell}`));
-  const since = (entry: Entry) => (running(entry) ? origin(entry, read(entry), false) : undefined);
-  return { ...ticking(read, since), rank: span.rank };
-}
-
-const NAMESPACE: Field = {
-  name: "Namespace",
-  description: "",
-  ...plain((entry) => entry.namespace ?? "", rankText),
-};
-
-const WITHOUT_TABLE: readonly Field[] = [
-  { name: "Name", description: "", ...plain((entry) => entry.name, rankText) },
-  {
-    name: "Age",
-    description: "",
-    ...ticking(
-      () => "<unknown>",
-      (entry) => createdAt(entry) || undefined,
-    ),
-    steadyText: () => "",
-  },
-];
-
-/** The columns that `kubectl get` would show, given those that the server prints. */
-export function layOut(columns: readonly Column[], show: { wide: boolean; namespace: boolean }): Layout {
-  const judge = judgeBy(columns);
-  const printed = columns.flatMap((column, i): Field[] => {
-    if (column.priority > 0 && !show.wide) return [];
-    const { name, description } = column;
-    return [{ name, description, verdict: i === judge.column, ...behaviour(column, i, columns) }];
+function withIds(drafts: readonly Draft[]): Field[] {
+  const counts = new Map<string, number>();
+  return drafts.map((draft) => {
+    const name = draft.name.toLowerCase();
+    const count = (counts.get(name) ?? 0) + 1;
+    counts.set(name, count);
+    return { ...draft, id: name && count === 1 ? name : `${name}#${count}` };
   });
-  const fields = [...(show.namespace ? [NAMESPACE] : []), ...(printed.length ? printed : WITHOUT_TABLE)];
-  return { fields, judge, widths: fields.map(() => AGE_WIDTH) };
 }
 
-/** Widens the columns to fit the entry, and returns its text for the filter. */
-export function measure({ fields, widths }: Layout, entry: Entry): string {
+/** Equal for two lists of columns that differ in nothing but the functions given. */
+export const shapeOf = (chosen: readonly KubetideColumn[]): string =>
+  JSON.stringify(chosen.map(({ name, path, value, href, render }) => [name, path, !value, !href, !render]));
+
+/** The columns that the page chose, or else those that `kubectl get` would show of what the server prints. */
+export function layOut(columns: readonly Column[], show: Shown): Layout {
+  const { chosen = [], resource = "" } = show;
+  const judge = judgeBy(resource, columns);
+  const printed = columns.map((column, i): Draft => {
+    const { name, description, priority } = column;
+    const cells = printedCells(column, i, columns);
+    return { name, description, wide: priority > 0, verdict: i === judge.column, ...cells };
+  });
+  const visible = printed.filter(({ wide }) => show.wide || !wide);
+  const usual = [...(show.namespace ? [NAMESPACE] : []), ...(visible.length ? visible : [NAME, AGE])];
+  const known = [...printed, NAMESPACE, NAME, AGE];
+  const taken = new Set<Draft>();
+  const mistakes: string[] = [];
+
+  const choose = ({ name, path, value, render }: KubetideColumn, choice: number): Draft | undefined => {
+    // A name that is listed twice takes each of two columns of that name in turn.
+    const namesakes = known.filter((draft) => draft.name.toLowerCase() === name.toLowerCase());
+    const namesake = namesakes.find((draft) => !taken.has(draft)) ?? namesakes[0];
+    if (namesake) taken.add(namesake);
+    const own = { name, description: "", choice };
+    if (value)
+      return { ...own, ...fixed((entry) => print(ask(layout.chosen[choice]?.value ?? value, entry))) };
+    if (path) return { ...own, ...pathCells(path) };
+    if (namesake) return { ...namesake, wide: false, choice };
+    if (render) return { ...own, drawnOnly: true, ...fixed(() => "") };
+    const others = [...new Set(known.map((draft) => draft.name))].join(", ");
+    mistakes.push(`There is no column “${name}”. Give it a path, or use one of: ${others}.`);
+    return undefined;
+  };
+  const picked = chosen.map((column, i) => (column.name === "*" ? undefined : choose(column, i)));
+  const rest = (drafts: readonly Draft[]): Draft[] => drafts.filter((draft) => !taken.has(draft));
+  const listed = picked.flatMap((draft, i) => draft ?? (chosen[i]?.name === "*" ? rest(usual) : []));
+
+  const drafts = listed.length ? listed : usual;
+  const all = withIds([...drafts, ...(listed.length ? rest(known) : [])]);
+  const [fields, hidden] = [all.slice(0, drafts.length), all.slice(drafts.length)];
+  const layout: Layout = { fields, hidden, chosen, mistakes, judge, lengths: fields.map(() => AGE_LENGTH) };
+  return layout;
+}
+
+/** Notes the lengths of the entry's cells, and returns its text for the filter. */
+export function measure({ fields, lengths }: Layout, entry: Entry): string {
   const texts = fields.map((field, i) => {
     const text = field.steadyText(entry);
-    const room = field.name === "Restarts" && text !== "0" ? AGO_WIDTH : 0;
-    widths[i] = Math.max(widths[i] ?? 0, text.length + room);
+    const room = field.name === "Restarts" && text !== "0" ? AGO_LENGTH : 0;
+    lengths[i] = Math.max(lengths[i] ?? 0, text.length + room);
     return text;
   });
   return texts.join(" ").toLowerCase();

@@ -1,6 +1,6 @@
 import { html, nothing, type TemplateResult } from "lit";
 import type { WatchStatus } from "../lib/index.js";
-import { formatDuration } from "../ui/duration.js";
+import { formatDuration } from "./duration.js";
 import { icon, PATHS } from "./icons.js";
 
 const NUMBER = /* @__PURE__ */ new Intl.NumberFormat("en");
@@ -16,21 +16,27 @@ interface Summary {
   label: string;
 }
 
+/** Rows from storage are on screen, and nothing has gone wrong yet. */
+const isRestoring = ({ reason }: WatchStatus): boolean => reason === "restoring";
+
 /** The namespaces that are in trouble, if there are others that are not. */
 export function troubledNamespaces({ namespaces = {} }: WatchStatus): string[] {
   const all = Object.entries(namespaces);
   if (!all.some(([, { state }]) => state === "live")) return [];
   return all
+    .filter(([, part]) => !isRestoring(part))
     .filter(([, { state, error }]) => state === "stale" || (error && state !== "syncing"))
     .map(([name]) => name);
 }
 
 function summarise(status: WatchStatus): Summary {
-  const { state, error } = status;
-  if (state === "live") return { tone: "live", label: "Live" };
+  const { state, error, pollMs } = status;
+  if (state === "live")
+    return { tone: "live", label: pollMs ? `Polled every ${formatDuration(pollMs)}` : "Live" };
   if (state === "failed") return { tone: "failed", label: "Failed" };
   if (state === "stopped" || state === "paused") return { tone: "stale", label: "Stopped" };
   if (troubledNamespaces(status).length) return { tone: "stale", label: "Partly live" };
+  if (isRestoring(status)) return { tone: "loading", label: "Loading" };
   if (state === "stale") return { tone: "stale", label: "Stale" };
   // The last error stays in the status until the watch is live.
   if (!error || state === "syncing") return { tone: "loading", label: "Loading" };
@@ -73,7 +79,7 @@ export function freshnessBanner(status: WatchStatus, retry: () => void): Templat
     status.error?.message ?? (status.state === "stopped" ? "The watch was stopped." : "Reconnecting.");
   return html`<div class="banner" part="banner">
     ${icon(PATHS.alert)}
-    <p><strong>${headline(status)}</strong> ${why}</p>
+    <p tabindex="0" title=${why}><strong>${headline(status)}</strong> ${why}</p>
     ${retryControls(status, retry)}
   </div>`;
 }

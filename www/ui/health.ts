@@ -1,74 +1,84 @@
-import type { Column } from "../lib/index.js";
+import { type HealthState, health } from "../kube/health/index.js";
+import { type Column, type Entry, valuesAt } from "../lib/index.js";
+import { evidenceFor } from "./evidence.js";
 import { memoised } from "./memo.js";
 
-export type Health = "ok" | "done" | "waiting" | "failing";
+export type Health = HealthState;
+export type HealthCounts = Record<Health, number>;
 
 export const HEALTH_LABELS: Readonly<Record<Health, string>> = {
   ok: "Healthy",
   done: "Finished",
   waiting: "Not ready",
   failing: "Failing",
+  suspended: "Suspended",
+  unknown: "Health unknown",
 };
 
-// docs/widget.md lists these words, and a test holds the two together.
-export const WORDS = {
-  failing: `ContainerCannotRun ContainerStatusUnknown CrashLoopBackOff CreateContainerConfigError
-    CreateContainerError DeadlineExceeded Degraded Denied ErrImageNeverPull ErrImagePull Error Evicted ExitCode
-    Failed FailureTarget ImageInspectError ImagePullBackOff InvalidImageName Lost NodeAffinity NodeLost NotReady
-    OOMKilled OutOfcpu OutOfmemory OutOfpods PostStartHookError RunContainerError Signal StartError
-    UnexpectedAdmissionError Unhealthy Unknown Warning`,
-  waiting: `ContainerCreating Init OutOfSync Pending PodInitializing Progressing Provisioning SchedulingDisabled
-    SchedulingGated Terminating`,
-  done: "Complete Completed Succeeded",
-} as const;
-
-const MEANING = new Map<string, Health>();
-for (const health of ["failing", "waiting", "done"] as const) {
-  for (const word of WORDS[health].toLowerCase().split(/\s+/)) MEANING.set(word, health);
-}
-
-/** `done` outranks `waiting` because a finished pod is `0/1` ready. */
-const WEIGHT: Readonly<Record<Health, number>> = { ok: 0, waiting: 1, done: 2, failing: 3 };
-const STATUS = /\b(status|state|phase|health|condition)$/i;
-const READINESS = /^(ready|available|healthy|synced)$/i;
-
-export const isProblem = (health: Health): boolean => health === "failing" || health === "waiting";
-
-const worse = (a: Health, b: Health): Health => (WEIGHT[b] > WEIGHT[a] ? b : a);
-
-const ofWords = memoised((text): Health => {
-  const words = text.toLowerCase().split(/[\s,:]+/, 8);
-  return words.map((word) => MEANING.get(word) ?? "ok").reduce(worse);
+export const noHealthCounts = (): HealthCounts => ({
+  ok: 0,
+  done: 0,
+  waiting: 0,
+  failing: 0,
+  suspended: 0,
+  unknown: 0,
 });
 
-function ofReadiness(text: string, desired: unknown): Health {
-  if (/^false\b/i.test(text)) return "failing";
-  const count = /^(\d+)(?:\/(\d+))?$/.exec(text);
-  if (!count) return ofWords(text);
-  return Number(count[1]) < Number(count[2] ?? desired) ? "waiting" : "ok";
-}
+export const isProblem = (state: Health): boolean => state === "failing" || state === "waiting";
 
+/** Tells the health of one kind's rows. */
 export interface Judge {
-  /** The column that best shows the verdict, or -1 if this kind has no column that tells of health. */
+  /** The position of the printed column that best shows the verdict, or -1. */
   readonly column: number;
-  health(cells: readonly unknown[]): Health;
+  health(entry: Entry): Health;
+  /** Why, in a sentence. Absent where the cells say it all. */
+  reason?(entry: Entry): string;
 }
 
-/** Reads health from the printed columns alone, so that it works for any kind. */
-export function judgeBy(columns: readonly Column[]): Judge {
-  const named = (pattern: RegExp): number[] =>
-    columns.flatMap(({ name }, i) => (pattern.test(name) ? [i] : []));
-  // An Event's Type is Normal or Warning; a Service's or a Secret's tells nothing of health.
-  const statuses = [...named(STATUS), ...(named(/^reason$/i).length ? named(/^type$/i) : [])];
-  const readiness = named(READINESS);
-  const [desired = -1] = named(/^desired$/i);
+const STARTING_OR_STOPPING =
+  /^(Init:)?(\d+\/\d+|Pending|SchedulingGated|ContainerCreating|PodInitializing|NotReady|Terminating)$/;
+
+/** Past these few words, a pod's Status is the reason for a failure, and any kubelet may make up a new one. */
+const ofPodStatus = memoised((word): Health => {
+  if (word === "Running") return "ok";
+  if (word === "Completed" || word === "Succeeded") return "done";
+  if (STARTING_OR_STOPPING.test(word)) return "waiting";
+  return word ? "failing" : "unknown";
+});
+
+const isShort = memoised((ratio) => /^\d+\//.test(ratio) && !/^(\d+)\/\1$/.test(ratio));
+
+function podJudge(position: (name: RegExp) => number): Judge {
+  const column = position(/^Status$/);
+  const [ready, gates] = [position(/^Ready$/), position(/^Readiness Gates$/)];
   return {
-    column: statuses[0] ?? readiness[0] ?? -1,
-    health(cells) {
-      let health: Health = "ok";
-      for (const i of statuses) health = worse(health, ofWords(String(cells[i])));
-      for (const i of readiness) health = worse(health, ofReadiness(String(cells[i]), cells[desired]));
-      return health;
+    column,
+    health({ cells = [] }) {
+      const state = ofPodStatus(String(cells[column] ?? ""));
+      return state === "ok" && (isShort(`${cells[ready]}`) || isShort(`${cells[gates]}`)) ? "waiting" : state;
     },
+  };
+}
+
+/** Reading `entry.object` would keep the parsed object for as long as the row. */
+function objectHealth(entry: Entry): ReturnType<typeof health> {
+  const members = ["apiVersion", "kind", "metadata", "spec", "status"];
+  return health(Object.fromEntries(members.map((name) => [name, valuesAt(entry, name)[0]])));
+}
+
+export function judgeBy(resource: string, columns: readonly Column[]): Judge {
+  const position = (pattern: RegExp): number => columns.findIndex(({ name }) => pattern.test(name));
+  const evidence = evidenceFor(resource);
+  if (evidence === "pod cells") return podJudge(position);
+  if (evidence === "event cells") {
+    const column = position(/^Type$/);
+    const ofType = memoised((type) => health({ apiVersion: "v1", kind: "Event", type }).state);
+    return { column, health: ({ cells }) => ofType(String(cells?.[column])) };
+  }
+  const status = position(/\b(status|state|phase|health|condition)$/i);
+  return {
+    column: status >= 0 ? status : position(/^(ready|available|healthy|synced)$/i),
+    health: (entry) => objectHealth(entry).state,
+    reason: (entry) => objectHealth(entry).reason,
   };
 }

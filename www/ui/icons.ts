@@ -1,5 +1,5 @@
-import { html, type TemplateResult } from "lit";
-import { HEALTH_LABELS, type Health } from "../ui/health.js";
+import { html, nothing, type TemplateResult } from "lit";
+import { HEALTH_LABELS, type Health } from "./health.js";
 
 export const PATHS = {
   search: "M7 12A5 5 0 1 0 7 2a5 5 0 0 0 0 10zm3.6-1.4L14 14",
@@ -15,5 +15,5 @@ export const icon = (path: string): TemplateResult =>
   html`<svg class="icon" viewBox="0 0 16 16" aria-hidden="true"><path d=${path}></path></svg>`;
 
 /** A shape as well as a colour for each health, and a word for screen readers. */
-export const healthMark = (health: Health): TemplateResult =>
-  html`<span class="mark ${health}" role="img" aria-label=${HEALTH_LABELS[health]}></span>`;
+export const healthMark = (health: Health, reason?: string): TemplateResult =>
+  html`<span class="mark ${health}" role="img" aria-label=${HEALTH_LABELS[health]} title=${reason ?? nothing}></span>`;

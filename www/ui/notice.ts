@@ -1,13 +1,7 @@
 import { html, nothing, type TemplateResult } from "lit";
 import type { ErrorCode, WatchStatus } from "../lib/index.js";
-import {
-  formatCount,
-  formatNamespaces,
-  inTrouble,
-  retryControls,
-  troubledNamespaces,
-} from "../ui/freshness.js";
-import { icon, PATHS } from "../ui/icons.js";
+import { formatCount, formatNamespaces, inTrouble, retryControls, troubledNamespaces } from "./freshness.js";
+import { icon, PATHS } from "./icons.js";
 import type { TableFeed } from "./table-feed.js";
 
 /** What was asked for, in the words that explain why there is nothing to show. */
@@ -41,6 +35,48 @@ function refusal(code: ErrorCode | undefined, resource: string): [icon: string, 
 export const neverLoaded = (status: WatchStatus): boolean =>
   inTrouble(status) && status.state !== "stale" && troubledNamespaces(status).length === 0;
 
+/** What a watch that is not live can speak for, and a sentence on the rest. */
+function coverage(status: WatchStatus): { where: string | undefined; rest: string } {
+  const parts = Object.entries(status.namespaces ?? {});
+  const those = (test: (part: WatchStatus) => boolean): string | undefined => {
+    const names = parts.filter(([, part]) => test(part)).map(([name]) => name);
+    return names.length ? formatNamespaces(names) : undefined;
+  };
+  const live = those(({ state }) => state === "live");
+  const unread = those(({ state, lastContact }) => state !== "live" && lastContact === undefined);
+  const behind = those(({ state, lastContact }) => state !== "live" && lastContact !== undefined);
+  const rest = [
+    unread && `Nothing is known of ${unread}.`,
+    behind && `What was read of ${behind} may be out of date.`,
+    parts.length === 0 && "What was read may be out of date.",
+  ];
+  return { where: live, rest: rest.filter(Boolean).join(" ") };
+}
+
+/** A statement that there is nothing to show. */
+interface Absence {
+  readonly icon: string;
+  /** For when all that was asked for is live. */
+  readonly title: string;
+  readonly text: string;
+  /** The same finding, to be followed by where it holds. */
+  readonly limited: string;
+  /** For when nothing is live. */
+  readonly unsure: string;
+  readonly actions?: unknown;
+}
+
+/** Claims the absence only of what has been read and is live, and names the rest. */
+function absenceNotice(status: WatchStatus, resource: string, absence: Absence): TemplateResult {
+  const { icon, title, text, limited, unsure, actions } = absence;
+  if (status.state === "live") return notice(icon, title, text, actions);
+  // Until the last row has come, it is too early to say.
+  if (status.state === "syncing" || !inTrouble(status))
+    return notice(PATHS.spinner, `Loading ${resource}…`, "");
+  const { where, rest } = coverage(status);
+  return notice(PATHS.alert, where ? `${limited} in ${where}` : unsure, rest, actions);
+}
+
 /** Why a watch holds nothing. `ifForbidden` is shown with a refusal, to offer a way on. */
 export function emptyNotice(
   status: WatchStatus,
@@ -53,25 +89,55 @@ export function emptyNotice(
     const actions = html`${code === "forbidden" ? ifForbidden : nothing}${retryControls(status, retry)}`;
     return notice(...refusal(code, resource), message, actions);
   }
-  if (status.state !== "live" && !inTrouble(status)) return notice(PATHS.spinner, `Loading ${resource}…`, "");
   const where = namespaces ? ` in ${formatNamespaces(namespaces)}` : "";
-  const selected = selectors.length ? `Nothing matches ${selectors.join(" and ")}. ` : "";
-  const outlook =
-    status.state === "live" ? "New ones appear here as they are created." : "This may be out of date.";
-  return notice(PATHS.empty, `No ${resource}${where}`, selected + outlook);
+  const selection = selectors.join(" and ");
+  return absenceNotice(status, resource, {
+    icon: PATHS.empty,
+    title: `No ${resource}${where}`,
+    text: `${selection && `Nothing matches ${selection}. `}New ones appear here by themselves.`,
+    limited: `No ${resource}${selection && ` with ${selection}`}`,
+    unsure: `Cannot tell whether there are ${resource} now`,
+  });
 }
 
 export const mistakeNotice = (mistake: string): TemplateResult =>
   notice(PATHS.alert, "This cannot be watched", mistake);
 
-function filteredNotice(total: number, filter: string, clear: () => void): TemplateResult {
-  if (!filter.trim())
-    return notice(PATHS.check, "No problems", `None of the ${formatCount(total)} is unhealthy.`);
-  const button = html`<button type="button" @click=${clear}>Clear the filter</button>`;
-  return notice(PATHS.search, `Nothing matches “${filter}”`, "", button);
+function noMatch(filter: string): Absence {
+  const title = `Nothing matches “${filter}”`;
+  return {
+    icon: PATHS.search,
+    title,
+    text: "",
+    limited: title,
+    unsure: `Cannot tell what matches “${filter}” now`,
+  };
 }
 
-/** Why a table shows no row: it holds none, or the filter leaves them all out. */
+/** Of `total` rows, none is failing or not ready, and `unknown` say nothing of their health. */
+function noProblem(total: number, unknown: number, resource: string, filter: string): Absence {
+  const among = filter && ` among the matches for “${filter}”`;
+  const unsure = "Cannot tell whether there are problems now";
+  if (unknown === 0) {
+    const text = `${formatCount(total)} checked, and none is failing or not ready.`;
+    return {
+      icon: PATHS.check,
+      title: `No problems${among}`,
+      text,
+      limited: `Nothing is failing${among}`,
+      unsure,
+    };
+  }
+  const title =
+    unknown === total
+      ? `The health of these ${resource} is unknown`
+      : `The health of ${formatCount(unknown)} of these ${formatCount(total)} ${resource} is unknown`;
+  const text =
+    unknown === total ? "They report nothing to judge by." : "Nothing else is failing or not ready.";
+  return { icon: PATHS.question, title, text, limited: title, unsure };
+}
+
+/** Why a table shows no row: it holds none, or the filter or `problems` leaves them all out. */
 export function noRowsNotice(
   { feed, rows, status }: TableFeed,
   subject: Subject,
@@ -79,8 +145,13 @@ export function noRowsNotice(
   ifForbidden: unknown,
 ): TemplateResult {
   if (feed.mistake) return mistakeNotice(feed.mistake);
-  const total = rows.shown.byKey.size;
-  // Until the last row has come, it is too early to say that none passes.
-  if (total > 0 && status.state !== "syncing") return filteredNotice(total, filter.text, filter.clear);
-  return emptyNotice(status, subject, feed.retry, ifForbidden);
+  if (rows.shown.byKey.size === 0) return emptyNotice(status, subject, feed.retry, ifForbidden);
+  const text = filter.text.trim();
+  const counts = rows.shown.countHiddenMatches();
+  const total = Object.values(counts).reduce((sum, count) => sum + count);
+  const absence = total ? noProblem(total, counts.unknown, subject.resource, text) : noMatch(text);
+  const actions = text
+    ? html`<button type="button" @click=${filter.clear}>Clear the filter</button>`
+    : nothing;
+  return absenceNotice(status, subject.resource, { ...absence, actions });
 }

@@ -1,8 +1,9 @@
 import type { Entry } from "../lib/index.js";
-import { type Health, isProblem } from "../ui/health.js";
+import { SortedList } from "../query/sorted-list.js";
 import { type Field, type Layout, measure } from "./fields.js";
+import { type Health, type HealthCounts, isProblem, noHealthCounts } from "./health.js";
 import { compareRanks, type Rank } from "./rank.js";
-import { SortedList } from "./sorted-list.js";
+import { type Scale, ScaleVotes } from "./scales.js";
 
 export interface Row {
   /** `namespace/name`, or the name alone for a cluster-wide kind. */
@@ -12,6 +13,8 @@ export interface Row {
   readonly text: string;
   readonly health: Health;
   readonly rank: Rank;
+  /** The text that gave the rank, where the column's scale is chosen from its values. */
+  readonly sortText: string | undefined;
   /** When a cell last changed, or 0. */
   readonly changedAt: number;
   /** How often a cell has changed. */
@@ -55,22 +58,29 @@ const narrows = (next: RowTest, old: RowTest): boolean =>
 /** The rows of one watch, under one set of columns and in one order, kept up to date change by change. */
 export class RowIndex {
   readonly layout: Layout;
+  readonly sort: string;
   readonly byKey = new Map<string, Row>();
-  readonly counts: Record<Health, number> = { ok: 0, done: 0, waiting: 0, failing: 0 };
+  readonly counts = noHealthCounts();
   readonly sortedBy: Field | undefined;
   readonly direction: 1 | -1;
+  /** What ranks the sorted column, unless its order is known beforehand. */
+  readonly scale: Scale | undefined;
   /** The rows that pass the test. */
   view: SortedList<Row>;
   readonly #all: SortedList<Row>;
+  readonly #votes: ScaleVotes;
   #test: RowTest;
 
-  /** `sort` is a column's name, after a `-` for descending order. Without one, the order is kubectl's. */
-  constructor(layout: Layout, sort: string, test: RowTest) {
-    const name = sort.replace(/^-/, "").toLowerCase();
+  /** `sort` is a field's id, after a `-` for descending order. Without one, the order is kubectl's. */
+  constructor(layout: Layout, sort: string, test: RowTest, scale?: Scale) {
+    const id = sort.replace(/^-/, "").toLowerCase();
     const direction = sort[0] === "-" ? -1 : 1;
     this.layout = layout;
-    this.sortedBy = layout.fields.find((field) => field.name.toLowerCase() === name);
+    this.sort = sort;
+    this.sortedBy = [...layout.fields, ...layout.hidden].find((field) => field.id === id);
     this.direction = direction;
+    this.#votes = new ScaleVotes(id);
+    this.scale = scale ?? this.#votes.winner;
     this.#test = test;
     this.#all = new SortedList(
       (a, b) => compareRanks(a.rank, b.rank, direction) || (a.key < b.key ? -1 : a.key > b.key ? 1 : 0),
@@ -78,54 +88,78 @@ export class RowIndex {
     this.view = this.#all.filter(test.passes);
   }
 
+  /** The scale that suits the sorted column's values, if they are ranked on another. */
+  get betterScale(): Scale | undefined {
+    const { winner } = this.#votes;
+    return winner === this.scale ? undefined : winner;
+  }
+
   setTest(test: RowTest): void {
     this.view = (narrows(test, this.#test) ? this.view : this.#all).filter(test.passes);
     this.#test = test;
   }
 
-  /** `now` is 0 for an entry that is no news, and so should not flash. */
-  put(entry: Entry, now: number): void {
+  /** The health of the rows that match the filter's text, when none is in view because none is a problem. */
+  countHiddenMatches(): HealthCounts {
+    const { filter, problemsOnly } = this.#test;
+    if (problemsOnly && !filter) return this.counts;
+    const counts = noHealthCounts();
+    const matches = textTest(filter);
+    if (problemsOnly) for (const { text, health } of this.byKey.values()) if (matches(text)) counts[health]++;
+    return counts;
+  }
+
+  /** `now` is 0 for an entry that is no news, and so should not flash. Returns the row that it replaces. */
+  put(entry: Entry, now: number): Row | undefined {
     const key = keyOf(entry);
     const old = this.byKey.get(key);
     const text = measure(this.layout, entry);
-    const changed = now > 0 && text !== old?.text;
-    const row: Row = {
-      key,
-      entry,
-      text,
-      health: this.layout.judge.health(entry.cells ?? []),
-      rank: this.sortedBy?.rank(entry),
-      changedAt: changed ? now : (old?.changedAt ?? 0),
-      changes: (old?.changes ?? 0) + Number(changed),
-    };
+    const health = this.layout.judge.health(entry);
+    const changed = now > 0 && (text !== old?.text || health !== old.health);
+    const changedAt = changed ? now : (old?.changedAt ?? 0);
     if (old) this.#unlist(old);
-    this.#list(row);
+    this.#list({ key, entry, text, health, changedAt, changes: (old?.changes ?? 0) + Number(changed) });
+    return old;
   }
 
-  /** Takes over a row from an earlier index. Under the same layout, only its rank is new. */
+  /** Takes over a row from an earlier index. Under the same layout, only its rank and the page's values are new. */
   adopt(row: Row, from: RowIndex): void {
-    if (from.layout !== this.layout) this.put(row.entry, 0);
-    else this.#list({ ...row, rank: this.sortedBy?.rank(row.entry) });
+    const { layout } = this;
+    if (from.layout !== layout) this.put(row.entry, 0);
+    else if (layout.chosen.some(({ value }) => value))
+      this.#list({ ...row, text: measure(layout, row.entry) });
+    else this.#list(row);
   }
 
-  remove(entry: Entry): void {
+  /** Returns whether there was a row for this object. */
+  remove(entry: Entry): boolean {
     const row = this.byKey.get(keyOf(entry));
     // A newer object may have taken the name already.
-    if (!row || row.entry.uid !== entry.uid) return;
+    if (!row || row.entry.uid !== entry.uid) return false;
     this.byKey.delete(row.key);
     this.#unlist(row);
+    return true;
   }
 
-  #list(row: Row): void {
-    this.byKey.set(row.key, row);
-    this.counts[row.health]++;
+  #list({ key, entry, text, health, changedAt, changes }: Omit<Row, "rank" | "sortText">): void {
+    const field = this.sortedBy;
+    const sortText = field && !field.rank ? (field.sortText ?? field.steadyText)(entry) : undefined;
+    const rank = sortText === undefined ? field?.rank?.(entry) : this.#votes.rank(sortText, this.scale);
+    const row: Row = { key, entry, text, health, rank, sortText, changedAt, changes };
+    this.byKey.set(key, row);
+    this.#count(row, 1);
     this.#all.put(row);
     if (this.#test.passes(row)) this.view.put(row);
   }
 
   #unlist(row: Row): void {
-    this.counts[row.health]--;
+    this.#count(row, -1);
     this.#all.remove(row);
     this.view.remove(row);
+  }
+
+  #count({ health, sortText }: Row, by: 1 | -1): void {
+    this.counts[health] += by;
+    if (sortText !== undefined) this.#votes.count(sortText, by);
   }
 }

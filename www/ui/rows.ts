@@ -1,9 +1,12 @@
-import type { WatchEvent } from "../lib/index.js";
-import { type Layout, layOut } from "../ui/fields.js";
-import { RowIndex, type RowTest, rowTest } from "../ui/row-index.js";
+import type { Entry, WatchEvent } from "../lib/index.js";
+import { type Layout, layOut } from "./fields.js";
+import { RowIndex, type RowTest, rowTest } from "./row-index.js";
+import type { Scale } from "./scales.js";
 
 /** How long one task may index rows before the page gets its turn. */
 const SLICE_MS = 10;
+/** The scale is checked once this many rows are in, so that a long list is seldom sorted twice. */
+const SAMPLE_ROWS = 100;
 /** Rows that lag the watch by more than this are not live. */
 export const MAX_LAG_MS = 1000;
 
@@ -23,6 +26,13 @@ function soon(task: () => void): void {
   channel.port2.postMessage(0);
 }
 
+export interface RowHooks {
+  changed(): void;
+  backlogCleared(): void;
+  /** This object's row has gone. `byEvent` is false if it was only missing from a new watch. */
+  removed(entry: Entry, byEvent: boolean): void;
+}
+
 /** Feeds changes to a `RowIndex` in short tasks, and builds the next index behind the one on screen. */
 export class Rows {
   /** The index to draw. It stands still while another order or layout is being built. */
@@ -33,12 +43,10 @@ export class Rows {
   #jobs: Iterator<void>[] = [];
   #behindSince: number | undefined;
   #scheduled = false;
-  readonly #onChange: () => void;
-  readonly #onBacklogCleared: () => void;
+  readonly #hooks: RowHooks;
 
-  constructor(onChange: () => void, onBacklogCleared: () => void) {
-    this.#onChange = onChange;
-    this.#onBacklogCleared = onBacklogCleared;
+  constructor(hooks: RowHooks) {
+    this.#hooks = hooks;
     this.shown = this.#next = this.#empty();
   }
 
@@ -61,9 +69,13 @@ export class Rows {
 
   arrange(layout: Layout, sort: string): void {
     const old = this.#next;
-    this.#next = new RowIndex(layout, sort, this.#test);
-    this.#jobs.unshift(this.#carryingOver(old));
-    if (this.shown.byKey.size === 0) this.shown = this.#next;
+    this.#startIndex(layout, sort, old.sort === sort ? old.scale : undefined);
+    this.#work(0);
+  }
+
+  /** Removes every row whose key is not among these. */
+  keepOnly(keys: ReadonlySet<string>): void {
+    this.#jobs.push(this.#sweeping(keys));
     this.#work(0);
   }
 
@@ -76,12 +88,34 @@ export class Rows {
     return new RowIndex(layOut([], { wide: false, namespace: false }), "", this.#test);
   }
 
+  #startIndex(layout: Layout, sort: string, scale?: Scale): void {
+    const old = this.#next;
+    this.#next = new RowIndex(layout, sort, this.#test, scale);
+    this.#jobs.unshift(this.#carryingOver(old));
+    if (this.shown.byKey.size === 0) this.shown = this.#next;
+  }
+
+  #rescale(): void {
+    const { layout, sort, betterScale } = this.#next;
+    if (betterScale) this.#startIndex(layout, sort, betterScale);
+  }
+
   *#applying(batch: readonly WatchEvent[]): Generator<void> {
     for (const event of batch) {
       // Every earlier job is done, so the next index now has all that the shown one has.
       this.shown = this.#next;
-      if (event.type === "DELETED") yield this.#next.remove(event);
-      else yield this.#next.put(event, event.initial ? 0 : Date.now());
+      if (event.type !== "DELETED") {
+        const old = this.#next.put(event, event.initial ? 0 : Date.now());
+        if (old && old.entry.uid !== event.uid) this.#hooks.removed(old.entry, true);
+      } else if (this.#next.remove(event)) this.#hooks.removed(event, true);
+      yield;
+    }
+  }
+
+  *#sweeping(keys: ReadonlySet<string>): Generator<void> {
+    for (const { key, entry } of [...this.#next.byKey.values()]) {
+      if (!keys.has(key) && this.#next.remove(entry)) this.#hooks.removed(entry, false);
+      yield;
     }
   }
 
@@ -93,18 +127,21 @@ export class Rows {
     const start = performance.now();
     for (let steps = 1; this.#jobs[0]; steps++) {
       if (steps > leastSteps && steps % 32 === 0 && performance.now() - start > SLICE_MS) break;
-      if (this.#jobs[0].next().done) this.#jobs.shift();
+      const size = this.#next.byKey.size;
+      const { done } = this.#jobs[0].next();
+      if (done) this.#jobs.shift();
+      if (done || (size < SAMPLE_ROWS && this.#next.byKey.size === SAMPLE_ROWS)) this.#rescale();
     }
     if (this.#jobs.length === 0) {
       const wasBehind = this.#behindSince !== undefined;
       this.shown = this.#next;
       this.#behindSince = undefined;
-      if (wasBehind) this.#onBacklogCleared();
+      if (wasBehind) this.#hooks.backlogCleared();
     } else {
       this.#behindSince ??= start;
       this.#continueSoon();
     }
-    if (this.shown === this.#next) this.#onChange();
+    if (this.shown === this.#next) this.#hooks.changed();
   }
 
   #continueSoon(): void {

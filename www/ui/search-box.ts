@@ -1,5 +1,5 @@
 import { html, type TemplateResult } from "lit";
-import { icon, PATHS } from "../ui/icons.js";
+import { icon, PATHS } from "./icons.js";
 
 export interface SearchBox {
   readonly label: string;

@@ -1,8 +1,10 @@
 import type { ReactiveControllerHost } from "lit";
-import type { Column, WatchOptions, WatchStatus } from "../lib/index.js";
-import { Feed, type Query } from "../ui/feed.js";
-import { rowTest } from "../ui/row-index.js";
-import { type Layout, layOut } from "./fields.js";
+import type { Column, Entry, Watch, WatchStatus } from "../lib/index.js";
+import type { KubetideColumn } from "./column-types.js";
+import { pathsFor } from "./evidence.js";
+import { Feed, type Query } from "./feed.js";
+import { type Layout, layOut, shapeOf } from "./fields.js";
+import { keyOf, rowTest } from "./row-index.js";
 import { MAX_LAG_MS, Rows } from "./rows.js";
 
 export interface Arrangement {
@@ -11,6 +13,8 @@ export interface Arrangement {
   readonly sort: string;
   readonly filter: string;
   readonly problems: boolean;
+  /** The page's own choice of columns. A new list makes their `value` functions run again. */
+  readonly chosen?: readonly KubetideColumn[];
 }
 
 export interface TableHooks {
@@ -18,18 +22,32 @@ export interface TableHooks {
   arrangement(): Arrangement;
   /** The rows have changed. This comes often, so the host chooses when to draw. */
   changed(): void;
+  /** The query is for other objects now, and the old rows have gone. */
+  cleared?(): void;
+  /** This object's row has gone. `byEvent` is false if it was only missing from a new watch. */
+  removed?(entry: Entry, byEvent: boolean): void;
 }
 
-/** The printed cells and the one field that an exact age needs: no spec or status crosses the wire. */
-const CELLS_ONLY: WatchOptions = { as: "table", select: ["metadata.creationTimestamp"] };
+/** How often a kind that allows no watch is listed. */
+const POLL_MS = 15_000;
+const NO_CHOICE: readonly KubetideColumn[] = [];
+
+/** Whether two queries are for the same objects, though perhaps for other fields of them. */
+function sameObjects(a: Query | undefined, b: Query | undefined): boolean {
+  const key = (query?: Query): string => JSON.stringify([query?.resource, { ...query?.options, select: 0 }]);
+  return a?.cluster === b?.cluster && key(a) === key(b);
+}
 
 /** A table watch, as sorted and filtered rows. */
 export class TableFeed {
   readonly feed: Feed;
   readonly rows: Rows;
   readonly #hooks: TableHooks;
+  #query: Query | undefined;
+  #columns: readonly Column[] | undefined;
   #namespaced = false;
   #caughtUp = false;
+  #lagging: { of: WatchStatus; status: WatchStatus } | undefined;
   #arranged:
     | { columns: readonly Column[] | undefined; shape: string; layout: Layout; sort: string }
     | undefined;
@@ -37,24 +55,17 @@ export class TableFeed {
 
   constructor(host: ReactiveControllerHost, hooks: TableHooks) {
     this.#hooks = hooks;
-    // In a flood, every drawing may fall just after a batch, and so never see the backlog empty.
-    this.rows = new Rows(hooks.changed, () => this.#checkCaughtUp());
-    this.feed = new Feed(host, {
-      query() {
-        const query = hooks.query();
-        return query && { ...query, options: { ...query.options, ...CELLS_ONLY } };
+    this.rows = new Rows({
+      changed: hooks.changed,
+      // In a flood, every drawing may fall just after a batch, and so never see the backlog empty.
+      backlogCleared: () => {
+        const wasBehind = !this.#caughtUp;
+        this.#checkCaughtUp();
+        if (wasBehind && this.#caughtUp) host.requestUpdate();
       },
-      restart: (watch) => {
-        this.rows.clear();
-        this.#namespaced = this.#caughtUp = false;
-        this.#arranged = undefined;
-        watch?.on("batch", (batch) => {
-          this.#namespaced ||= Boolean(batch[0]?.namespace);
-          this.#arrange();
-          this.rows.apply(batch);
-        });
-      },
+      removed: (entry, byEvent) => hooks.removed?.(entry, byEvent),
     });
+    this.feed = new Feed(host, { query: () => this.#tableQuery(), restart: (watch) => this.#restart(watch) });
     host.addController({ hostUpdate: () => this.#arrange() });
   }
 
@@ -62,7 +73,46 @@ export class TableFeed {
   get status(): WatchStatus {
     this.#checkCaughtUp();
     const { status } = this.feed;
-    return status.state === "live" && !this.#caughtUp ? { ...status, state: "syncing" } : status;
+    if (status.state !== "live" || this.#caughtUp) return status;
+    if (this.#lagging?.of !== status) this.#lagging = { of: status, status: { ...status, state: "syncing" } };
+    return this.#lagging.status;
+  }
+
+  #tableQuery(): Query | undefined {
+    const query = this.#hooks.query();
+    if (!query) return undefined;
+    const { chosen = NO_CHOICE } = this.#hooks.arrangement();
+    const select = [...pathsFor(query.resource), ...chosen.flatMap(({ path }) => (path ? [path] : []))];
+    return { ...query, options: { ...query.options, as: "table", select, pollMs: POLL_MS } };
+  }
+
+  #restart(watch: Watch | undefined): void {
+    const onlyPathsDiffer = sameObjects(this.#query, this.feed.query);
+    this.#query = this.feed.query;
+    this.#caughtUp = false;
+    if (onlyPathsDiffer && watch) this.#keepRowsUntilReady(watch);
+    else this.#clear();
+    watch?.on("batch", (batch) => {
+      this.#namespaced ||= Boolean(batch[0]?.namespace);
+      this.#arrange();
+      this.rows.apply(batch);
+    });
+  }
+
+  #clear(): void {
+    this.rows.clear();
+    this.#namespaced = false;
+    this.#arranged = this.#columns = undefined;
+    this.#hooks.cleared?.();
+  }
+
+  /** The user keeps their place while a new column loads. What the new watch lacks then goes. */
+  #keepRowsUntilReady(watch: Watch): void {
+    const sweep = (): void => {
+      if (watch === this.feed.watch && watch.status.state !== "stopped")
+        this.rows.keepOnly(new Set(watch.entries().map(keyOf)));
+    };
+    watch.ready.then(sweep, sweep);
   }
 
   /** Rows catch up when no change waits, and stay so until changes have waited too long. */
@@ -73,19 +123,32 @@ export class TableFeed {
   }
 
   #arrange(): void {
-    const { wide, namespace, sort, filter, problems } = this.#hooks.arrangement();
+    const { wide, namespace, sort, filter, problems, chosen = NO_CHOICE } = this.#hooks.arrangement();
     const test = `${problems} ${filter}`;
     if (test !== this.#test) this.rows.setTest(rowTest(filter, problems));
     this.#test = test;
 
-    const columns = this.feed.watch?.columns;
-    const show = { wide, namespace: namespace && this.#namespaced };
-    const shape = `${show.wide} ${show.namespace}`;
+    const columns = this.feed.watch?.columns ?? this.#columns;
+    this.#columns = columns;
+    const show = {
+      wide,
+      namespace: namespace && this.#namespaced,
+      chosen,
+      resource: this.#query?.resource ?? "",
+    };
+    const shape = `${show.wide} ${show.namespace} ${shapeOf(chosen)}`;
     const old = this.#arranged;
     const sameLayout = old !== undefined && old.columns === columns && old.shape === shape;
-    if (sameLayout && old.sort === sort) return;
     const layout = sameLayout ? old.layout : layOut(columns ?? [], show);
+    const newValues = layout.chosen !== chosen && chosen.some(({ value }) => value);
+    layout.chosen = chosen;
+    if (sameLayout && old.sort === sort && !newValues) return;
     this.#arranged = { columns, shape, layout, sort };
     this.rows.arrange(layout, sort);
+  }
+
+  /** Why any of the page's columns is left out. It is too early to tell until the server has named its own. */
+  get columnMistakes(): readonly string[] {
+    return this.#columns ? this.rows.shown.layout.mistakes : [];
   }
 }

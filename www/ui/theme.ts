@@ -47,7 +47,7 @@ export const theme = css`
     stroke-linejoin: round;
   }
   .ok, .live { --_tone: var(--_ok); }
-  .done, .loading { --_tone: var(--_muted); }
+  .done, .suspended, .unknown, .loading { --_tone: var(--_muted); }
   .waiting, .stale { --_tone: var(--_waiting); }
   .failing, .failed { --_tone: var(--_failing); }
 
@@ -63,6 +63,8 @@ export const theme = css`
     forced-color-adjust: none;
   }
   .mark.done { clip-path: inset(38% 8%); }
+  .mark.suspended { border: solid var(--_tone); border-width: 0 3.5px; background: none; clip-path: inset(6%); }
+  .mark.unknown { border: 1.5px dotted var(--_tone); border-radius: 50%; background: none; clip-path: none; }
   .mark.waiting { clip-path: polygon(50% 4%, 100% 94%, 0 94%); }
   .mark.failing {
     clip-path: polygon(18% 0, 50% 32%, 82% 0, 100% 18%, 68% 50%, 100% 82%, 82% 100%, 50% 68%, 18% 100%, 0 82%, 32% 50%, 0 18%);

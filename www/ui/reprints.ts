@@ -1,0 +1,55 @@
+import type { Entry } from "../lib/index.js";
+import { lookUp } from "./look-up.js";
+import type { Row } from "./row-index.js";
+import type { TableFeed } from "./table-feed.js";
+
+const FIRST_WAIT_MS = 2000;
+const MAX_WAIT_MS = 600_000;
+
+/**
+ * Asks the server to print a row again when one of its cells has expired. No event tells that a time which lay
+ * ahead has come, since the object has not changed.
+ */
+export class Reprints {
+  readonly #table: TableFeed;
+  /** How often this version of an object has been asked for, and when last. */
+  readonly #tries = new WeakMap<Entry, { count: number; at: number }>();
+  #busy = false;
+
+  constructor(table: TableFeed) {
+    this.#table = table;
+  }
+
+  /** Call with the rows on screen. One is asked for at a time. */
+  check(rows: readonly Row[]): void {
+    if (this.#busy || this.#table.status.state !== "live") return;
+    const due = rows.find(({ entry }) => this.#isDue(entry));
+    if (due) void this.#reprint(due);
+  }
+
+  #isDue(entry: Entry): boolean {
+    const { count = 0, at = entry.printedAt ?? 0 } = this.#tries.get(entry) ?? {};
+    const now = Date.now();
+    if (now < at + Math.min(FIRST_WAIT_MS * 2 ** count, MAX_WAIT_MS)) return false;
+    return this.#table.rows.shown.layout.fields.some(
+      (field) => (field.expiresAt?.(entry) ?? Infinity) <= now,
+    );
+  }
+
+  async #reprint({ key, entry }: Row): Promise<void> {
+    const { feed, rows } = this.#table;
+    if (!feed.query) return;
+    const tries = { count: (this.#tries.get(entry)?.count ?? 0) + 1, at: Date.now() };
+    this.#tries.set(entry, tries);
+    this.#busy = true;
+    // A failure leaves the cell as it is until the next try.
+    const printed = await lookUp(feed.query, entry).catch(() => undefined);
+    this.#busy = false;
+    const unchanged = rows.lag === undefined && rows.shown.byKey.get(key)?.entry === entry;
+    if (!unchanged || !printed || printed.cells.length !== entry.cells?.length) return;
+    const fresh = { ...entry, cells: printed.cells, printedAt: Date.now() };
+    const event = { ...fresh, type: "MODIFIED", initial: true, previous: undefined } as const;
+    this.#tries.set(event, tries);
+    rows.apply([event]);
+  }
+}
