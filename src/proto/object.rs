@@ -6,6 +6,8 @@ use super::shape::Shape;
 use super::sibling::{self, Sibling};
 use super::trimmed::{Field, Place, Trimmed};
 
+pub use super::trimmed::Object;
+
 const IDENTITY: [(&str, Field); 4] = [
     ("name", Field::Name),
     ("namespace", Field::Namespace),
@@ -22,44 +24,6 @@ pub struct Limits {
 impl Default for Limits {
     fn default() -> Self {
         Self { max_object_bytes: 16 << 20, max_depth: 1000 }
-    }
-}
-
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Object {
-    pub kind: String,
-    pub api_version: String,
-    pub namespace: String,
-    pub name: String,
-    pub uid: String,
-    pub resource_version: String,
-    /// The other members, compact and in ASCII, each after a comma. The four identity strings in
-    /// `metadata` are left empty, so that equal content has equal bytes at any version.
-    pub members: Vec<u8>,
-    /// A table row's cells as a JSON array; otherwise empty.
-    pub cells: Vec<u8>,
-}
-
-impl Object {
-    /// Appends the object as JSON, with its identity strings empty.
-    pub fn write_json(&self, out: &mut Vec<u8>) {
-        out.extend_from_slice(b"{\"apiVersion\":");
-        json::push_string(out, &self.api_version);
-        out.extend_from_slice(b",\"kind\":");
-        json::push_string(out, &self.kind);
-        json::simd::append(out, &self.members);
-        out.push(b'}');
-    }
-
-    pub(super) fn field(&mut self, field: Field) -> &mut String {
-        match field {
-            Field::Kind => &mut self.kind,
-            Field::ApiVersion => &mut self.api_version,
-            Field::Namespace => &mut self.namespace,
-            Field::Name => &mut self.name,
-            Field::Uid => &mut self.uid,
-            Field::ResourceVersion => &mut self.resource_version,
-        }
     }
 }
 

@@ -2,12 +2,18 @@
 
 use super::clock::Millis;
 
+/// How far the objects of a watch can be trusted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum State {
+    /// Nothing has arrived yet.
     Connecting,
+    /// The first list is arriving.
     Syncing,
+    /// The objects are what the cluster held at some moment within the last `stale_after`.
     Live,
+    /// The objects may be out of date. The watch goes on trying.
     Stale,
+    /// The watch has given up, since the same request would get the same refusal.
     Failed,
 }
 

@@ -6,8 +6,7 @@
 //! gives `None`, and the object is read in full.
 
 use super::json::{Error, Result, Scanner, simd};
-use super::object::Object;
-use super::trimmed::{Place, Span};
+use super::trimmed::{Object, Place, Span};
 
 /// Larger objects seldom have siblings, and are not worth a copy.
 pub const MAX_BYTES: usize = 64 << 10;

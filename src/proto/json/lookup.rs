@@ -1,6 +1,6 @@
 //! One field of a small document. Each call scans again, so these stay off the hot path.
 
-use super::Scanner;
+use super::scan::{MAX_DEPTH, Scanner};
 
 /// The value at `path`, where a repeated key counts last and an array stands for its first
 /// element. `None` too if `json` is not valid.
@@ -22,7 +22,7 @@ pub fn find_count(json: &[u8], path: &[&str]) -> Option<u64> {
 }
 
 fn member<'a>(json: &'a [u8], name: &str) -> Option<&'a [u8]> {
-    let mut scanner = Scanner::new(json, super::MAX_DEPTH + 8);
+    let mut scanner = Scanner::new(json, MAX_DEPTH + 8);
     if scanner.enter(b'[').is_ok() {
         scanner.next_element().ok()?;
     }

@@ -1,7 +1,11 @@
 //! A validating cursor over JSON text. It accepts what serde_json accepts.
 
-use super::{Error, Result, rare, simd};
+use super::error::{Error, Result};
+use super::{rare, simd};
 use std::borrow::Cow;
+
+/// The most nesting that a caller may allow. It bounds the scanner's own recursion.
+pub const MAX_DEPTH: usize = 10_000;
 
 pub struct Scanner<'a> {
     bytes: &'a [u8],
