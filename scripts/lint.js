@@ -14,6 +14,14 @@ async function cargo(args) {
 /** @param {string[]} args */
 const clippy = (args) => cargo(["clippy", "--quiet", "--workspace", ...args, "--", "-D", "warnings"]);
 
+/** @param {boolean} fix */
+async function format(fix) {
+  for (const folder of [".", "examples/rust", "scripts/tools/bindgen"]) {
+    const crates = folder === "." ? ["--all"] : ["--manifest-path", `${folder}/Cargo.toml`];
+    await cargo(["fmt", ...crates, ...(fix ? [] : ["--check"])]);
+  }
+}
+
 async function checkTypes() {
   // The sources import the generated bindings.
   await buildWasm();
@@ -36,8 +44,8 @@ await main(async (args) => {
   }
   if (both || args.includes("rust")) {
     steps.push(
-      ["rustfmt", () => cargo(["fmt", "--all", ...(fix ? [] : ["--check"])])],
-      ["clippy, native", () => clippy(["--all-targets"])],
+      ["rustfmt", () => format(fix)],
+      ["clippy, native", () => clippy(["--all-targets", "--no-default-features"])],
       ["clippy, wasm32", () => clippy(["--target", "wasm32-unknown-unknown", "--all-features"])],
     );
   }

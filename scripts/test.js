@@ -1,45 +1,24 @@
 // @ts-check
 // `npm test [-- SUITE|FILE...] [--slow] [flags of node --test]`
-import { mkdirSync, writeFileSync } from "node:fs";
 import { join, relative, resolve, sep } from "node:path";
 import { build } from "./lib/build.js";
 import { filesUnder } from "./lib/files.js";
 import { everyStep, main, root, run, ScriptError } from "./lib/process.js";
-import { CHROMIUM_FLAGS, ensureDrivers, findChromium, findFirefox } from "./tools/browsers.js";
-import { ensureRust, ensureWasmBindgen, ensureWasmPack } from "./tools/rust.js";
+import { ensureRust } from "./tools/rust.js";
+import { wasmPackTest } from "./tools/wasm-pack.js";
 
 /** @type {Record<string, () => Promise<void>>} */
 const RUST_SUITES = { rust: testNative, wasm: testWasm };
 
 async function testNative() {
   await ensureRust();
-  await run("cargo", ["test", "--workspace"], { stdio: "inherit" });
+  // The default feature runs only in a browser, so the suite "stream" tests it, with the rustdoc's examples.
+  await run("cargo", ["test", "--workspace", "--no-default-features", "--tests"], { stdio: "inherit" });
 }
 
 async function testWasm() {
-  await ensureRust();
-  await ensureWasmBindgen();
-  await ensureWasmPack();
-  await ensureDrivers();
-  // Written on each run, since it depends on where the browsers are and on who runs them.
-  const capabilities = join(root, "build/webdriver.json");
-  const args = [...CHROMIUM_FLAGS, ...(process.getuid?.() === 0 ? ["--no-sandbox"] : [])];
-  mkdirSync(join(root, "build"), { recursive: true });
-  writeFileSync(
-    capabilities,
-    JSON.stringify({
-      "goog:chromeOptions": { binary: findChromium(), args },
-      "moz:firefoxOptions": { binary: findFirefox() },
-    }),
-  );
-  const browsers = ["--headless", "--chrome", "--firefox", "--mode", "no-install"];
-  // These go to cargo, which wasm-pack runs twice. `cargo build` would use the dev profile, and `cargo test`
-  // would then compile everything again.
-  const forCargo = ["--test", "wasm", "--profile", "test"];
-  await run("wasm-pack", ["test", ...browsers, ...forCargo], {
-    stdio: "inherit",
-    env: { WASM_BINDGEN_TEST_TIMEOUT: "120", ...process.env, WASM_BINDGEN_TEST_WEBDRIVER_JSON: capabilities },
-  });
+  const { args, env } = await wasmPackTest("wasm", ["--chrome", "--firefox"], "test");
+  await run("wasm-pack", args, { stdio: "inherit", env });
 }
 
 /**

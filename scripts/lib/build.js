@@ -5,7 +5,6 @@ import { buildWasm } from "./wasm.js";
 
 /** Takes a checkout in any state to a current dist/, doing only the steps whose inputs changed. */
 export async function build() {
-  await installDependencies();
-  await buildWasm();
+  await Promise.all([installDependencies(), buildWasm()]);
   await buildPackage();
 }

@@ -54,52 +54,66 @@ export function output(command, args) {
  */
 export function run(command, args, options = {}) {
   return new Promise((resolve, reject) => {
+    let log = "";
     const fail = (/** @type {string} */ why) =>
-      reject(new ScriptError(`\`${[command, ...args].join(" ")}\` ${why}`));
-    spawn(command, args, { cwd: root, stdio: ["ignore", 2, 2], ...options })
+      reject(new ScriptError(`\`${[command, ...args].join(" ")}\` ${why}${log && `:\n${log.trimEnd()}`}`));
+    const child = spawn(command, args, { cwd: root, stdio: ["ignore", 2, 2], ...options })
       .on("error", (error) => fail(`did not start: ${error.message}`))
-      .on("exit", (code, signal) =>
+      .on("close", (code, signal) =>
         code === 0 ? resolve() : fail(`ended with ${signal ?? `code ${code}`}`),
       );
+    for (const stream of [child.stdout, child.stderr]) {
+      stream?.setEncoding("utf8").on("data", (text) => {
+        log += text;
+      });
+    }
   });
 }
 
 /**
- * Runs npm: the one that started this script if there is one, which needs no shell on Windows.
+ * As `run`, but prints nothing. If the command fails, the error holds all that it printed.
+ * @type {typeof run}
+ */
+export const runQuietly = (command, args, options) =>
+  run(command, args, { ...options, stdio: ["ignore", "pipe", "pipe"] });
+
+/**
+ * Runs npm quietly: the one that started this script if there is one, which needs no shell on Windows.
  * @param {string[]} args
  */
 export function npm(args) {
   const script = process.env.npm_execpath;
-  return script?.endsWith("npm-cli.js") ? run(process.execPath, [script, ...args]) : run("npm", args);
+  return script?.endsWith("npm-cli.js")
+    ? runQuietly(process.execPath, [script, ...args])
+    : runQuietly("npm", args);
 }
 
 /**
- * Announces a piece of work and, if it took long, its time.
+ * Announces a piece of work, in one line.
  * @template T
  * @param {string} title
- * @param {() => T | Promise<T>} work
+ * @param {() => Promise<T>} work
  */
-export async function step(title, work) {
+export function step(title, work) {
   console.error(`==> ${title}`);
-  const start = Date.now();
-  const result = await work();
-  const seconds = Math.round((Date.now() - start) / 1000);
-  if (seconds >= 5) console.error(`    ${title}: ${seconds} s`);
-  return result;
+  return work();
 }
 
 /**
- * Runs every step even if some fail, so that one run shows every failure.
+ * Runs every step even if some fail, so that one run shows every failure. Long steps give their time.
  * @param {[title: string, work: () => Promise<unknown>][]} steps
  */
 export async function everyStep(steps) {
   /** @type {string[]} */
   const failed = [];
   for (const [title, work] of steps) {
+    const start = Date.now();
     await step(title, work).catch((error) => {
       console.error(error instanceof ScriptError ? error.message : error);
       failed.push(title);
     });
+    const seconds = Math.round((Date.now() - start) / 1000);
+    if (seconds >= 5) console.error(`    ${title}: ${seconds} s`);
   }
   if (failed.length > 0) throw new ScriptError(`failed: ${failed.join(", ")}`);
 }

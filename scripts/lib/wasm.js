@@ -1,20 +1,30 @@
 // @ts-check
 import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
-import { ensureRust, ensureWasmBindgen, ensureWasmOpt } from "../tools/rust.js";
+import { findBindgen } from "../tools/bindgen.js";
+import { ensureRust, ensureWasmOpt } from "../tools/rust.js";
 import { linkedCrates, notices } from "./notices.js";
-import { root, run } from "./process.js";
+import { root, runQuietly } from "./process.js";
 import { unlessFresh } from "./stamp.js";
 
 const TARGET = "wasm32-unknown-unknown";
 /** Adds a function that replaces the instance, which is the only cure for a trap. */
 const RESET = "--experimental-reset-state-function";
 const MODULES = [
-  { name: "core", crate: "kubetide", sources: ["src"], cargo: ["--features", "bindings"], bindgen: [RESET] },
+  {
+    name: "core",
+    crate: "kubetide",
+    sources: ["src"],
+    // Its manifest names no cdylib, or every program that depends on it would link one too.
+    verb: ["rustc", "--crate-type", "cdylib"],
+    cargo: ["--no-default-features", "--features", "bindings"],
+    bindgen: [RESET],
+  },
   {
     name: "server",
     crate: "kubetide-server",
     sources: ["server/src", "server/Cargo.toml"],
+    verb: ["build"],
     cargo: [],
     bindgen: [],
   },
@@ -32,29 +42,36 @@ const FEATURES = [
 
 /** Compiles each crate to build/NAME: the wasm, its bindings, and inline.js with the wasm as base64. */
 export async function buildWasm() {
-  for (const module of MODULES) {
+  /** @type {Promise<void> | undefined} */
+  let rust;
+  /** @type {Promise<string> | undefined} */
+  let bindgen;
+  const tools = {
+    rust: () => (rust ??= ensureRust().then(ensureWasmOpt)),
+    bindgen: () => (bindgen ??= findBindgen()),
+  };
+  const builds = MODULES.map((module) => {
     const { name, crate, sources } = module;
-    const inputs = [
-      ...sources,
+    const configuration = [
       "Cargo.toml",
       "Cargo.lock",
       ".cargo",
       "scripts/lib/wasm.js",
       "scripts/lib/notices.js",
     ];
-    const job = { name, title: `Compiling ${crate} to wasm`, inputs, outputs: [`build/${name}`] };
-    await unlessFresh(job, () => compile(module, join(root, "build", name)));
-  }
+    const [inputs, outputs] = [[...sources, ...configuration], [`build/${name}`]];
+    const job = { name, title: `Compiling ${crate} to wasm`, inputs, outputs, prepare: tools.rust };
+    return unlessFresh(job, () => compile(module, join(root, "build", name), tools.bindgen));
+  });
+  await Promise.all(builds);
 }
 
 /**
  * @param {(typeof MODULES)[number]} module
  * @param {string} folder
+ * @param {() => Promise<string>} findCommand Gives the command that writes the bindings.
  */
-async function compile({ crate, cargo, bindgen }, folder) {
-  await ensureRust();
-  await ensureWasmBindgen();
-  await ensureWasmOpt();
+async function compile({ crate, verb, cargo, bindgen }, folder, findCommand) {
   const stem = crate.replaceAll("-", "_");
   const compiled = resolve(root, process.env.CARGO_TARGET_DIR ?? "target", TARGET, "release", `${stem}.wasm`);
   const wasm = join(folder, `${stem}_bg.wasm`);
@@ -65,26 +82,40 @@ async function compile({ crate, cargo, bindgen }, folder) {
   const config = `target.${TARGET}.rustflags=${JSON.stringify(flags)}`;
   // RUSTFLAGS would replace the flags of .cargo/config.toml, and so turn SIMD off.
   const env = { ...process.env, RUSTFLAGS: undefined };
-  await run(
-    "cargo",
-    ["build", "--release", "--lib", "--package", crate, "--target", TARGET, "--config", config, ...cargo],
-    { env },
-  );
+  const build = [
+    ...verb,
+    "--release",
+    "--lib",
+    "--package",
+    crate,
+    ...cargo,
+    "--target",
+    TARGET,
+    "--config",
+    config,
+  ];
+  const [command] = await Promise.all([findCommand(), runQuietly("cargo", build, { env })]);
   rmSync(folder, { recursive: true, force: true });
   // With no default path the bindings hold no `import.meta.url`, which bundlers mishandle.
-  await run("wasm-bindgen", [
-    "--target",
-    "web",
+  await runQuietly(command, [
+    "--target=web",
     "--omit-default-module-path",
     ...bindgen,
-    "--out-dir",
-    folder,
+    `--out-dir=${folder}`,
     compiled,
   ]);
   const features = FEATURES.map((feature) => `--enable-${feature}`);
   // An engine optimises a whole function at a time, so a hot loop inlined into a large one stays slow for longer.
   const passes = ["-Os", "--one-caller-inline-max-function-size", "60"];
-  await run("wasm-opt", [...passes, "--strip-debug", "--strip-producers", ...features, wasm, "-o", wasm]);
+  await runQuietly("wasm-opt", [
+    ...passes,
+    "--strip-debug",
+    "--strip-producers",
+    ...features,
+    wasm,
+    "-o",
+    wasm,
+  ]);
 
   writeFileSync(join(folder, "notices.json"), JSON.stringify(notices(crates)));
   writeFileSync(join(folder, "inline.js"), `export default "${readFileSync(wasm, "base64")}";\n`);

@@ -2,7 +2,7 @@
 // Tools that the machine lacks go to the user's cache folder, so that a second clone does not pay again.
 import { homedir } from "node:os";
 import { delimiter, join } from "node:path";
-import { root, run, step, which } from "../lib/process.js";
+import { root, runQuietly, step, which } from "../lib/process.js";
 
 const cache =
   process.env.KUBETIDE_CACHE ?? join(process.env.XDG_CACHE_HOME || join(homedir(), ".cache"), "kubetide");
@@ -29,7 +29,9 @@ export async function installEnvironment(file, prefix) {
   const [manager, ...verb] = micromamba ? [micromamba, "create", "--yes"] : [conda, "env", "create", "--yes"];
   if (!manager) return false;
   const args = [...verb, "--quiet", "--prefix", prefix, "--file", join(root, "scripts/tools", file)];
-  return attempt(`Installing the tools of scripts/tools/${file} in ${prefix}`, () => run(manager, args));
+  return attempt(`Installing the tools of scripts/tools/${file} in ${prefix}`, () =>
+    runQuietly(manager, args),
+  );
 }
 
 /**

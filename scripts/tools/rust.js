@@ -1,8 +1,8 @@
 // @ts-check
 // Each `ensure` function leaves its tool on PATH, or throws with what to install.
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { npm, output, root, run, ScriptError, which } from "../lib/process.js";
+import { npm, output, runQuietly, ScriptError, step, which } from "../lib/process.js";
 import { addToPath, attempt, cached, installEnvironment, versionOf } from "./cache.js";
 
 const TARGET = "wasm32-unknown-unknown";
@@ -35,7 +35,7 @@ export async function ensureRust() {
     const current = versionOf(output("rustc", ["--version"])) >= versionOf(OLDEST_RUST);
     const args = current ? ["target", "add", TARGET] : ["toolchain", "install", RUST, "--target", TARGET];
     // rustup waits for ever where it cannot reach its server.
-    await attempt(`Installing ${TARGET} with rustup`, () => run("rustup", args, { timeout: 240_000 }));
+    await attempt(`Installing ${TARGET} with rustup`, () => runQuietly("rustup", args, { timeout: 240_000 }));
     if (!current) process.env.RUSTUP_TOOLCHAIN = RUST;
     if (rustWorks()) return;
   }
@@ -45,18 +45,11 @@ export async function ensureRust() {
   );
 }
 
-/** wasm-bindgen and its test runner, at exactly the version of the crate. */
-export async function ensureWasmBindgen() {
-  const lock = readFileSync(join(root, "Cargo.lock"), "utf8");
-  const version = /name = "wasm-bindgen"\s+version = "(.*)"/.exec(lock)?.[1] ?? "";
-  const works = () => output("wasm-bindgen", ["--version"]).split(" ")[1] === version;
-  await installedOrCargo("wasm-bindgen-cli", version, cached(`wasm-bindgen-${version}`), works);
-}
-
 export async function ensureWasmPack() {
   const works = () => which("wasm-pack") !== undefined;
-  if (!(await installedOrConda(works)))
-    await installedOrCargo("wasm-pack", "0.13.1", cached("wasm-pack"), works);
+  if (await installedOrConda(works)) return;
+  addToPath(cached("wasm-pack", "bin"));
+  if (!works()) await cargoInstall("wasm-pack", ["wasm-pack@0.13.1"], cached("wasm-pack"));
 }
 
 export async function ensureWasmOpt() {
@@ -72,20 +65,14 @@ export async function ensureWasmOpt() {
 }
 
 /**
- * @param {string} crate
- * @param {string} version
+ * Compiles a tool into `prefix`/bin.
+ * @param {string} name
+ * @param {string[]} what The arguments that tell `cargo install` what to compile.
  * @param {string} prefix
- * @param {() => boolean} works
  */
-async function installedOrCargo(crate, version, prefix, works) {
-  if (works()) return;
-  addToPath(join(prefix, "bin"));
-  if (works()) return;
+export function cargoInstall(name, what, prefix) {
   // Unoptimised and without debug information, it compiles several times sooner and runs fast enough.
-  const args = ["install", crate, "--version", version, "--debug", "--root", prefix];
+  const args = ["install", ...what, "--debug", "--root", prefix];
   const env = { ...process.env, CARGO_PROFILE_DEV_DEBUG: "false", CARGO_INCREMENTAL: "0" };
-  await attempt(`Compiling ${crate} into ${prefix}, once; this takes minutes`, () =>
-    run("cargo", args, { env }),
-  );
-  if (!works()) throw new ScriptError(`${crate} ${version} is missing. Install it and put it on PATH.`);
+  return step(`Compiling ${name} into ${prefix}, once`, () => runQuietly("cargo", args, { env }));
 }

@@ -1,6 +1,8 @@
-//! The loop that feeds a watcher from a transport.
+//! The loop that feeds a watcher from a transport, and the Rust API that runs it over `fetch`.
 
 mod driver;
+#[cfg(feature = "stream")]
+pub(crate) mod stream;
 mod transport;
 
 pub use driver::Driver;

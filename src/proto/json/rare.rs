@@ -3,8 +3,8 @@
 //! Asking it for a `String` or an `f64` would link in the formatting of its "invalid type" errors,
 //! a fifth of the download. A visitor that takes every type has no such errors.
 
-use super::{Error, Result};
-use serde::de::{Deserializer, MapAccess, SeqAccess, Visitor};
+use super::error::{Error, Result};
+use serde_core::de::{Deserializer, MapAccess, SeqAccess, Visitor};
 use std::fmt;
 
 /// Validates one string or number. A number gives an empty text.

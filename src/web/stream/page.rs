@@ -1,0 +1,70 @@
+//! The clock of the page or Worker, and what has happened to it since the last look.
+
+use crate::proto::{Clock, Millis};
+use js_sys::{Date, Reflect};
+use std::cell::RefCell;
+use wasm_bindgen::prelude::*;
+
+/// The longest time between two looks. Timers stand still during sleep, so only a short one notices it.
+pub const LOOK_INTERVAL: Millis = 1000;
+/// A look that is this late means sleep.
+const SLEEP: f64 = 5000.0;
+
+#[wasm_bindgen]
+extern "C" {
+    #[wasm_bindgen(js_namespace = performance, js_name = now)]
+    fn monotonic_time() -> f64;
+}
+
+thread_local! {
+    static CLOCK: RefCell<Clock> = RefCell::default();
+}
+
+pub fn now() -> Millis {
+    CLOCK.with_borrow_mut(|clock| clock.read(Date::now() as i64, monotonic_time() as i64))
+}
+
+pub enum PageEvent {
+    /// Every connection is suspect.
+    Slept,
+    NetworkChanged,
+    Shown,
+}
+
+pub struct Page {
+    pub is_hidden: bool,
+    is_online: bool,
+    wall: f64,
+    monotonic: f64,
+}
+
+impl Page {
+    pub fn look() -> Self {
+        Self {
+            is_hidden: flag("document", "hidden"),
+            is_online: flag("navigator", "onLine"),
+            wall: Date::now(),
+            monotonic: monotonic_time(),
+        }
+    }
+
+    pub fn look_again(&mut self) -> Option<PageEvent> {
+        let before = std::mem::replace(self, Self::look());
+        // A hidden tab's timers are late anyway, so there only a monotonic clock that stood still counts.
+        let expected =
+            if before.is_hidden { self.monotonic - before.monotonic } else { LOOK_INTERVAL as f64 };
+        if self.wall - before.wall - expected > SLEEP {
+            Some(PageEvent::Slept)
+        } else if self.is_online != before.is_online {
+            Some(PageEvent::NetworkChanged)
+        } else {
+            (before.is_hidden && !self.is_hidden).then_some(PageEvent::Shown)
+        }
+    }
+}
+
+/// A Worker has no `document`.
+fn flag(global: &str, property: &str) -> bool {
+    let object = Reflect::get(&js_sys::global(), &global.into()).unwrap_or_default();
+    object.is_object() && Reflect::get(&object, &property.into()).is_ok_and(|value| value.is_truthy())
+}
