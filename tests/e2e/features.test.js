@@ -7,10 +7,12 @@ import { liveness } from "./features/liveness.js";
 import { namespaces } from "./features/namespaces.js";
 import { options } from "./features/options.js";
 import { pageLife } from "./features/page-life.js";
+import { persist } from "./features/persist.js";
 import { resume } from "./features/resume.js";
 import { scope } from "./features/scope.js";
 import { sharing } from "./features/sharing.js";
 import { tabs } from "./features/tabs.js";
+import { writes } from "./features/writes.js";
 import { sharedWorld } from "./support/world.js";
 
 describe("against a real API server", () => {
@@ -23,6 +25,8 @@ describe("against a real API server", () => {
   describe("several namespaces", together, () => namespaces(world));
   describe("sharing", together, () => sharing(world));
   describe("a reload and a Worker", together, () => resume(world));
+  describe("persist", together, () => persist(world));
+  describe("writes and polls", together, () => writes(world));
   describe("discovery", together, () => discovery(world));
   describe("page life", () => pageLife(world));
   describe("past six connections", { concurrency: 2 }, () => tabs(world));

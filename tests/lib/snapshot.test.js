@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
+import { importSource } from "../support/source.js";
 import { hear, hearStates, names, pod, soon, wire } from "./wire.js";
 
 const spec = { containers: [{ name: "web", image: "web:1", args: ["--greeting", "héllo 🌊"] }] };
@@ -146,4 +147,62 @@ test("a table's snapshot resumes with no list if the columns are the same", asyn
   cluster.watch("pods", { as: "table", from: original.snapshot() });
   (await next()).json(table("Age", ["a"]));
   assert.equal((await next()).param("resourceVersion"), "10");
+});
+
+/** A snapshot with a right checksum, whose content has been through `change`. */
+function tampered(bytes, change) {
+  const stored = JSON.parse(Buffer.from(bytes.subarray(16)));
+  const body = Buffer.from(JSON.stringify(change(stored) ?? stored));
+  const result = Buffer.concat([bytes.subarray(0, 16), body]);
+  result.writeInt32LE(
+    body.reduce((hash, byte) => Math.imul(hash ^ byte, 0x01000193), 0x811c9dc5),
+    12,
+  );
+  return result;
+}
+
+test("a snapshot with a right checksum is ignored if any value in it has a wrong type", async (t) => {
+  const good = await snapshotOf(t, { namespace: "ns" });
+  const pathsOf = (value) =>
+    typeof value === "object" && value
+      ? Object.entries(value).flatMap(([key, part]) => [
+          [key],
+          ...pathsOf(part).map((rest) => [key, ...rest]),
+        ])
+      : [];
+  const replace = (path, value) => (stored) => {
+    path.slice(0, -1).reduce((part, key) => part[key], stored)[path.at(-1)] = value;
+  };
+  const changes = [
+    ...pathsOf(JSON.parse(Buffer.from(good.subarray(16)))).flatMap((path) => [
+      replace(path, true),
+      replace(path, { a: 1 }),
+    ]),
+    () => [],
+    replace(["scopes"], []),
+    replace(["scopes", 0, "namespace"], "other"),
+    replace(["scopes", 0, "columns"], [7]),
+    replace(["scopes", 0, "entries", 0, 0], "other"),
+    replace(["scopes", 0, "entries", 0, 4], 99),
+    replace(["scopes", 0, "entries", 0, 6], ["{", 1]),
+    replace(["scopes", 0, "entries", 0], ["ns", "a", "u", "1", null, "[]"]),
+  ];
+  const { cluster, logs } = wire(t);
+  assert.equal(cluster.watch("pods", { namespace: "ns", from: tampered(good, () => {}) }).size, 3);
+  for (const change of changes) {
+    const watch = cluster.watch("pods", { namespace: "ns", from: tampered(good, change) });
+    assert.equal(watch.size, 0);
+    assert.match(logs.pop().message, /ignored the snapshot in `from`: its .* is not as kubetide writes it/);
+    watch.stop();
+  }
+});
+
+test("a snapshot past 512 MB is refused with the cure", async () => {
+  const { writeSnapshot, CacheEntry } = await importSource("tests/lib/snapshot-parts.ts");
+  const entry = new CacheEntry("ns", "a", "uid", "1", { text: "x".repeat(1 << 20), columns: "[]" });
+  const saved = { namespace: "", resourceVersion: "1", entries: Array(513).fill(entry) };
+  assert.throws(() => writeSnapshot("query", [saved]), {
+    name: "RangeError",
+    message: /larger than 512 MB.*`select`/,
+  });
 });
