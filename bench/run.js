@@ -7,16 +7,17 @@ import { buildPage, runInPage } from "./browser.js";
 import { changes, pairs, relist, scaling, steady, sync, widget } from "./cases/browser.js";
 import { link } from "./cases/link.js";
 import { node } from "./cases/node.js";
+import { reload } from "./cases/reload.js";
 import { size } from "./cases/size.js";
 import { tabs } from "./cases/tabs.js";
 import { markdown } from "./report.js";
 import { startServer } from "./server.js";
 
-const CASES = { link, sync, pairs, changes, node, relist, steady, widget, scaling, size, tabs };
+const CASES = { link, reload, sync, pairs, changes, node, relist, steady, widget, scaling, size, tabs };
 const USAGE = `usage: npm run bench -- [case...] [--rounds N] [--pods N] [--no-peers]
   cases       ${Object.keys(CASES).join(", ")}
   --rounds    how often each contender runs (default 3)
-  --pods      the size of the fleet, a multiple of 1000 (default 50000; link takes a fifth)
+  --pods      the size of the fleet, a multiple of 1000 (default 50000; link and reload take a fifth)
   --no-peers  runs kubetide alone and prints its raw figures, for tuning`;
 
 function readArguments() {

@@ -27,7 +27,7 @@ const FORMS = {
 const WRITERS = 8;
 
 /** Writes the fleet as a controller and a kubelet would, and gives the pods as the server holds them. */
-async function populate(plane, fleet) {
+export async function populate(plane, fleet) {
   for (const name of new Set(fleet.pods.map((pod) => pod.namespace))) {
     await plane.request("POST", "/api/v1/namespaces", { metadata: { name } });
   }

@@ -9,6 +9,7 @@ mod core;
 mod host;
 mod interface;
 mod rules;
+mod values;
 
 /// Smaller and faster than the standard allocator.
 #[global_allocator]

@@ -58,6 +58,42 @@ test("every spelling of a path selects and reads the same values", async (t) => 
   }
 });
 
+test("valuesAt gives the same from an object's text as from the parsed object, on seeded objects", async (t) => {
+  let seed = 3;
+  const below = (bound) => {
+    seed = (seed * 48271) % 2147483647;
+    return seed % bound;
+  };
+  const KEYS = ["a", "b", 'é"\\🌊', "metadata"];
+  const value = (depth) =>
+    [
+      () => [null, 0, false, "", -1.5, '}]"é'][below(6)],
+      () => Array.from({ length: below(3) }, () => value(depth - 1)),
+      ...Array(3).fill(() =>
+        Object.fromEntries(KEYS.filter(() => below(4)).map((key) => [key, value(depth - 1)])),
+      ),
+    ][depth > 0 ? below(5) : 0]();
+  const objects = Array.from({ length: 60 }, (_, i) =>
+    pod(`p${100 + i}`, 1, { a: value(4), pad: "x".repeat([9, 900, 70_000][i % 3]), b: value(4) }),
+  );
+  const entries = (await wire(t).live(objects)).watch.entries();
+  let found = 0;
+  for (let round = 0; round < 40; round++) {
+    const path = round
+      ? Array.from({ length: 1 + below(4) }, (_, i) => KEYS[below(i ? 4 : 2)])
+      : ["metadata"];
+    for (const [index, entry] of entries.entries()) {
+      const expected = path.reduce(
+        (parts, key) => parts.flatMap((part) => [part[key]].flat(9)).filter((part) => part != null),
+        [objects[index]],
+      );
+      found += expected.length;
+      assert.deepEqual(valuesAt(entry, path), expected, `${entry.name} ${path}`);
+    }
+  }
+  assert.ok(found > 500, `only ${found} values`);
+});
+
 test("a kubectl path keeps what it names, and valuesAt reads events and posted copies too", async (t) => {
   const { watch } = await wire(t).live([POD], { select: ["spec.containers[*].image", ".status.phase"] });
   assert.deepEqual(watch.list(), [

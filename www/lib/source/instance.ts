@@ -31,6 +31,24 @@ export function compareVersions(a: string, b: string): number | undefined {
   return isLoaded && a && b ? core.compareVersions(a, b) : undefined;
 }
 
+let searched: { encoder: TextEncoder; bytes: Uint8Array } | undefined;
+
+/**
+ * Follows `names` into an object's JSON for as long as they run through objects, and parses only what is there.
+ * Gives nothing if the wasm has not loaded, or for a text past 64 KiB, since wasm memory never shrinks.
+ */
+export function narrowTo(
+  json: string,
+  names: readonly string[],
+): [followed: number, value: unknown] | undefined {
+  if (!isLoaded) return undefined;
+  searched ??= { encoder: new TextEncoder(), bytes: new Uint8Array(64 << 10) };
+  const { read, written } = searched.encoder.encodeInto(json, searched.bytes);
+  const part =
+    read === json.length && core.narrowTo(searched.bytes.subarray(0, written), JSON.stringify(names));
+  return part ? JSON.parse(part) : undefined;
+}
+
 /** The wait that a core would choose after `failures` in a row. The wasm must have loaded. */
 export function retryDelay(
   { initialMs, maxMs }: { initialMs: number; maxMs: number },

@@ -38,7 +38,7 @@ export class CacheEntry implements Entry {
   static readonly #objectField: PropertyDescriptor = {
     enumerable: true,
     get(this: CacheEntry) {
-      this.#object ??= this.#build();
+      this.#object ??= CacheEntry.build(this);
       return this.#object;
     },
   };
@@ -78,9 +78,24 @@ export class CacheEntry implements Entry {
     };
   }
 
-  /** The object, which is not kept if it had to be built. */
-  static peek(entry: CacheEntry): KubeObject {
-    return entry.#object ?? entry.#build();
+  static isBuilt(entry: CacheEntry): boolean {
+    return entry.#object !== undefined;
+  }
+
+  /** The object's JSON. Its identity strings are empty, so that each is held once. */
+  static text(entry: CacheEntry): string {
+    return entry.#template === undefined ? entry.#text : expand(entry.#template, entry.#text);
+  }
+
+  /** Parses the object, and does not keep it. */
+  static build(entry: CacheEntry, text = CacheEntry.text(entry)): KubeObject {
+    const object: KubeObject = JSON.parse(text);
+    const { metadata } = object;
+    metadata.name = entry.name;
+    if (entry.namespace) metadata.namespace = entry.namespace;
+    if (entry.uid) metadata.uid = entry.uid;
+    if (entry.resourceVersion) metadata.resourceVersion = entry.resourceVersion;
+    return object;
   }
 
   static printedFor(entry: CacheEntry, columns: string): boolean {
@@ -94,21 +109,6 @@ export class CacheEntry implements Entry {
     if (a.uid !== b.uid || a.#columns !== b.#columns || !(sameVersion || ignoreVersion)) return false;
     if (!(sameVersion && a.resourceVersion) && JSON.stringify(a.cells) !== JSON.stringify(b.cells))
       return false;
-    return (a.#template === b.#template && a.#text === b.#text) || a.#json() === b.#json();
-  }
-
-  #json(): string {
-    return this.#template === undefined ? this.#text : expand(this.#template, this.#text);
-  }
-
-  /** The identity strings are left out of the text, so that each is held once. */
-  #build(): KubeObject {
-    const object: KubeObject = JSON.parse(this.#json());
-    const { metadata } = object;
-    metadata.name = this.name;
-    if (this.namespace) metadata.namespace = this.namespace;
-    if (this.uid) metadata.uid = this.uid;
-    if (this.resourceVersion) metadata.resourceVersion = this.resourceVersion;
-    return object;
+    return (a.#template === b.#template && a.#text === b.#text) || CacheEntry.text(a) === CacheEntry.text(b);
   }
 }

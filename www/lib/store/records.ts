@@ -90,7 +90,7 @@ export function readEntries(
     });
   });
   // Throws if the last one does not unpack.
-  entries.slice(-1).forEach(CacheEntry.peek);
+  for (const entry of entries.slice(-1)) CacheEntry.build(entry);
   return entries;
 }
 
