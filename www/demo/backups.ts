@@ -1,6 +1,7 @@
 // The demo's custom resource, and the operator that works on it.
 import { randomUUID } from "node:crypto";
-import { ago, between, DAY, HOUR, pick, type Subject, suffix, type World } from "./world.js";
+import { nameSuffix, type Subject } from "../testing/objects.js";
+import { ago, between, DAY, HOUR, pick, type World } from "./world.js";
 
 const NAMESPACES = ["default", "shop", "payments", "analytics"];
 const KEPT = 8;
@@ -58,7 +59,7 @@ export async function runBackups(world: World): Promise<void> {
 
 function backup(namespace: string, age: number): Subject & { spec: object } {
   const metadata = {
-    name: `database-${suffix(5)}`,
+    name: `database-${nameSuffix(5)}`,
     namespace,
     uid: randomUUID(),
     creationTimestamp: ago(age),

@@ -1,18 +1,24 @@
 // The demo cluster: the in-memory server, with actors that keep it changing.
+import { runControllers } from "../testing/controllers/index.js";
 import { startEngine } from "../testing/engine.js";
+import { withLogs } from "../testing/logs/route.js";
+import { install, keepReleasing } from "./apps.js";
 import { runBackups } from "./backups.js";
-import { Deployment } from "./deployment.js";
+import { runClaims } from "./claims.js";
 import { addFixtures, editFixtures } from "./fixtures.js";
+import { demoHost } from "./host.js";
 import { type Handlers, serve } from "./http.js";
+import { openLog } from "./logs.js";
+import { Metrics } from "./metrics.js";
 import { Nodes } from "./nodes.js";
 import { DEFAULT_PODS, MOST_PODS, planApps } from "./plan.js";
-import { pick, World } from "./world.js";
+import { World } from "./world.js";
 
 /** A pod's replacement is six changes, so this makes 1,000 changes a second at 50,000 pods. */
 const SECONDS_TO_REPLACE_ALL = 300;
 const FEWEST_REPLACEMENTS_A_SECOND = 0.5;
 
-/** Resolves once the cluster holds `pods` pods. Rollouts add a few on top while they last. */
+/** Resolves once the cluster holds `pods` pods. Rollouts add a few on top, and the failed one keeps two. */
 export async function startDemo({
   pods = DEFAULT_PODS,
 }: {
@@ -26,35 +32,24 @@ export async function startDemo({
   const world = new World(engine, Math.max(400, pods / 10));
   const apps = planApps(pods);
   const nodes = new Nodes(world, pods);
+  const metrics = new Metrics(world, nodes, pods);
+  runControllers(engine, demoHost(world, nodes, metrics));
   addFixtures(world, apps);
-  const deployments: Deployment[] = [];
-  for (const app of apps) {
-    deployments.push(new Deployment(world, nodes, app));
-    // Signals are handled between tasks, and a large cluster takes seconds.
-    await new Promise(setImmediate);
-  }
+  for (const app of apps) await install(world, app);
 
   void nodes.run();
+  void nodes.failAtTimes();
   void editFixtures(world, apps);
   void runBackups(world);
-  void keepRolling(world, deployments, Math.max(FEWEST_REPLACEMENTS_A_SECOND, pods / SECONDS_TO_REPLACE_ALL));
+  void runClaims(world);
+  void keepReleasing(world, apps, Math.max(FEWEST_REPLACEMENTS_A_SECOND, pods / SECONDS_TO_REPLACE_ALL));
 
-  const handlers = serve(engine);
-  return {
-    ...handlers,
+  const answer = withLogs(engine, openLog);
+  return serve({
+    request: (request) => metrics.prepare(request).then(() => answer(request)),
     close() {
       world.stop();
-      handlers.close();
+      engine.close();
     },
-  };
-}
-
-/** Starts rollouts, so that on average `rate` pods a second are replaced. */
-async function keepRolling(world: World, deployments: Deployment[], rate: number): Promise<void> {
-  const healthy = deployments.filter(({ app }) => !app.trouble && app.replicas > 0);
-  // The first to roll is in the namespace that people look at first.
-  for (let next = healthy[0]; next; next = pick(healthy)) {
-    if (!next.isRolling) void next.roll();
-    await world.pause(next.app.replicas / rate);
-  }
+  });
 }

@@ -1,207 +1,282 @@
 // One pod of the demo, as a scheduler and a kubelet would take it through its life.
 import { randomUUID } from "node:crypto";
-import type { Node, Nodes } from "./nodes.js";
-import type { App } from "./plan.js";
-import { ago, between, type Subject, suffix, type World } from "./world.js";
-
-/** A version of an application: one ReplicaSet. */
-export interface Revision {
-  app: App;
-  number: number;
-  name: string;
-  uid: string;
-  hash: string;
-  image: string;
-  created: string;
-}
+import type { PodOwner, RunningPod } from "../testing/controllers/host.js";
+import { containerStatus, podStatus } from "../testing/controllers/pod-status.js";
+import { type ContainerState, type Pod, type Termination, timestamp } from "../testing/objects.js";
+import type { Node, Nodes, Resident } from "./nodes.js";
+import { crashOf, GPU, isFiller } from "./plan.js";
+import { ago, between, type World } from "./world.js";
 
 type Stage = "unscheduled" | "creating" | "starting" | "ready" | "crashed" | "backing-off";
 
-export function podTemplate({ app, image }: Revision, extraLabels: object = {}) {
-  const gpu = app.trouble === "unschedulable" ? { "example.com/gpu": "4" } : {};
-  const container = {
-    name: app.name,
-    image,
-    ports: [{ name: "http", containerPort: 8080, protocol: "TCP" }],
-    envFrom: [{ configMapRef: { name: `${app.name}-config` } }],
-    resources: { requests: { cpu: "100m", memory: "128Mi" }, limits: { memory: "512Mi", ...gpu } },
-    readinessProbe: { httpGet: { path: "/ready", port: "http" }, periodSeconds: 5 },
-  };
-  return {
-    metadata: { labels: { app: app.name, ...extraLabels } },
-    spec: { containers: [container], restartPolicy: "Always", serviceAccountName: "default" },
-  };
+export interface PodServices {
+  world: World;
+  nodes: Nodes;
+  /** Told when a pod is gone. */
+  forget(pod: DemoPod): void;
 }
 
-export class Pod {
-  readonly revision: Revision;
-  readonly #world: World;
-  readonly #name: string;
+export class DemoPod implements RunningPod, Resident {
+  readonly name: string;
+  readonly #services: PodServices;
+  readonly #owner: PodOwner;
   readonly #uid = randomUUID();
   readonly #created: string;
   #stage: Stage = "unscheduled";
-  #since: string;
   #node: Node | undefined;
   #address: string | undefined;
+  #readinessSince: string;
+  /** These three are about the first container. Any other just runs. */
+  #startedAt: string;
   #restarts = 0;
-  #lastCrash: string | undefined;
+  #lastExit: Termination | undefined;
   #deleted: string | undefined;
+  #isGone = false;
 
-  constructor(world: World, revision: Revision, name: string, created = ago(0)) {
-    this.#world = world;
-    this.revision = revision;
-    this.#name = name;
-    this.#created = created;
-    this.#since = created;
-  }
-
-  /** A name that none of `others` has. */
-  static nameAmong(revision: Revision, others: Iterable<Pod>): string {
-    const name = `${revision.name}-${suffix(5)}`;
-    return [...others].some((pod) => pod.#name === name) ? Pod.nameAmong(revision, others) : name;
+  /** A pod made in the past starts as it would be by now. */
+  constructor(services: PodServices, owner: PodOwner, name: string) {
+    this.#services = services;
+    this.#owner = owner;
+    this.name = name;
+    const { world } = services;
+    this.#created = timestamp(world.now() + (world.isInThePast ? between(0, 90_000) : 0));
+    this.#startedAt = this.#created;
+    this.#readinessSince = this.#created;
+    if (world.isInThePast && !this.#needsGpu) this.#inherit();
+    this.#write();
+    if (this.#needsGpu) void this.#waitForNode();
+    else if (!world.isInThePast) void this.#start();
+    else if (this.#crash) void this.#inheritCrashLoop();
   }
 
   get isReady(): boolean {
-    return this.#stage === "ready";
+    return this.#stage === "ready" && this.#node?.isReady === true;
   }
 
-  /** Writes the pod as one that was there before the demo began. */
-  inherit(nodes: Nodes): void {
-    const { trouble } = this.revision.app;
-    if (trouble !== "unschedulable") {
-      this.#place(nodes);
-      this.#stage = trouble === "crashes" ? "backing-off" : "ready";
-      this.#restarts = trouble === "crashes" ? 14 : Math.max(0, between(-20, 2));
-      if (this.#restarts > 0) this.#lastCrash = trouble ? ago(40) : this.#created;
-    }
-    this.#write();
-    if (trouble === "crashes") void this.#crashLoop();
-    if (trouble === "unschedulable") void this.#waitForNode(nodes);
+  get namespace(): string | undefined {
+    return this.#owner.namespace;
   }
 
-  /** Resolves once the pod is ready. */
-  async start(nodes: Nodes): Promise<void> {
-    this.#write();
-    await this.#world.pause(0.6);
-    this.#place(nodes);
-    this.#enter("creating");
-    const assigned = `Successfully assigned ${this.revision.app.namespace}/${this.#name} to ${this.#node?.name}`;
-    this.#report("Scheduled", assigned, "default-scheduler");
-    await this.#world.pause(2);
-    this.#report("Pulled", `Successfully pulled image "${this.revision.image}"`);
-    this.#enter("starting");
-    this.#report("Started", `Started container ${this.revision.app.name}`);
-    await this.#world.pause(2);
-    this.#enter("ready");
+  get isRunning(): boolean {
+    return this.#stage === "ready" || this.#stage === "starting";
   }
 
-  async terminate(): Promise<void> {
+  get manifest(): Pod {
+    const manifest = this.#owner.podManifest(this.name);
+    manifest.metadata.uid = this.#uid;
+    return manifest;
+  }
+
+  terminate(): void {
     this.#deleted = ago(-30);
     this.#write();
-    this.#report("Killing", `Stopping container ${this.revision.app.name}`);
-    await this.#world.pause(2.5);
-    this.#world.remove(this.#subject());
+    this.#report("Killing", `Stopping container ${this.#main.name}`);
+    void this.#services.world.pause(2.5).then(() => {
+      this.#services.world.remove(this.manifest);
+      this.#leave();
+    });
+  }
+
+  edited(stored: Pod | undefined): void {
+    if (!stored) this.#leave();
+  }
+
+  /** Its node became ready, or stopped being so. */
+  nodeChanged(): void {
+    this.#readinessSince = ago(0);
+    this.#write();
+    this.#owner.podChanged();
+  }
+
+  get #main() {
+    return this.#owner.spec.containers?.[0] ?? { name: "" };
+  }
+
+  get #crash() {
+    return crashOf(this.#main.image);
+  }
+
+  get #needsGpu(): boolean {
+    return this.#main.resources?.limits?.[GPU] !== undefined;
+  }
+
+  #inherit(): void {
+    this.#place();
+    // An application that crashes only since it was rolled out was ready at first.
+    this.#stage = this.#crash?.atOnce ? "starting" : "ready";
+    this.#restarts = this.#crash ? 0 : Math.max(0, between(-20, 2));
+    if (this.#restarts === 0) return;
+    this.#startedAt = timestamp(Date.parse(this.#created) + between(300_000, 1_200_000));
+    this.#readinessSince = this.#startedAt;
+    this.#lastExit = { reason: "Error", exitCode: 1, startedAt: this.#created, finishedAt: this.#startedAt };
+  }
+
+  async #inheritCrashLoop(): Promise<void> {
+    // This leaves the past.
+    await Promise.resolve();
+    this.#restarts = between(9, 14);
+    this.#lastExit = { reason: "Error", exitCode: 1, startedAt: ago(42), finishedAt: ago(40) };
+    this.#enter("backing-off");
+    await this.#crashLoop();
+  }
+
+  async #start(): Promise<void> {
+    await this.#pause(0.6);
+    this.#place();
+    this.#enter("creating");
+    this.#report(
+      "Scheduled",
+      `Successfully assigned ${this.namespace}/${this.name} to ${this.#node?.name}`,
+      "default-scheduler",
+    );
+    await this.#pause(2);
+    this.#report("Pulled", `Successfully pulled image "${this.#main.image}"`);
+    await this.#run();
+    if (this.#crash) await this.#crashLoop();
+  }
+
+  /** Starts the first container, and resolves when it is ready or has crashed. */
+  async #run(): Promise<void> {
+    this.#startedAt = ago(0);
+    this.#enter("starting");
+    this.#report("Started", `Started container ${this.#main.name}`);
+    await this.#pause(2);
+    if (!this.#crash) return this.#enter("ready");
+    this.#enter("crashed");
+    const exit = this.#exit;
+    await this.#pause(2);
+    this.#lastExit = exit;
+    this.#enter("backing-off");
+  }
+
+  get #exit(): Termination {
+    const finishedAt = timestamp(Date.parse(this.#startedAt) + 1000);
+    return { reason: "Error", exitCode: 1, startedAt: this.#startedAt, finishedAt };
   }
 
   async #crashLoop(): Promise<void> {
     for (;;) {
-      const message = `Back-off restarting failed container ${this.revision.app.name} in pod ${this.#name}`;
-      this.#world.report(this.#subject(), { reason: "BackOff", message, from: "kubelet", warning: true });
-      await this.#world.pause(20);
+      this.#warn(
+        "BackOff",
+        `Back-off restarting failed container ${this.#main.name} in pod ${this.name}`,
+        "kubelet",
+      );
+      await this.#pause(20);
       this.#restarts++;
-      this.#enter("starting");
-      this.#report("Started", `Started container ${this.revision.app.name}`);
-      await this.#world.pause(2);
-      this.#lastCrash = ago(0);
-      this.#enter("crashed");
-      await this.#world.pause(2);
-      this.#enter("backing-off");
+      await this.#run();
     }
   }
 
-  async #waitForNode(nodes: Nodes): Promise<void> {
-    const count = nodes.workers.length;
-    const message = `0/${count} nodes are available: ${count} Insufficient example.com/gpu.`;
+  async #waitForNode(): Promise<void> {
     for (;;) {
-      const report = { reason: "FailedScheduling", message, from: "default-scheduler", warning: true };
-      this.#world.report(this.#subject(), report);
-      await this.#world.pause(20);
+      this.#warn("FailedScheduling", this.#noNodeMessage, "default-scheduler");
+      await this.#pause(20);
     }
   }
 
-  #place(nodes: Nodes): void {
-    this.#node = nodes.choose();
+  get #noNodeMessage(): string {
+    const count = this.#services.nodes.all.length;
+    return `0/${count} nodes are available: ${count} Insufficient ${GPU}.`;
+  }
+
+  /** Once the pod is terminating or gone, this waits for ever, which ends whatever it was doing. */
+  async #pause(seconds: number): Promise<void> {
+    await this.#services.world.pause(seconds);
+    if (this.#deleted || this.#isGone) await new Promise(() => {});
+  }
+
+  #place(): void {
+    this.#node = this.#services.nodes.choose(this.#owner.spec.tolerations !== undefined);
+    this.#node.pods.add(this);
     this.#address = this.#node.nextPodAddress();
   }
 
+  #leave(): void {
+    this.#isGone = true;
+    this.#node?.pods.delete(this);
+    this.#services.forget(this);
+  }
+
   #enter(stage: Stage): void {
+    const readinessChanges = (stage === "ready") !== (this.#stage === "ready");
+    if (readinessChanges) this.#readinessSince = ago(0);
     this.#stage = stage;
-    this.#since = ago(0);
     this.#write();
+    // A crash makes the controller look at its deadline.
+    if (readinessChanges || stage === "crashed") this.#owner.podChanged();
   }
 
   #report(reason: string, message: string, from = "kubelet"): void {
-    if (this.revision.app.filler && reason !== "Started") return;
-    this.#world.report(this.#subject(), { reason, message, from });
+    if (isFiller(this.namespace) && reason !== "Started") return;
+    this.#services.world.report(this.manifest, { reason, message, from });
   }
 
-  #subject(): Subject {
-    const metadata = { name: this.#name, namespace: this.revision.app.namespace, uid: this.#uid };
-    return { apiVersion: "v1", kind: "Pod", metadata };
+  #warn(reason: string, message: string, from: string): void {
+    this.#services.world.report(this.manifest, { reason, message, from, warning: true });
   }
 
   #write(): void {
-    const { name, uid, hash } = this.revision;
-    const { metadata, spec } = podTemplate(this.revision, { "pod-template-hash": hash });
-    this.#world.apply({
-      apiVersion: "v1",
-      kind: "Pod",
-      metadata: {
-        ...this.#subject().metadata,
-        labels: metadata.labels,
-        creationTimestamp: this.#created,
-        deletionTimestamp: this.#deleted,
-        ownerReferences: [{ apiVersion: "apps/v1", kind: "ReplicaSet", name, uid, controller: true }],
-      },
+    const { metadata, spec, ...type } = this.manifest;
+    this.#services.world.apply({
+      ...type,
+      metadata: { ...metadata, creationTimestamp: this.#created, deletionTimestamp: this.#deleted },
       spec: { ...spec, nodeName: this.#node?.name },
-      status: this.#status(),
+      status: { ...this.#status(), qosClass: "Burstable" },
     });
   }
 
   #status(): object {
     if (!this.#node) {
-      const stuck = [{ type: "PodScheduled", status: "False", reason: "Unschedulable" }];
-      return { phase: "Pending", qosClass: "Burstable", conditions: this.revision.app.trouble && stuck };
+      const unscheduled = {
+        type: "PodScheduled",
+        status: "False",
+        reason: "Unschedulable",
+        message: this.#noNodeMessage,
+        lastTransitionTime: this.#created,
+      };
+      return { phase: "Pending", conditions: this.#needsGpu ? [unscheduled] : undefined };
     }
-    const creating = this.#stage === "creating";
-    const ready = this.isReady;
-    const crash = { terminated: { reason: "Error", exitCode: 1, finishedAt: this.#lastCrash } };
-    const states: Partial<Record<Stage, object>> = {
-      creating: { waiting: { reason: "ContainerCreating" } },
-      crashed: crash,
-      "backing-off": {
-        waiting: { reason: "CrashLoopBackOff", message: "back-off restarting failed container" },
-      },
-    };
-    const container = {
-      name: this.revision.app.name,
-      image: this.revision.image,
-      ready,
+    const { containers = [], initContainers } = this.#owner.spec;
+    const isCreating = this.#stage === "creating";
+    const [startedAt, lastState] = [this.#created, this.#lastExit ? { terminated: this.#lastExit } : {}];
+    const main = {
+      state: this.#mainState(),
+      lastState,
+      ready: this.#stage === "ready",
       restartCount: this.#restarts,
-      state: states[this.#stage] ?? { running: { startedAt: this.#since } },
-      lastState: this.#lastCrash ? crash : {},
     };
-    return {
-      phase: creating ? "Pending" : "Running",
-      qosClass: "Burstable",
+    const other = isCreating ? main : { state: { running: { startedAt } }, ready: true };
+    const terminated = { reason: "Completed", exitCode: 0, startedAt, finishedAt: startedAt };
+    const status = podStatus({
+      containers: containers.map((container, index) =>
+        containerStatus(container, index === 0 ? main : other),
+      ),
+      initContainers: initContainers?.map((init) =>
+        containerStatus(init, { state: { terminated }, ready: true }),
+      ),
+      scheduledAt: this.#created,
+      readinessSince: this.#readinessSince,
       hostIP: this.#node.address,
-      podIP: creating ? undefined : this.#address,
-      startTime: this.#created,
-      conditions: [
-        { type: "PodScheduled", status: "True", lastTransitionTime: this.#created },
-        { type: "Ready", status: ready ? "True" : "False", lastTransitionTime: this.#since },
-      ],
-      containerStatuses: [container],
-    };
+      podIP: isCreating ? undefined : this.#address,
+    });
+    // The node controller changes only this condition, and leaves the containers' statuses as they were.
+    const ready = status.conditions.find(({ type }) => type === "Ready");
+    if (ready && !this.#node.isReady) ready.status = "False";
+    return status;
+  }
+
+  #mainState(): ContainerState {
+    switch (this.#stage) {
+      case "creating":
+        return { waiting: { reason: "ContainerCreating" } };
+      case "crashed":
+        return { terminated: this.#exit };
+      case "backing-off": {
+        const message = `back-off 20s restarting failed container=${this.#main.name} pod=${this.name}`;
+        return { waiting: { reason: "CrashLoopBackOff", message } };
+      }
+      default:
+        return { running: { startedAt: this.#startedAt } };
+    }
   }
 }

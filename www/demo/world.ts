@@ -1,11 +1,7 @@
 // What every actor of the demo cluster works with: the store, time, chance and Events.
+import { createHash } from "node:crypto";
 import type { Engine } from "../testing/engine.js";
-
-export interface Subject {
-  apiVersion: string;
-  kind: string;
-  metadata: { name: string; namespace?: string; uid?: string };
-}
+import { randomText, type Subject, timestamp } from "../testing/objects.js";
 
 interface Report {
   reason: string;
@@ -22,10 +18,35 @@ export class World {
   readonly #events = new Map<string, { name: string; namespace: string; count: number; first: string }>();
   readonly #mostEvents: number;
   #stopped = false;
+  #secondsBack = 0;
 
   constructor(engine: Engine, mostEvents: number) {
     this.#engine = engine;
     this.#mostEvents = mostEvents;
+  }
+
+  get isInThePast(): boolean {
+    return this.#secondsBack > 0;
+  }
+
+  now(): number {
+    return Date.now() - this.#secondsBack * 1000;
+  }
+
+  /** Runs `act` with `now()` set back, to give the cluster a history. */
+  inThePast(seconds: number, act: () => void): void {
+    this.#secondsBack = seconds;
+    act();
+    this.#secondsBack = 0;
+  }
+
+  get<T>(object: Subject): T | undefined {
+    return this.#engine.get(object);
+  }
+
+  /** Applies as a user would, so that the controllers act on it. */
+  edit(object: object): void {
+    this.#engine.edit(() => this.#engine.apply(object, this.now()));
   }
 
   apply(object: object): void {
@@ -54,7 +75,12 @@ export class World {
     const { name, namespace, uid } = metadata;
     const key = `${uid} ${message}`;
     const now = ago(0);
-    const fresh = { name: `${name}.${hex(16)}`, namespace: namespace ?? "default", count: 0, first: now };
+    const fresh = {
+      name: `${name}.${randomText("0123456789abcdef", 16)}`,
+      namespace: namespace ?? "default",
+      count: 0,
+      first: now,
+    };
     const event = this.#events.get(key) ?? fresh;
     this.#events.delete(key);
     this.#events.set(key, event);
@@ -90,7 +116,7 @@ export const DAY = 24 * HOUR;
 
 /** The timestamp of so many seconds ago. */
 export function ago(seconds: number): string {
-  return `${new Date(Date.now() - seconds * 1000).toISOString().slice(0, 19)}Z`;
+  return timestamp(Date.now() - seconds * 1000);
 }
 
 /** A whole number from `least` up to and including `most`. */
@@ -102,15 +128,7 @@ export function pick<T>(items: ArrayLike<T>): T {
   return items[between(0, items.length - 1)] as T;
 }
 
-function letters(alphabet: string, length: number): string {
-  return Array.from({ length }, () => pick(alphabet)).join("");
-}
-
-export function hex(length: number): string {
-  return letters("0123456789abcdef", length);
-}
-
-/** The letters that Kubernetes ends generated names with. */
-export function suffix(length: number): string {
-  return letters("bcdfghjklmnpqrstvwxz2456789", length);
+/** A number from 0 up to 1 that looks random, and is the same for the same arguments. */
+export function chance(seed: string, index: number): number {
+  return createHash("sha1").update(`${seed} ${index}`).digest().readUInt32BE() / 2 ** 32;
 }

@@ -87,8 +87,8 @@ export class Engine {
   }
 
   /** Creates or replaces an object, and returns it as stored, in JSON. */
-  apply(object: object): string {
-    return this.#use().apply(JSON.stringify(object), Date.now());
+  apply(object: object, now = Date.now()): string {
+    return this.#use().apply(JSON.stringify(object), now);
   }
 
   /** The stored object of this kind, namespace and name. */

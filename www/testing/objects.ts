@@ -31,6 +31,7 @@ export interface Container {
   name: string;
   image?: string;
   restartPolicy?: string;
+  resources?: { requests?: Record<string, string>; limits?: Record<string, string> };
 }
 
 export interface Termination {
@@ -59,6 +60,7 @@ export interface PodSpec {
   initContainers?: Container[];
   ephemeralContainers?: Container[];
   nodeName?: string | undefined;
+  tolerations?: object[];
 }
 
 export interface Pod extends Subject {

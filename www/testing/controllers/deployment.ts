@@ -85,7 +85,10 @@ export class DeploymentController {
 
   #reconcile(limits: Limits): void {
     const { template, paused, revisionHistoryLimit = 10 } = this.#manifest.spec ?? {};
-    if (!template?.spec?.containers?.length) throw new Error("spec.template.spec.containers is required");
+    const { containers = [], initContainers = [] } = template?.spec ?? {};
+    if (containers.length === 0) throw new Error("spec.template.spec.containers is required");
+    if (![...containers, ...initContainers].every((container) => container?.name))
+      throw new Error("each container needs a name");
     if (limits.replicas > MOST_REPLICAS) throw new Error(`exceeded quota: at most ${MOST_REPLICAS} replicas`);
     if (limits.replicas !== this.#sizedFor) {
       for (const [set, replicas] of shareOut(limits, this.#sets)) this.#resize(set, replicas);

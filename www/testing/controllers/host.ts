@@ -1,5 +1,5 @@
 // What the controllers need from the cluster that they run in. The test server and the demo each have one.
-import type { Pod, Subject } from "../objects.js";
+import type { Pod, PodSpec, Subject } from "../objects.js";
 
 export interface Host {
   /** In epoch milliseconds. */
@@ -13,6 +13,8 @@ export interface Host {
 }
 
 export interface PodOwner {
+  readonly namespace: string | undefined;
+  readonly spec: PodSpec;
   /** A pod of this owner, with no uid, node or status yet. */
   podManifest(name: string): Pod;
   /** To be called when a pod's status has changed. */

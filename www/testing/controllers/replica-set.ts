@@ -4,6 +4,7 @@ import {
   type Deployment,
   nameSuffix,
   type Pod,
+  type PodSpec,
   type PodTemplate,
   type Subject,
   timestamp,
@@ -57,6 +58,14 @@ export class ReplicaSet implements PodOwner {
     this.#uid = (JSON.parse(engine.apply(this.#manifest())) as Subject).metadata.uid;
   }
 
+  get namespace(): string | undefined {
+    return this.#owner.namespace;
+  }
+
+  get spec(): PodSpec {
+    return this.#template.spec ?? {};
+  }
+
   get ready(): number {
     let ready = 0;
     for (const pod of this.pods.values()) ready += Number(pod.isReady);
@@ -64,14 +73,14 @@ export class ReplicaSet implements PodOwner {
   }
 
   podManifest(name: string): Pod {
-    const { metadata, spec = {} } = this.#template;
+    const { namespace, spec } = this;
     const own = {
       name,
       generateName: `${this.name}-`,
-      namespace: this.#owner.namespace,
+      namespace,
       ownerReferences: [controllerReference("ReplicaSet", this.name, this.#uid)],
     };
-    return { apiVersion: "v1", kind: "Pod", metadata: { ...metadata, ...own }, spec };
+    return { apiVersion: "v1", kind: "Pod", metadata: { ...this.#template.metadata, ...own }, spec };
   }
 
   /** Starts or terminates pods until there are `replicas`. Those that are not ready go first. */
