@@ -1,0 +1,45 @@
+import type { KubetideError, WatchStatus } from "../lib/index.js";
+
+export interface LogOptions {
+  namespace: string;
+  pod: string;
+  /** Needed if the pod has several, and names none as its default. */
+  container?: string | undefined;
+  /** How many of the existing lines to start with. Default: all. */
+  tailLines?: number | undefined;
+  /** Read the log from before the last restart, and stop at its end. */
+  previous?: boolean | undefined;
+  /** How old the evidence behind `live` may be. Default: 30000. */
+  staleAfterMs?: number | undefined;
+  signal?: AbortSignal | undefined;
+}
+
+export interface LogLine {
+  /** When the node recorded it: RFC 3339 in UTC with nine decimals, so times sort as text. */
+  readonly time: string;
+  /** Without the line break. */
+  readonly text: string;
+  /** The container restarted between the last line and this one. */
+  readonly restarted?: true;
+  /** Earlier lines may be missing, because they could no longer be read. */
+  readonly gap?: true;
+  /** `text` is only the start of the line. */
+  readonly truncated?: true;
+}
+
+/** What each listener is called with. */
+export interface LogListeners {
+  lines: readonly LogLine[];
+  status: WatchStatus;
+  error: KubetideError;
+}
+
+export interface Log extends AsyncIterable<LogLine> {
+  /** Adds a listener and returns its remover. A late one first gets the recent lines, or the status. */
+  on<K extends keyof LogListeners>(name: K, listener: (value: LogListeners[K]) => void): () => void;
+  /** As a watch's. `loaded` counts the lines delivered. */
+  readonly status: WatchStatus;
+  /** Final, and safe twice. */
+  stop(): void;
+  [Symbol.dispose](): void;
+}
