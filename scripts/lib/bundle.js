@@ -2,6 +2,7 @@
 import { chmodSync, copyFileSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join, posix } from "node:path";
 import { runDependency } from "./dependencies.js";
+import { Models } from "./models.js";
 import { bundledPackages, notices } from "./notices.js";
 import { root, ScriptError } from "./process.js";
 import { unlessFresh } from "./stamp.js";
@@ -43,8 +44,7 @@ export function buildPackage() {
     rmSync(join(root, "dist"), { recursive: true, force: true });
     mkdirSync(join(root, "dist"));
     copyFileSync(join(root, "build/core/kubetide_bg.wasm"), join(root, "dist/kubetide.wasm"));
-    writeNotices(await bundleEntries());
-    await writeDeclarations();
+    writeNotices([...(await bundleEntries()), ...(await writeDeclarations())]);
   });
 }
 
@@ -100,13 +100,14 @@ async function bundle(options) {
   });
 }
 
-/** Publishes the declarations that the entries reach, and none of the private ones. */
+/** Publishes the declarations that the entries reach, and none of the private ones. Returns those of others. */
 async function writeDeclarations() {
   const emitted = join(root, "build/types");
   rmSync(emitted, { recursive: true, force: true });
   const emit = ["--noEmit", "false", "--declaration", "--emitDeclarationOnly", "--noCheck"];
   await runDependency("typescript", "tsc", [...emit, "--rootDir", "www", "--outDir", emitted]);
 
+  const models = new Models();
   const reached = new Set(Object.values(ENTRIES).map((path) => path.replace(/^www\/(.*)\.ts$/, "$1.d.ts")));
   for (const file of reached) {
     const [from, to] = [join(emitted, file), join(root, "dist/types", file)];
@@ -116,9 +117,10 @@ async function writeDeclarations() {
     const text = readFileSync(from, "utf8");
     // Users' settings may not include this library yet.
     const header = text.includes("[Symbol.dispose]") ? '/// <reference lib="esnext.disposable" />\n' : "";
-    writeFileSync(to, header + text);
+    writeFileSync(to, header + models.adopt(text, to));
     for (const [, path] of text.matchAll(/(?:from |import ?\(?)"(\.[^"]*)\.js"/g)) {
       reached.add(posix.join(posix.dirname(file), `${path}.d.ts`));
     }
   }
+  return models.copied;
 }

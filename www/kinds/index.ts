@@ -1,1 +1,3 @@
-export {};
+export * from "./builtin.js";
+export { kind } from "./kind.js";
+export * from "./metrics.js";

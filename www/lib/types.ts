@@ -1,4 +1,7 @@
 import type { KubetideError } from "./error.js";
+import type { IfKind, Kind, Watched } from "./kind.js";
+
+export type { IfKind, Kind, Watched };
 
 /** The fields that every Kubernetes object has. `Watch<T>` takes a more exact type. */
 export interface KubeObject {
@@ -109,6 +112,12 @@ export interface WatchOptions<T = KubeObject> {
   pollMs?: number | undefined;
   signal?: AbortSignal | undefined;
 }
+
+/** The options of a watch of a `Kind`. */
+export type KindOptions<K, S, A> = Omit<WatchOptions<Watched<K, S, A>>, "select" | "as"> & {
+  select?: S;
+  as?: A;
+};
 
 /** A column of `kubectl get`. Those with a `priority` above 0 belong to `-o wide`. */
 export interface Column {
@@ -246,6 +255,12 @@ export interface Watch<T = KubeObject> extends AsyncIterable<WatchEvent<T>> {
 }
 
 export interface Cluster {
+  /** With a kind from `kubetide/kinds`, the objects' type follows the kind, `select` and `as`. */
+  watch<
+    K extends Kind<unknown>,
+    const S extends WatchOptions["select"] = undefined,
+    A extends WatchOptions["as"] = undefined,
+  >(this: IfKind<K>, kind: K, options?: KindOptions<K, S, A>): Watch<Watched<K, S, A>>;
   watch<T = KubeObject>(resource: Resource, options?: WatchOptions<T>): Watch<T>;
   readonly status: ClusterStatus;
   /**
