@@ -1,18 +1,34 @@
 import { useEffect, useMemo, useSyncExternalStore } from "react";
-import type { Cluster, KubeObject, Resource, WatchOptions } from "../lib/index.js";
-import { WatchStore } from "./store.js";
+import { contentKey } from "../hooks/content-key.js";
+import { follow, type LiveSource, statusSource } from "../hooks/follow.js";
+import { IDLE_CLUSTER } from "../hooks/idle.js";
+import type {
+  Cluster,
+  ClusterStatus,
+  IfKind,
+  Kind,
+  KindOptions,
+  KubeObject,
+  Resource,
+  Watched,
+  WatchOptions,
+} from "../lib/index.js";
 import type { UseWatchResult } from "./types.js";
+import { watchStore } from "./watch-store.js";
 
 export type { UseWatchResult };
 
-/** Equal for equal values, whatever the order of their keys. */
-function contentKey(value: unknown): string {
-  return JSON.stringify(value, (_, part: unknown) => {
-    if (typeof part !== "object" || part === null || Array.isArray(part)) return part;
-    return Object.fromEntries(Object.entries(part).sort(([a], [b]) => (a < b ? -1 : 1)));
-  });
-}
-
+/** With a kind from `kubetide/kinds`, the objects' type follows the kind, `select` and `as`. */
+export function useWatch<
+  K extends Kind<unknown>,
+  const S extends WatchOptions["select"] = undefined,
+  A extends WatchOptions["as"] = undefined,
+>(
+  this: IfKind<K>,
+  cluster: Cluster | null | undefined,
+  kind: K | null | undefined,
+  options?: KindOptions<K, S, A>,
+): UseWatchResult<Watched<K, S, A>>;
 /**
  * Watches a resource while the component is mounted, and renders it again at most once a frame as objects change.
  *
@@ -22,12 +38,48 @@ function contentKey(value: unknown): string {
 export function useWatch<T = KubeObject>(
   cluster: Cluster | null | undefined,
   resource: Resource | null | undefined,
+  options?: WatchOptions<T>,
+): UseWatchResult<T>;
+export function useWatch<T>(
+  cluster: Cluster | null | undefined,
+  resource: Resource | null | undefined,
   options: WatchOptions<T> = {},
 ): UseWatchResult<T> {
-  const { filter, from: _from, signal, ...query } = options;
-  const key = contentKey([resource, query]);
+  const { filter, signal } = options;
+  const key = contentKey(resource, options);
   // biome-ignore lint/correctness/useExhaustiveDependencies: the key stands for the resource and the options
-  const store = useMemo(() => new WatchStore(cluster, resource, options), [cluster, key, signal]);
+  const store = useMemo(() => watchStore(cluster, resource, options), [cluster, key, signal]);
   useEffect(() => store.setFilter(filter), [store, filter]);
   return useSyncExternalStore(store.subscribe, store.current, store.initial);
+}
+
+/**
+ * The latest value of anything that has `subscribe`, or `undefined` until the component has mounted. A function
+ * is called again when `dependencies` change, and what it returned is stopped.
+ *
+ * @example const tree = useLive(() => related(cluster, deployment), [deployment.metadata.uid]);
+ */
+export function useLive<V>(source: LiveSource<V>, dependencies: readonly unknown[] = []): V | undefined {
+  // biome-ignore lint/correctness/useExhaustiveDependencies: the caller names what a function depends on
+  const store = useMemo(() => {
+    let latest: V | undefined;
+    const subscribe = (notify: () => void): (() => void) => {
+      const show = (value: V | undefined): void => {
+        latest = value;
+        notify();
+      };
+      const end = follow(source, show);
+      return () => {
+        end();
+        show(undefined);
+      };
+    };
+    return { subscribe, current: () => latest };
+  }, [typeof source === "function" || source, ...dependencies]);
+  return useSyncExternalStore(store.subscribe, store.current, () => undefined);
+}
+
+/** The worst status of a cluster's watches. It is `connecting` until the component has mounted. */
+export function useClusterStatus(cluster: Cluster | null | undefined): ClusterStatus {
+  return useLive(() => statusSource(cluster), [cluster]) ?? IDLE_CLUSTER;
 }

@@ -1,15 +1,8 @@
-import type { Column, Entry, KubeObject, WatchStatus } from "../lib/index.js";
+import type { KubeObject, Watch, WatchValue } from "../lib/index.js";
 
-export interface UseWatchResult<T = KubeObject> {
-  /** Every object, sorted by namespace and name. Built on first read. */
-  readonly items: readonly T[];
-  /** The same, without building any object. */
-  readonly entries: readonly Entry<T>[];
-  /** Tables only, once known. */
-  readonly columns: readonly Column[] | undefined;
-  readonly status: WatchStatus;
-  /** Whether the first full state has arrived. It stays true through an outage. */
-  readonly ready: boolean;
+export interface UseWatchResult<T = KubeObject> extends WatchValue<T> {
   /** Skips the backoff. */
   readonly retry: () => void;
+  /** Resolves once the watch has this write, or a later state. */
+  readonly reached: Watch["reached"];
 }

@@ -1,1 +1,3 @@
-export {};
+export type { UseWatchResult } from "./types.js";
+export { useClusterStatus, useLive } from "./use-live.js";
+export { useWatch } from "./use-watch.js";
