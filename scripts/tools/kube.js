@@ -24,7 +24,7 @@ export async function kubeTool(name, { wanted = name, fits = () => true } = {}) 
 /** @param {string} path */
 const version = (path) => versionOf(output(path, ["--version"]));
 
-/** A kube-apiserver in which streaming lists are on by default. */
+/** The release that the tests are written for. */
 export function findApiServer() {
   const fits = (/** @type {string} */ path) => version(path) >= versionOf("1.34.0");
   return kubeTool("kube-apiserver", { wanted: "kube-apiserver 1.34 or later", fits });
@@ -37,13 +37,13 @@ export function findKubectl() {
   return kubeTool("kubectl", { wanted: "kubectl 1.33 or later", fits });
 }
 
-/** An etcd on which the API server refuses streaming lists. */
+/** An etcd so old that the API server reads every list from it, and sends few bookmarks. */
 export function findOldEtcd() {
   const fits = (/** @type {string} */ path) => version(path) < versionOf("3.4.31");
   return kubeTool("etcd", { wanted: "etcd 3.4, older than 3.4.31", fits });
 }
 
-/** An etcd on which the API server serves streaming lists. conda-forge has none. */
+/** An etcd on which the API server serves lists from its watch cache, as clusters do. conda-forge has none. */
 export async function findNewEtcd() {
   const folder = cached("etcd-3.5");
   const find = () =>

@@ -93,6 +93,23 @@ export function persist(world) {
     });
   }
 
+  it("stores nothing of a watch that is still live after another got a 401", async (t) => {
+    const { page, gateway, configMaps, options } = await reloaded(t);
+    const watch = await liveWatch(page, "configmaps", options, as("alice"));
+    gateway.intercept = ({ url }) => (url.includes("/pods") ? { status: 401 } : undefined);
+    await (await startWatch(page, "pods", options, as("alice"))).firstError();
+    await configMaps.add("later");
+    await watch.takeEvents(1);
+    await inPage(page, ({ closeAll }) => closeAll());
+    await liveWatch(page, "services", options, as("carol"));
+    await eventually(async () =>
+      assert.deepEqual(
+        (await stored(page)).map((text) => text.includes('"count":0')),
+        [true],
+      ),
+    );
+  });
+
   it("stores no Secret in any form, and nothing after forget", async (t) => {
     const { page, namespace, configMaps, options } = await reloaded(t);
     await collection(world.plane, `/api/v1/namespaces/${namespace}/secrets`).add("password", {

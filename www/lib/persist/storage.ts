@@ -16,6 +16,8 @@ export class Storage {
   #epoch = new AbortController();
   readonly #loading = new Map<string, Promise<Saved | undefined>>();
   #isSwept = false;
+  /** When all was last dropped. A state from before then is not saved, even by a watch that is still live. */
+  #droppedAt = 0;
   readonly #user: string;
   readonly #maxAgeMs: number;
   readonly #settings: Settings;
@@ -41,7 +43,8 @@ export class Storage {
   async save(query: string, saved: Saved, signal: AbortSignal): Promise<void> {
     await this.#attempt("store the rows", async (database) => {
       const record = await writePersisted(saved, (saved.lastContact ?? 0) + this.#maxAgeMs);
-      if (!signal.aborted) await set(this.#key(query), record, database);
+      if (!signal.aborted && (saved.lastContact ?? 0) >= this.#droppedAt)
+        await set(this.#key(query), record, database);
     });
     if (this.#isSwept) return;
     this.#isSwept = true;
@@ -53,6 +56,7 @@ export class Storage {
   }
 
   dropAll(): Promise<void> {
+    this.#droppedAt = Date.now();
     return this.#deleteWhere(([user, url]) => user === this.#user && url === this.#settings.url);
   }
 

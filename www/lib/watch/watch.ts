@@ -194,7 +194,8 @@ export class WatchHandle implements Watch {
   readonly stop = (): void => {
     if (this.#end?.status.state === "stopped") return;
     const { label, signal } = this.#plan;
-    const stopped = new KubetideError("stopped", `${label}: the watch was stopped before it was ready.`, {
+    const when = this.#isReady ? "" : " before it was ready";
+    const stopped = new KubetideError("stopped", `${label}: the watch was stopped${when}.`, {
       resource: label,
       retrying: false,
     });

@@ -1,0 +1,44 @@
+// Imports run one way, as docs/architecture.md draws them. Imports of types count too.
+import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { join, posix } from "node:path";
+import { test } from "node:test";
+import { filesUnder } from "../../scripts/lib/files.js";
+import { root } from "../support/processes.js";
+
+/** A folder may import only itself and those before it. */
+const ORDER = "lib kinds query kube logs hooks react vue ui element dashboard testing demo cli".split(" ");
+
+const imports = new Map(
+  filesUnder("www")
+    .filter((file) => file.endsWith(".ts"))
+    .map((file) => {
+      const paths = readFileSync(join(root, file), "utf8").matchAll(/(?:from|import) ?\(?"(\.[^"]*)\.js"/g);
+      const targets = [...paths].map(([, path]) => posix.join(posix.dirname(file), `${path}.ts`));
+      return [file, targets.filter((target) => target.startsWith("www/"))];
+    }),
+);
+const folderOf = (file) => file.split("/")[1];
+const edges = [...imports].flatMap(([file, targets]) => targets.map((target) => [file, target]));
+
+test("no file imports itself, however indirectly", () => {
+  const [circles, done] = [[], new Set()];
+  const visit = (file, trail) => {
+    if (trail.includes(file)) circles.push([...trail.slice(trail.indexOf(file)), file].join(" → "));
+    else if (!done.has(file)) for (const target of imports.get(file) ?? []) visit(target, [...trail, file]);
+    done.add(file);
+  };
+  for (const file of imports.keys()) visit(file, []);
+  assert.ok(edges.length > 100);
+  assert.deepEqual(circles, []);
+});
+
+test("each folder imports only those below it, and the dashboard only the widget's entry", () => {
+  const isWrong = ([file, target]) =>
+    !ORDER.includes(folderOf(file)) ||
+    ORDER.indexOf(folderOf(target)) > ORDER.indexOf(folderOf(file)) ||
+    (folderOf(file) === "dashboard" &&
+      /^(lib|element)$/.test(folderOf(target)) &&
+      !target.endsWith("/index.ts"));
+  assert.deepEqual(edges.filter(isWrong), []);
+});
