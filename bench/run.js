@@ -7,13 +7,28 @@ import { buildPage, runInPage } from "./browser.js";
 import { changes, pairs, relist, scaling, steady, sync, widget } from "./cases/browser.js";
 import { link } from "./cases/link.js";
 import { node } from "./cases/node.js";
+import { query } from "./cases/query.js";
 import { reload } from "./cases/reload.js";
 import { size } from "./cases/size.js";
 import { tabs } from "./cases/tabs.js";
 import { markdown } from "./report.js";
 import { startServer } from "./server.js";
 
-const CASES = { link, reload, sync, pairs, changes, node, relist, steady, widget, scaling, size, tabs };
+const CASES = {
+  link,
+  reload,
+  sync,
+  pairs,
+  changes,
+  node,
+  relist,
+  steady,
+  widget,
+  scaling,
+  query,
+  size,
+  tabs,
+};
 const USAGE = `usage: npm run bench -- [case...] [--rounds N] [--pods N] [--no-peers]
   cases       ${Object.keys(CASES).join(", ")}
   --rounds    how often each contender runs (default 3)

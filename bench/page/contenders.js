@@ -25,7 +25,7 @@ export function pickSelected({ kind, apiVersion, metadata, spec, status }) {
   };
 }
 
-const STREAMING_LIST =
+export const STREAMING_LIST =
   "/api/v1/pods?watch=1&sendInitialEvents=true&resourceVersionMatch=NotOlderThan&allowWatchBookmarks=true";
 
 function join(pieces) {
@@ -50,7 +50,7 @@ function chunksOf(body) {
 }
 
 /** Decodes whole lines only: that spares TextDecoder's slower streaming mode and any joining of strings. */
-async function readLines(body, onLine) {
+export async function readLines(body, onLine) {
   const next = chunksOf(body);
   const decoder = new TextDecoder();
   let tail = [];

@@ -35,6 +35,8 @@ function readPath(key: unknown, members: readonly Member[]): Path {
   return path;
 }
 
+const asList = (value: unknown): readonly unknown[] => (Array.isArray(value) ? value : [value]);
+
 const isValue = (value: unknown): value is Value =>
   typeof value === "string" ||
   typeof value === "boolean" ||
@@ -51,7 +53,7 @@ export function readerOf(key: unknown, members: readonly Member[]): Reader {
   };
   return (slot) => {
     try {
-      const values = path ? valuesAt(slot.entry, path) : [call(slot.entry.object, slot.shown)].flat();
+      const values = path ? valuesAt(slot.entry, path) : asList(call(slot.entry.object, slot.shown));
       if (values.every(isValue)) return values;
       if (values.some((value) => typeof value === "object" && value !== null)) {
         const name = path ? JSON.stringify(key) : "function";

@@ -30,7 +30,8 @@ class SortIndex implements Index {
   constructor(read: Reader, direction: 1 | -1) {
     this.#read = read;
     this.list = new SortedList((a, b) => {
-      const [first, second] = [this.#ranks[a.id] ?? MISSING, this.#ranks[b.id] ?? MISSING];
+      const first = this.#ranks[a.id] ?? MISSING;
+      const second = this.#ranks[b.id] ?? MISSING;
       if (first === second) return compareSlots(a, b);
       if (first === MISSING || second === MISSING) return first === MISSING ? 1 : -1;
       return direction * compareValues(first, second);
