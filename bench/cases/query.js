@@ -53,7 +53,8 @@ async function againstPeers(pods, race) {
 
 async function atScale(pods, race) {
   const sizes = [0.3 * pods, 3 * pods].map(Math.round);
-  const [small, large] = sizes.map((size) => queryScenario(size, (STEADY_RATE * STEADY_MS) / 1000));
+  const small = queryScenario(sizes[0], 100);
+  const large = queryScenario(sizes[1], (STEADY_RATE * STEADY_MS) / 1000);
   const { from, to } = await race(undefined, {
     from: entrant("kubetide", small),
     to: entrant("kubetide", large, STEADY_MS),
