@@ -3,48 +3,14 @@ import { after, test } from "node:test";
 import { parse } from "yaml";
 import { launchBrowser } from "../support/browser.js";
 import { eventually } from "../support/eventually.js";
-import { event, namespace, pod, secret, VAULT_CRD, vault } from "./objects.js";
+import { copiedYaml, dashboardOpener, expectQuery } from "./dashboard-page.js";
+import { event, pod, secret } from "./objects.js";
 import { assertAccessible, expectColumn, expectLive, expectText, withholdBookmarks } from "./page.js";
-import { startSite } from "./site.js";
 
 const browser = await launchBrowser();
 after(() => browser.close());
 
-async function open(t, query = "", { settings, ...options } = {}) {
-  const site = await startSite(t, browser, settings && { "/kubetide.json": JSON.stringify(settings) });
-  const objects = [
-    ...["default", "shop", "ops"].map(namespace),
-    pod("web-1", { labels: { app: "web" } }),
-    pod("web-2", { labels: { app: "web" }, waiting: "CrashLoopBackOff", node: "node-2" }),
-    pod("cart", { namespace: "shop" }),
-    pod("agent", { namespace: "ops", phase: "Pending", node: "" }),
-    secret("db", "first-password"),
-    VAULT_CRD,
-    vault("gold", { size: "1Gi" }),
-  ];
-  for (const object of objects) site.apply(object);
-  const page = await site.open(`/${query}`, {
-    permissions: ["clipboard-read", "clipboard-write"],
-    ...options,
-  });
-  await expectLive(page);
-  t.after(() =>
-    assert.deepEqual(
-      site.requests.filter(({ method }) => method !== "GET"),
-      [],
-      "it only reads",
-    ),
-  );
-  return { site, page };
-}
-
-const expectQuery = (page, query) => eventually(() => assert.equal(new URL(page.url()).search, query));
-
-async function copied(page) {
-  await page.getByRole("button", { name: "Copy" }).click();
-  await expectText(page.locator(".outcome"), /Copied/);
-  return page.evaluate(() => navigator.clipboard.readText());
-}
+const open = dashboardOpener(browser);
 
 test("a colon picks any kind from discovery, and Back returns", async (t) => {
   const { page } = await open(t);
@@ -52,7 +18,7 @@ test("a colon picks any kind from discovery, and Back returns", async (t) => {
   await expectText(page.getByRole("option"), /^ ?Vault ?vaults · vlt · example.com\/v1 ?$/);
   await page.keyboard.press("Enter");
   await expectColumn(page, "Size", ["1Gi"]);
-  await expectQuery(page, "?resource=vaults.example.com");
+  await expectQuery(page, "?resource=vaults.example.com&namespace=*");
   await page.goBack();
   await expectColumn(page, "Name", ["web-1", "web-2", "agent", "cart"]);
 });
@@ -66,7 +32,7 @@ test("namespaces, selectors, filter, sort and switches all live in the URL", asy
   await expectColumn(page, "Name", ["web-1", "web-2", "cart"]);
   await page.keyboard.type("lapp=web\n");
   await expectColumn(page, "Name", ["web-1", "web-2"]);
-  await page.getByLabel("Fields").fill("status.phase=Running");
+  await page.getByLabel("Fields", { exact: true }).fill("status.phase=Running");
   await page.getByRole("switch", { name: "Problems only" }).click();
   await expectColumn(page, "Name", ["web-2"]);
   await page.getByRole("button", { name: "Restarts" }).click();
@@ -99,7 +65,7 @@ test("the detail pane follows the object, its Events and its deletion, and copie
   site.apply(event("new", changed, { reason: "BackOff", message: "<i>Restarting</i>", count: 3 }));
   await expectText(detail, /BackOff 3 times, \d+s ago <i>Restarting<\/i>.*image: <b>web:2<\/b>/);
   assert.doesNotMatch(await detail.textContent(), /earlier pod/);
-  assert.deepEqual(parse(await copied(page)), changed);
+  assert.deepEqual(parse(await copiedYaml(page)), changed);
 
   site.remove(changed);
   await expectText(detail, /Deleted\..*web:2/);
@@ -139,7 +105,7 @@ test("a Secret's values are nowhere in the page or the clipboard until asked for
   await expectText(detail, /password: \(hidden\)/);
   const values = new RegExp(["-password", btoa("first-pas"), btoa("second-pa")].join("|"));
   const shadow = await page.locator("kubetide-table").evaluate((table) => table.shadowRoot.innerHTML);
-  assert.doesNotMatch((await page.content()) + shadow + (await copied(page)), values);
+  assert.doesNotMatch((await page.content()) + shadow + (await copiedYaml(page)), values);
 
   await detail.getByRole("button", { name: "Reveal values" }).click();
   await expectText(detail.locator(".decoded"), /password ?second-password/);
@@ -213,14 +179,6 @@ test("a pane whose watch cannot start says why, and does not claim to be loading
     await expectText(page.locator(name).locator("[part=notice]"), /This cannot be watched.*namespace/);
   }
   assert.deepEqual(await page.locator("[part=status]").allTextContents(), []);
-});
-
-test("every pane says so when it is stale", async (t) => {
-  const { site, page } = await open(t, "?view=overview&timeline=1&selected=default/web-1");
-  const panes = ["kt-overview", "kt-timeline", "kt-detail"].map((name) => page.locator(name));
-  for (const pane of panes) await expectLive(pane);
-  site.faults.refuse(503);
-  for (const pane of panes) await expectText(pane.locator(".banner"), /Stale since.*Retry now/);
 });
 
 test("axe finds nothing in any view or dialog, light or dark", async (t) => {

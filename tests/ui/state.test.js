@@ -4,8 +4,9 @@ import { importSource } from "../support/source.js";
 
 const { readState, writeState } = await importSource("www/dashboard/state.ts");
 
-test("all namespaces stay all in the URL, even where the context has a default", () => {
+test("a link to all namespaces opens on all, whatever default its maker and its reader have", () => {
   assert.equal(readState("", "team-a").namespace, "team-a");
-  const all = { ...readState("?filter=a%26b&wide=1"), namespace: "" };
-  assert.deepEqual(readState(writeState(all, "team-a"), "team-a"), all);
+  const all = readState("?filter=a%26b&wide=1");
+  assert.equal(all.namespace, "");
+  assert.deepEqual(readState(writeState(all), "team-a"), all);
 });

@@ -1,209 +1,191 @@
-import "./detail.js";
-import "./kind-picker.js";
-import "./namespace-picker.js";
-import "./overview.js";
-import "./timeline.js";
-import { html, nothing, type TemplateResult } from "lit";
+import "./details/details.js";
+import "./dialogs/kind-picker.js";
+import "./dialogs/namespace-picker.js";
+import "./outage.js";
+import "./overview/overview.js";
+import "./problems/problems.js";
+import "./table.js";
+import "./timeline/timeline.js";
+import { html, LitElement, nothing, type TemplateResult } from "lit";
 import { keyed } from "lit/directives/keyed.js";
-import type { KubetideSelection, KubetideView } from "../element/index.js";
-import type { Cluster, ResourceInfo } from "../lib/index.js";
-import { keyOf } from "../ui/row-index.js";
-import { type DialogName, queryBar, type Shell, showKind, sideBar, topBar } from "./chrome.js";
-import type { Detail } from "./detail.js";
+import { notice } from "../ui/notice.js";
+import { queryBar, sideBar, topBar } from "./chrome.js";
+import { Connection } from "./connection.js";
+import type { Detail } from "./details/details.js";
+import { PATHS } from "./icons.js";
 import { isShortcut } from "./keys.js";
-import { findKind } from "./kinds.js";
-import { Pane } from "./pane.js";
-import type { Settings } from "./settings.js";
-import { type Navigate, readState, type State, writeState } from "./state.js";
+import { findContext, type Settings } from "./settings.js";
+import type { DialogName, Shell } from "./shell.js";
+import { isStep, NO_SELECTION, readState, type State, showKind, writeState } from "./state.js";
 
-/** Changes to these are steps for the Back button. The rest replace the current step. */
-const STEPS: readonly (keyof State)[] = ["resource", "namespace", "selector", "field-selector", "view"];
-const REDISCOVER_MS = 15_000;
+/** The table, the overview or the problems. `focus()` goes to its filter. */
+interface MainView extends HTMLElement {
+  focusRows(): void;
+}
 
-export class App extends Pane implements Shell {
-  readonly settings: Settings;
-  state: State;
-  kinds: readonly ResourceInfo[] = [];
-  readonly #cluster: Cluster;
-  #discoveryProblem: string | undefined;
-  #rediscovery: ReturnType<typeof setTimeout> | undefined;
+/** Owns the state, which it keeps in the URL, and the connection to the chosen context. */
+export class App extends LitElement {
+  readonly #settings: Settings;
+  #state: State;
+  /** `undefined` if the URL names a context that the page was not given. */
+  #connection: Connection | undefined;
   /** A new object for each opening. */
   #dialog: { name: DialogName } | undefined;
 
-  constructor(cluster: Cluster, settings: Settings) {
+  constructor(settings: Settings) {
     super();
-    this.#cluster = cluster;
-    this.settings = settings;
-    this.state = readState(location.search, settings.namespace);
+    this.#settings = settings;
+    this.#state = this.#readUrl();
+    // The address bar must be a link to this view for someone with another default namespace or context.
+    history.replaceState(null, "", writeState(this.#state));
     addEventListener("keydown", (event) => this.#onKey(event));
-    addEventListener("popstate", () => {
-      this.state = readState(location.search, settings.namespace);
-      this.requestUpdate();
-    });
-    void this.#discover();
+    addEventListener("popstate", () => void this.#show(this.#readUrl()));
+    this.addEventListener("click", (event) => void this.#onClick(event));
   }
 
-  readonly href = (change: Partial<State>): string =>
-    writeState({ ...this.state, ...change }, this.settings.namespace);
+  get #mainView(): MainView | null {
+    return this.querySelector<MainView>(".stack > :first-child");
+  }
 
-  readonly navigate: Navigate = (change) => {
-    const isStep = STEPS.some((name) => name in change && change[name] !== this.state[name]);
-    const url = this.href(change);
-    this.state = { ...this.state, ...change };
+  protected override createRenderRoot(): HTMLElement {
+    return this;
+  }
+
+  #readUrl(): State {
+    const context = findContext(this.#settings, new URLSearchParams(location.search).get("context"));
+    const state = readState(location.search, context?.namespace);
+    return context?.name && this.#settings.contexts.length > 1 ? { ...state, context: context.name } : state;
+  }
+
+  async #show(state: State): Promise<void> {
+    const closesDetails = this.#state.selected && !state.selected;
+    this.#state = state;
     this.requestUpdate();
-    history[isStep ? "pushState" : "replaceState"](null, "", url);
+    await this.updateComplete;
+    if (closesDetails && document.activeElement === document.body) this.#mainView?.focusRows();
+  }
+
+  readonly #navigate: Shell["navigate"] = (change, options) => {
+    const next = { ...this.#state, ...change };
+    const url = writeState(next);
+    const step = (options?.step && url !== writeState(this.#state)) || isStep(this.#state, next);
+    void this.#show(next);
+    history[step ? "pushState" : "replaceState"](null, "", url);
   };
 
-  readonly open = (dialog: DialogName | undefined): void => {
+  readonly #open = (dialog: DialogName | undefined): void => {
     this.#dialog = dialog && { name: dialog };
     this.requestUpdate();
     // A CRD may have been installed since.
-    if (dialog === "kinds") void this.#discover();
+    if (dialog === "kinds") void this.#connection?.discover();
   };
 
-  async #discover(): Promise<void> {
-    clearTimeout(this.#rediscovery);
-    try {
-      this.kinds = (await this.#cluster.resources()).filter(({ verbs }) => verbs.includes("watch"));
-      this.#discoveryProblem = undefined;
-    } catch (error) {
-      this.#discoveryProblem = error instanceof Error ? error.message : String(error);
-      clearTimeout(this.#rediscovery);
-      this.#rediscovery = setTimeout(() => this.#discover(), REDISCOVER_MS);
-    }
-    this.requestUpdate();
-  }
-
   #onKey(event: KeyboardEvent): void {
-    if (!isShortcut(event)) return;
-    const { state, navigate, open } = this;
+    if (!isShortcut(event) || !this.#connection) return;
+    const [state, navigate, open] = [this.#state, this.#navigate, this.#open];
+    const flipView = (view: string): void =>
+      navigate(showKind(state, "pods", state.view === view ? "" : view));
+    const showTab = (tab: string): unknown => state.selected && navigate({ tab });
     const actions: Record<string, () => unknown> = {
-      "/": () => this.querySelector<HTMLElement>("kubetide-table, kt-overview")?.focus(),
+      "/": () => this.#mainView?.focus(),
       ":": () => open("kinds"),
       "?": () => open("keys"),
+      "!": () => flipView("problems"),
       n: () => open("namespaces"),
       l: () => this.querySelector<HTMLElement>("[name=selector]")?.focus(),
       p: () => navigate({ problems: !state.problems }),
       w: () => navigate({ wide: !state.wide }),
       t: () => navigate({ timeline: !state.timeline }),
-      o: () => navigate(showKind(state, "pods", state.view === "overview" ? "" : "overview")),
+      o: () => flipView("overview"),
+      s: () => showTab(""),
+      L: () => showTab("logs"),
+      y: () => showTab("yaml"),
       c: () => this.querySelector<Detail>("kt-detail")?.copy(),
-      Escape: () => (state.selected ? this.#closeDetail() : navigate({ filter: "" })),
+      Escape: () => navigate(state.selected ? NO_SELECTION : { filter: "" }),
     };
-    // With nothing in focus, these start on the rows.
-    if (event.target === document.body)
-      for (const key of ["ArrowDown", "j"]) actions[key] = () => this.#focusRows();
+    // In the details and the timeline, the arrows scroll.
+    const scrolls = event.target instanceof Element && event.target.closest("kt-detail, kt-timeline");
+    for (const key of scrolls ? ["j", "k"] : ["j", "k", "ArrowDown", "ArrowUp"])
+      actions[key] = () => this.#mainView?.focusRows();
     const action = actions[event.key];
     if (!action) return;
     event.preventDefault();
     action();
   }
 
-  #focusRows(): void {
-    const table = this.querySelector("kubetide-table");
-    if (table) table.focusRows();
-    else this.querySelector<HTMLElement>(".board")?.focus();
+  /** A click on the side bar or a switch would leave the focus there, where the keys for the rows do nothing. */
+  async #onClick({ target, detail }: MouseEvent): Promise<void> {
+    const byPointer = detail > 0;
+    if (!byPointer || !(target instanceof Element) || !target.closest("nav a, [role=switch]")) return;
+    await this.updateComplete;
+    // A view that has just entered the page renders after the app.
+    requestAnimationFrame(() => {
+      const { activeElement } = document;
+      if (activeElement === document.body || activeElement?.contains(target)) this.#mainView?.focusRows();
+    });
   }
 
-  readonly #closeDetail = async (): Promise<void> => {
-    this.navigate({ selected: "" });
-    await this.updateComplete;
-    if (document.activeElement === document.body) this.#focusRows();
-  };
+  protected override willUpdate(): void {
+    const context = findContext(this.#settings, this.#state.context);
+    if (context === this.#connection?.context) return;
+    this.#connection?.close();
+    this.#connection = context && new Connection(context, () => this.requestUpdate());
+  }
 
   protected override updated(): void {
-    const { view, resource, namespace, selected } = this.state;
-    const where = this.settings.demo ? "demo" : this.settings.context;
+    const { view, resource, namespace, selected } = this.#state;
+    const where = this.#connection?.context.name ?? (this.#settings.demo && "demo");
     document.title = [selected, view || resource, selected ? "" : namespace, where, "kubetide"]
       .filter(Boolean)
       .join(" · ");
   }
 
-  protected override render(): TemplateResult {
-    const { state, navigate } = this;
-    const timeline = html`<kt-timeline
-      role="region"
-      aria-label="Timeline"
-      .cluster=${this.#cluster}
-      .state=${state}
-      .navigate=${navigate}
-    ></kt-timeline>`;
-    const detail = html`<kt-detail
-      role="region"
-      aria-label="Details"
-      .cluster=${this.#cluster}
-      .resource=${state.resource}
-      .selected=${state.selected}
-      .closed=${this.#closeDetail}
-    ></kt-detail>`;
+  protected override render(): unknown {
+    const [state, connection] = [this.#state, this.#connection];
+    if (!connection) return this.#unknownContext();
+    const shell: Shell = { state, connection, navigate: this.#navigate, open: this.#open };
+    const timeline = html`<kt-timeline role="region" aria-label="Timeline" .shell=${shell}></kt-timeline>`;
+    const detail = html`<kt-detail role="region" aria-label="Details" .shell=${shell}></kt-detail>`;
+    const panes = html`<kt-outage .shell=${shell}></kt-outage>
+      <div class="panes">
+        <div class="stack">${mainView(shell)}${state.timeline ? timeline : nothing}</div>
+        ${state.selected ? detail : nothing}
+      </div>`;
+    // Each context gets new panes, so that nothing of one cluster shows under another's name.
     return html`
-      ${topBar(this)} ${sideBar(this)}
-      <main>
-        ${queryBar(this)}
-        <div class="panes">
-          <div class="stack">${this.#view()}${state.timeline ? timeline : nothing}</div>
-          ${state.selected ? detail : nothing}
-        </div>
-      </main>
-      ${keyed(this.#dialog, this.#openDialog())}
+      ${topBar(shell, this.#settings)} ${sideBar(shell)}
+      <main>${queryBar(shell)}${keyed(connection, panes)}</main>
+      ${keyed(this.#dialog, this.#openDialog(shell))}
     `;
   }
 
-  #view(): TemplateResult {
-    const { state, navigate } = this;
-    const clusterWide = findKind(state.resource, this.kinds)?.namespaced === false;
-    const choose = html`<button type="button" class="primary" @click=${() => this.open("namespaces")}>
-      Choose a namespace
-    </button>`;
-    const ifForbidden = html`<span slot="forbidden">${clusterWide ? nothing : choose}</span>`;
-    if (state.view === "overview") {
-      return html`<kt-overview
-        .cluster=${this.#cluster}
-        .state=${state}
-        .navigate=${navigate}
-        .ifForbidden=${ifForbidden}
-      ></kt-overview>`;
-    }
-    return html`<kubetide-table
-      .cluster=${this.#cluster}
-      resource=${state.resource}
-      namespace=${(!clusterWide && state.namespace) || nothing}
-      selector=${state.selector}
-      field-selector=${state["field-selector"]}
-      ?wide=${state.wide}
-      ?problems=${state.problems}
-      .filter=${state.filter}
-      .sort=${state.sort}
-      .selected=${state.selected}
-      @kubetide-select=${(event: CustomEvent<KubetideSelection>) => navigate({ selected: keyOf(event.detail) })}
-      @kubetide-view=${(event: CustomEvent<KubetideView>) => navigate(event.detail)}
-    >${ifForbidden}</kubetide-table>`;
+  #unknownContext(): TemplateResult {
+    const links = this.#settings.contexts.map(
+      ({ name }) =>
+        html`<a href=${writeState({ ...this.#state, context: name ?? "" })}>Open it in ${name ?? location.host}</a>`,
+    );
+    const title = `This link is for the context “${this.#state.context}”`;
+    return html`<main>${notice(PATHS.question, title, "To see it there, start kubetide with that --context.", links)}</main>`;
   }
 
-  #openDialog(): TemplateResult | typeof nothing {
+  #openDialog(shell: Shell): TemplateResult | typeof nothing {
     const dialog = this.#dialog;
-    const name = dialog?.name;
     // The close event comes late, when a quick user may have opened another dialog.
     const closed = (): void => {
-      if (this.#dialog === dialog) this.open(undefined);
+      if (this.#dialog === dialog) this.#open(undefined);
     };
-    if (name === "keys") return html`<kt-key-help .closed=${closed}></kt-key-help>`;
-    if (name === "kinds") {
-      return html`<kt-kind-picker
-        .kinds=${this.kinds}
-        .problem=${this.#discoveryProblem}
-        .pick=${(resource: string) => this.navigate(showKind(this.state, resource))}
-        .closed=${closed}
-      ></kt-kind-picker>`;
-    }
-    if (name !== "namespaces") return nothing;
-    return html`<kt-namespace-picker
-      .cluster=${this.#cluster}
-      .chosen=${this.state.namespace}
-      .pick=${(namespace: string) => this.navigate({ namespace, selected: "" })}
-      .closed=${closed}
-    ></kt-namespace-picker>`;
+    if (!dialog) return nothing;
+    if (dialog.name === "keys") return html`<kt-key-help .closed=${closed}></kt-key-help>`;
+    if (dialog.name === "kinds")
+      return html`<kt-kind-picker .shell=${shell} .closed=${closed}></kt-kind-picker>`;
+    return html`<kt-namespace-picker .shell=${shell} .closed=${closed}></kt-namespace-picker>`;
   }
+}
+
+function mainView(shell: Shell): TemplateResult {
+  if (shell.state.view === "problems") return html`<kt-problems .shell=${shell}></kt-problems>`;
+  if (shell.state.view === "overview") return html`<kt-overview .shell=${shell}></kt-overview>`;
+  return html`<kt-table .shell=${shell}></kt-table>`;
 }
 
 customElements.define("kt-app", App);

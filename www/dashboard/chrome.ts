@@ -1,65 +1,60 @@
 import { html, nothing, type TemplateResult } from "lit";
-import type { ResourceInfo } from "../lib/index.js";
 import { icon, iconButton, PATHS } from "./icons.js";
 import { COMMON_KINDS, findKind, isCustom, nameOf } from "./kinds.js";
 import type { Settings } from "./settings.js";
-import { type Navigate, type State, splitNamespaces } from "./state.js";
-
-export type DialogName = "kinds" | "namespaces" | "keys";
-
-/** What the bars around the main view need of the app. */
-export interface Shell {
-  readonly state: State;
-  readonly settings: Settings;
-  readonly kinds: readonly ResourceInfo[];
-  readonly navigate: Navigate;
-  href(change: Partial<State>): string;
-  open(dialog: DialogName): void;
-}
+import { link, type Shell } from "./shell.js";
+import { NO_SELECTION, showKind, splitNamespaces } from "./state.js";
 
 const MAX_CUSTOM_KINDS = 8;
 
-/** What belongs to one kind does not carry over to the next. */
-export function showKind(state: State, resource: string, view = ""): Partial<State> {
-  if (resource === state.resource) return { view };
-  return { resource, view, selected: "", sort: "", filter: "", "field-selector": "" };
-}
-
-function link(shell: Shell, change: Partial<State>, current: boolean, label: unknown): TemplateResult {
-  const click = (event: MouseEvent): void => {
-    // A modified click opens a new tab.
-    if (event.ctrlKey || event.metaKey || event.shiftKey) return;
-    event.preventDefault();
-    shell.navigate(change);
-  };
-  return html`<a href=${shell.href(change)} aria-current=${current ? "page" : nothing} @click=${click}>${label}</a>`;
-}
+const viewLink = (shell: Shell, view: string, label: unknown): TemplateResult =>
+  link(shell, showKind(shell.state, "pods", view), label, shell.state.view === view);
 
 export function sideBar(shell: Shell): TemplateResult {
-  const { state, kinds } = shell;
+  const { state } = shell;
+  const { kinds } = shell.connection;
   const shown = findKind(state.resource, kinds);
-  const current = state.view === "overview" ? "" : shown ? nameOf(shown, kinds) : state.resource;
+  const current = state.view ? "" : shown ? nameOf(shown, kinds) : state.resource;
   const custom = kinds.filter(isCustom).slice(0, MAX_CUSTOM_KINDS);
   const groups = { ...COMMON_KINDS, Custom: custom.map((kind) => [nameOf(kind, kinds), kind.kind] as const) };
   const sections = Object.entries(groups).map(([title, items]) => {
     const links = items
       .filter(([resource]) => kinds.length === 0 || findKind(resource, kinds))
-      .map(([resource, label]) => link(shell, showKind(state, resource), resource === current, label));
+      .map(([resource, label]) => link(shell, showKind(state, resource), label, resource === current));
     return links.length ? html`<p>${title}</p>${links}` : nothing;
   });
   return html`<nav aria-label="Kinds">
-    ${link(shell, showKind(state, "pods", "overview"), !current, html`${icon(PATHS.cells)}Overview`)} ${sections}
+    ${viewLink(shell, "problems", html`${icon(PATHS.alert)}Problems`)} ${viewLink(shell, "overview", html`${icon(PATHS.cells)}Overview`)}
+    ${sections}
     <button type="button" class="quiet all-kinds" @click=${() => shell.open("kinds")}>All kinds <kbd aria-hidden="true">:</kbd></button>
   </nav>`;
 }
 
-export function topBar({ settings, open }: Shell): TemplateResult {
+function contextChoice({ connection, navigate }: Shell, { contexts }: Settings): TemplateResult {
+  const shown = connection.context;
+  if (contexts.length === 1) {
+    const name = shown.name ?? location.host;
+    return html`<span class="context" title=${name}>${name}</span>`;
+  }
+  const change = (event: Event): void => {
+    const { name = "", namespace = "" } =
+      contexts[(event.target as HTMLSelectElement).selectedIndex] ?? shown;
+    navigate({ ...NO_SELECTION, context: name, namespace });
+  };
+  return html`<select class="context" aria-label="Context" title=${shown.name} @change=${change}>
+    ${contexts.map((context) => html`<option .selected=${context === shown}>${context.name}</option>`)}
+  </select>`;
+}
+
+export function topBar(shell: Shell, settings: Settings): TemplateResult {
   const demo = html`<span class="demo"><strong>Demo</strong> <span>A simulated cluster: nothing here is real.</span></span>`;
   return html`<header>
-    <h1><span class="logo">${icon(PATHS.waves)}</span>kubetide</h1>
-    ${settings.demo ? demo : html`<span class="context">${settings.context ?? location.host}</span>`}
+    <h1><span class="logo">${icon(PATHS.waves)}</span><span class="brand">kubetide</span></h1>
+    ${settings.demo && !settings.first.name ? nothing : contextChoice(shell, settings)}
+    ${settings.demo ? demo : nothing}
+    <span class="narrow-only">${viewLink(shell, "problems", "Problems")}</span>
     <span class="read-only">${icon(PATHS.eye)}Read-only</span>
-    ${iconButton(PATHS.question, "Show the keys", () => open("keys"))}
+    ${iconButton(PATHS.question, "Show the keys", () => shell.open("keys"))}
   </header>`;
 }
 
@@ -75,9 +70,13 @@ function selectorBox(
     input(event).value = state[name];
     input(event).blur();
   };
-  return html`<label class="field">
-    <span>${label}</span>
+  const clear = iconButton(PATHS.close, `Clear the ${label.slice(0, -1).toLowerCase()} selector`, () =>
+    navigate({ [name]: "" }),
+  );
+  return html`<div class="field selector">
+    <label for=${name}>${label}</label>
     <input
+      id=${name}
       name=${name}
       placeholder="e.g. ${example}"
       autocomplete="off"
@@ -87,7 +86,8 @@ function selectorBox(
       @change=${(event: Event) => navigate({ [name]: input(event).value.trim() })}
       @keydown=${onKey}
     />
-  </label>`;
+    ${state[name] ? clear : nothing}
+  </div>`;
 }
 
 function toggle(
@@ -100,26 +100,28 @@ function toggle(
 }
 
 export function queryBar(shell: Shell): TemplateResult {
-  const { state, kinds, open, navigate } = shell;
-  const kind = findKind(state.resource, kinds);
+  const { state, connection, open, navigate } = shell;
+  const kind = findKind(state.resource, connection.kinds);
   const namespaces = splitNamespaces(state.namespace);
   const where =
     namespaces.length > 2 ? `${namespaces[0]} and ${namespaces.length - 1} more` : namespaces.join(", ");
-  const clusterWide = kind?.namespaced === false;
+  const oneKind = state.view !== "problems";
+  const clusterWide = oneKind && kind?.namespaced === false;
   const overview = state.view === "overview";
   const flipView = (): void => navigate(showKind(state, "pods", overview ? "" : "overview"));
+  const selectors = html`${selectorBox(shell, "selector", "Labels", "app=web")}
+    ${selectorBox(shell, "field-selector", "Fields", "metadata.name=web")}`;
   return html`<div class="query">
     <button type="button" class="field" aria-haspopup="dialog" @click=${() => open("kinds")}>
-      <span>Kind</span> <strong>${kind?.kind ?? state.resource}</strong>${icon(PATHS.chevron)}
+      <span>Kind</span> <strong>${oneKind ? (kind?.kind ?? state.resource) : "Several"}</strong>${icon(PATHS.chevron)}
     </button>
     <button type="button" class="field" aria-haspopup="dialog" ?disabled=${clusterWide} @click=${() => open("namespaces")}>
       <span>Namespace</span> <strong>${clusterWide ? "Cluster-wide" : where || "All"}</strong>${icon(PATHS.chevron)}
     </button>
-    ${selectorBox(shell, "selector", "Labels", "app=web")}
-    ${selectorBox(shell, "field-selector", "Fields", "metadata.name=web")}
+    ${oneKind ? selectors : nothing}
     <div class="switches">
-      ${toggle(shell, "problems", "Problems only")} ${overview ? nothing : toggle(shell, "wide", "Wide")}
-      ${toggle(shell, "timeline", "Timeline")}
+      ${oneKind ? toggle(shell, "problems", "Problems only") : nothing}
+      ${state.view ? nothing : toggle(shell, "wide", "Wide")} ${toggle(shell, "timeline", "Timeline")}
       <button type="button" class="quiet narrow-only" role="switch" aria-checked=${overview} @click=${flipView}>Overview</button>
     </div>
   </div>`;

@@ -1,3 +1,5 @@
+import { diffArrays } from "diff";
+
 export interface FieldChange {
   /** Keys from the top down. An item of a list is `[name]` or `[index]`. */
   readonly path: readonly string[];
@@ -9,9 +11,11 @@ export interface FieldChange {
 
 /** The fields by which Kubernetes tells the items of a list apart. */
 const LIST_KEYS = ["name", "type", "key", "ip"];
-/** How much of a long value is shown, and how much of that comes before the first difference. */
-const EXCERPT = 96;
-const LEAD = 24;
+/** Lists that differ by more items than this are compared by position, which takes linear time. */
+const MAX_LIST_EDITS = 200;
+/** Bookkeeping that comes with most changes. */
+const ROUTINE = /(Time|Timestamp|At|ID|[gG]eneration)$/;
+const LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration";
 
 const isTree = (value: unknown): value is Record<string, unknown> =>
   typeof value === "object" && value !== null;
@@ -40,6 +44,10 @@ function walk(from: unknown, to: unknown, path: readonly string[], changes: Fiel
     return;
   }
   const key = Array.isArray(from ?? to) ? listKey([from, to]) : undefined;
+  if (!key && Array.isArray(from) && Array.isArray(to)) {
+    walkUnnamed(from, to, path, changes);
+    return;
+  }
   const [before, after] = [children(from, key), children(to, key)];
   const count = changes.length;
   for (const name of new Set([...after.keys(), ...before.keys()])) {
@@ -50,6 +58,29 @@ function walk(from: unknown, to: unknown, path: readonly string[], changes: Fiel
   if (key && count === changes.length && String([...before.keys()]) !== String([...after.keys()])) {
     changes.push({ path, from: [...before.keys()].join(""), to: [...after.keys()].join("") });
   }
+}
+
+/** Lines up the items that both lists have. Those between them are compared in pairs. */
+function walkUnnamed(from: unknown[], to: unknown[], path: readonly string[], changes: FieldChange[]): void {
+  const texts = (list: unknown[]): string[] => list.map((item) => JSON.stringify(item));
+  const runs = diffArrays(texts(from), texts(to), { maxEditLength: MAX_LIST_EDITS }) ?? [];
+  let [fromAt, toAt, fromEnd, toEnd] = [0, 0, 0, 0];
+  const compareGap = (): void => {
+    const [removed, added] = [from.slice(fromAt, fromEnd), to.slice(toAt, toEnd)];
+    for (let i = 0; i < Math.max(removed.length, added.length); i++) {
+      walk(removed[i], added[i], [...path, `[${i < added.length ? toAt + i : fromAt + i}]`], changes);
+    }
+  };
+  for (const { added, removed, count } of runs) {
+    if (!added && !removed) {
+      compareGap();
+      [fromAt, toAt] = [fromEnd + count, toEnd + count];
+    }
+    if (!added) fromEnd += count;
+    if (!removed) toEnd += count;
+  }
+  [fromEnd, toEnd] = [from.length, to.length];
+  compareGap();
 }
 
 function withoutKey(item: unknown, key: string | undefined): unknown {
@@ -65,24 +96,19 @@ export function diff(from: unknown, to: unknown): FieldChange[] {
   return changes.filter(({ path }) => path.length !== 2 || path.join(".") !== "metadata.resourceVersion");
 }
 
+function rank({ path }: FieldChange): number {
+  const field = path.at(-1) ?? "";
+  if (field === LAST_APPLIED) return 4;
+  if (ROUTINE.test(field)) return 3;
+  if (path.includes("metadata")) return 2;
+  return field === "image" && path[0] === "spec" ? 0 : 1;
+}
+
+/** Images first, then other fields, labels and annotations, and bookkeeping. Edits precede additions and removals. */
+export function byImportance(a: FieldChange, b: FieldChange): number {
+  const oneSided = ({ from, to }: FieldChange): number => Number(from === undefined || to === undefined);
+  return rank(a) - rank(b) || oneSided(a) - oneSided(b);
+}
+
 export const formatPath = (path: readonly string[]): string =>
   path.map((key, i) => (i === 0 || key.startsWith("[") ? key : `.${key}`)).join("");
-
-/** Both values as one line each. Long ones are cut to where they begin to differ. */
-export function excerpts({ from, to }: FieldChange): [string | undefined, string | undefined] {
-  const print = (value: unknown): string | undefined =>
-    typeof value === "string" && value && typeof (from ?? value) === typeof (to ?? value)
-      ? value
-      : JSON.stringify(value);
-  const [a, b] = [print(from), print(to)];
-  let same = 0;
-  while (a && b && same < a.length && a[same] === b[same]) same++;
-  const start = same > EXCERPT - LEAD ? same - LEAD : 0;
-  const cut = (text: string | undefined): string | undefined =>
-    text &&
-    `${start ? "…" : ""}${text.slice(start, start + EXCERPT)}${text.length > start + EXCERPT ? "…" : ""}`.replaceAll(
-      "\n",
-      "↵",
-    );
-  return [cut(a), cut(b)];
-}

@@ -26,6 +26,8 @@ export const COMMON_KINDS: Readonly<Record<string, readonly (readonly [string, s
 
 const COMMON = Object.values(COMMON_KINDS).flatMap((kinds) => kinds.map(([resource]) => resource));
 
+export const groupOf = (apiVersion: string): string => apiVersion.split("/").at(-2) ?? "";
+
 export const isCustom = ({ group }: ResourceInfo): boolean =>
   group.includes(".") && !group.endsWith(".k8s.io");
 
@@ -33,6 +35,18 @@ export const isCustom = ({ group }: ResourceInfo): boolean =>
 export function nameOf(kind: ResourceInfo, kinds: readonly ResourceInfo[]): string {
   const alone = kinds.every((other) => other === kind || other.plural !== kind.plural);
   return !kind.group || (alone && !isCustom(kind)) ? kind.plural : `${kind.plural}.${kind.group}`;
+}
+
+/** The resource for the kind that an object, an owner reference or an Event names. */
+export function resourceOf(
+  { apiVersion, kind }: { apiVersion?: string | undefined; kind: string },
+  kinds: readonly ResourceInfo[],
+): { resource: string; namespaced: boolean } {
+  const group = groupOf(apiVersion ?? "");
+  // Some Events leave out the apiVersion.
+  const found = kinds.find((info) => info.kind === kind && (!apiVersion || info.group === group));
+  if (found) return { resource: nameOf(found, kinds), namespaced: found.namespaced };
+  return { resource: [kind.toLowerCase(), group].filter(Boolean).join("."), namespaced: kind !== "Node" };
 }
 
 function namesOf({ plural, kind, shortNames, group, version }: ResourceInfo): string[] {

@@ -4,10 +4,11 @@ import "./styles/dialogs.css";
 import "./styles/overview.css";
 import "./styles/timeline.css";
 import "./styles/detail.css";
-import { connect } from "../lib/index.js";
+import "./styles/problems.css";
+import "./styles/logs.css";
 import { theme } from "../ui/theme.js";
 import { App } from "./app.js";
 import { loadSettings } from "./settings.js";
 
 document.adoptedStyleSheets = theme.styleSheet ? [theme.styleSheet] : [];
-document.body.replaceChildren(new App(connect(), await loadSettings()));
+document.body.replaceChildren(new App(await loadSettings()));

@@ -1,8 +1,12 @@
 import { LitElement } from "lit";
 import { Pacer } from "../ui/pacer.js";
+import type { Shell } from "./shell.js";
 
 /** A part of the dashboard. It has no shadow root, so that one style sheet serves them all. */
 export class Pane extends LitElement {
+  static override properties = { shell: { attribute: false } };
+  declare shell: Shell;
+
   /** For data that may change many times a second. */
   protected readonly pacer = new Pacer(() => this.requestUpdate());
 

@@ -2,6 +2,8 @@ import type { WatchOptions } from "../lib/index.js";
 
 /** All that the page shows, one query parameter each. An empty value is left out of the URL. */
 const DEFAULTS = {
+  /** The name of a context, or "" for the one that opens first. */
+  context: "",
   resource: "pods",
   /** Names with commas between, or "" for all. */
   namespace: "",
@@ -9,9 +11,17 @@ const DEFAULTS = {
   "field-selector": "",
   filter: "",
   sort: "",
-  /** `namespace/name` of the object in the detail pane. */
+  /** `namespace/name` of the object in the details. */
   selected: "",
-  /** "overview", or "" for the table. */
+  /** That object's kind, or "" if it is `resource`. */
+  "selected-kind": "",
+  /** What the details show: "logs", "yaml", or "" for the summary. */
+  tab: "",
+  /** Whose log is shown, or "" for the default container's. */
+  container: "",
+  /** Whether the log is that of the run before the last restart. */
+  previous: false,
+  /** "problems", "overview", or "" for the table. */
   view: "",
   /** What the overview groups by: "namespace", or "" for node. */
   group: "",
@@ -21,9 +31,11 @@ const DEFAULTS = {
 };
 
 export type State = Readonly<typeof DEFAULTS>;
-export type Navigate = (change: Partial<State>) => void;
 
 const ALL_NAMESPACES = "*";
+
+/** The change that closes the details. */
+export const NO_SELECTION = { selected: "", "selected-kind": "", tab: "", container: "", previous: false };
 
 export const splitNamespaces = (text: string): string[] => [...new Set(text.match(/[^\s,]+/g))];
 
@@ -40,15 +52,41 @@ export function readState(search: string, defaultNamespace = ""): State {
   return { ...state, namespace, resource: state.view === "overview" ? "pods" : state.resource };
 }
 
-export function writeState(state: State, defaultNamespace = ""): string {
+/** The namespace is always written, since whoever opens the link may have another default. */
+export function writeState(state: State): string {
   const query = new URLSearchParams();
-  const namespace = state.namespace || (defaultNamespace && ALL_NAMESPACES);
-  for (const [name, value] of Object.entries({ ...state, namespace })) {
+  for (const [name, value] of Object.entries({ ...state, namespace: state.namespace || ALL_NAMESPACES })) {
     if (value) query.set(name, value === true ? "1" : value);
   }
   // Legal as they are, and much easier to read.
   return `?${query.toString().replaceAll("%2C", ",").replaceAll("%2F", "/")}`;
 }
+
+/** Whether going from one state to the other is a step for the Back button. */
+export function isStep(from: State, to: State): boolean {
+  const names = ["context", "resource", "namespace", "selector", "field-selector", "view"] as const;
+  return names.some((name) => from[name] !== to[name]) || !from.selected !== !to.selected;
+}
+
+/** The change that shows a kind. What belongs to one kind does not carry over to the next. */
+export function showKind(state: State, resource: string, view = ""): Partial<State> {
+  const sameObjects = resource === state.resource && (view === "problems") === (state.view === "problems");
+  if (sameObjects) return { view };
+  return { ...NO_SELECTION, resource, view, sort: "", filter: "", selector: "", "field-selector": "" };
+}
+
+/** The change that opens an object's details. `key` is `namespace/name`, or a name alone. */
+export function showObject(state: State, resource: string, key: string, tab = ""): Partial<State> {
+  return {
+    ...NO_SELECTION,
+    selected: key,
+    "selected-kind": resource === state.resource ? "" : resource,
+    tab,
+  };
+}
+
+/** The key of the selected object, if it is of the kind that the table or the overview shows. */
+export const selectedRow = (state: State): string => (state["selected-kind"] ? "" : state.selected);
 
 /** The part of the state that says which objects to watch. */
 export function scopeOf(state: State): WatchOptions {

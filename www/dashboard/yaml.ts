@@ -1,59 +1,55 @@
-import { html, nothing, type TemplateResult } from "lit";
-import { repeat } from "lit/directives/repeat.js";
-import { stringify } from "yaml";
+import { Document, type ScalarTag, visit } from "yaml";
 
-/** Longer documents are shown as plain text: an element for each line would hold up the page. */
-const MAX_COLOURED_LINES = 1500;
-const LINE = /^((?: |- )*)(?:("[^"]*"|[^\s"'].*?):(?= |$))?(.*)$/s;
+/** Characters that kubectl refuses in YAML, or takes for line breaks, and that JSON leaves as they are. */
+const UNPRINTABLE = /[\u007f-\u009f\u2028\u2029\ufeff\ufffe\uffff]/g;
+/** What Go reads as a number once the underscores are gone, such as `0o644` and `0X1F`. */
+const GO_NUMBER = /^[-+]?(0[box][-+\da-f]+|[\d.]+(e[-+]?\d+)?)$/i;
 
-/** YAML 1.1, as kubectl reads it, so that a string such as `on` is quoted. */
-export const toYaml = (value: unknown): string =>
-  stringify(value, {
+/** Whether kubectl would misread this text in the style that the `yaml` library chooses for it. */
+const needsQuotes = (text: string): boolean =>
+  text === "<<" ||
+  text.search(UNPRINTABLE) >= 0 ||
+  GO_NUMBER.test(text.replaceAll("_", "")) ||
+  (/^\s/.test(text) && text.includes("\n"));
+
+const unicodeEscape = (char: string): string => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`;
+
+const QUOTED_STRING: ScalarTag = {
+  tag: "tag:yaml.org,2002:str",
+  default: true,
+  // Of two tags that fit a value, the library prefers one that has a `test`.
+  test: /^/,
+  identify: (value) => typeof value === "string" && needsQuotes(value),
+  resolve: (text) => text,
+  stringify: ({ value }) => JSON.stringify(value).replace(UNPRINTABLE, unicodeEscape),
+};
+
+/** Whether `JSON.parse` may have changed this number's last digits. */
+export const mayBeRounded = (value: unknown): boolean =>
+  Number.isInteger(value) && !Number.isSafeInteger(value) && Math.abs(Number(value)) <= 2 ** 63;
+
+/** YAML that kubectl reads back as `value`. A number that may be rounded gets a comment that says so. */
+export function toYaml(value: unknown): { text: string; rounded: boolean } {
+  const document = new Document(value, {
     version: "1.1",
-    indentSeq: false,
-    lineWidth: 0,
+    customTags: (tags) => [QUOTED_STRING, ...tags],
     sortMapEntries: true,
     aliasDuplicateObjects: false,
   });
-
-export interface YamlLine {
-  /** The same for a line that has not changed, wherever it has moved. */
-  readonly id: string;
-  readonly indent: string;
-  readonly key: string | undefined;
-  readonly value: string;
-  readonly changed: boolean;
-}
-
-/** Splits YAML for display, marking the lines that `previous` lacks. `undefined` if it is too long for that. */
-export function yamlLines(text: string, previous: readonly YamlLine[] | undefined): YamlLine[] | undefined {
-  const lines = text.trimEnd().split("\n");
-  if (lines.length > MAX_COLOURED_LINES) return undefined;
-  const known = new Set(previous?.map(({ id }) => id));
-  const seen = new Map<string, number>();
-  const parents: { depth: number; id: string }[] = [];
-  let blockDepth = Number.POSITIVE_INFINITY;
-  return lines.map((line) => {
-    const inBlock = !line.trim() || line.search(/\S/) > blockDepth;
-    const [, indent = "", key, value = ""] = inBlock ? ["", "", undefined, line] : (LINE.exec(line) ?? []);
-    if (!inBlock) {
-      blockDepth = /^ ?[|>][-+\d]*$/.test(value) ? indent.length - (key ? 0 : 1) : Number.POSITIVE_INFINITY;
-      while ((parents.at(-1)?.depth ?? -1) >= indent.length) parents.pop();
-    }
-    const place = `${parents.at(-1)?.id}\n${key}\n${value}`;
-    seen.set(place, (seen.get(place) ?? 0) + 1);
-    const id = `${place}\n${seen.get(place)}`;
-    if (!inBlock) parents.push({ depth: indent.length, id });
-    return { id, indent, key, value, changed: previous !== undefined && !known.has(id) };
+  let rounded = false;
+  visit(document, {
+    Scalar(_key, node) {
+      if (!mayBeRounded(node.value)) return;
+      node.comment = " rounded: kubectl get shows the exact number";
+      rounded = true;
+    },
   });
+  return { text: document.toString({ indentSeq: false, lineWidth: 0, doubleQuotedAsJSON: true }), rounded };
 }
 
-export function yamlView(lines: readonly YamlLine[]): unknown {
-  const draw = ({ indent, key, value, changed }: YamlLine): TemplateResult => {
-    const literal = /^ (true|false|null|-?[\d.]+|\{\}|\[\])$/.test(value);
-    const label = key === undefined ? nothing : html`<span class="key">${key}</span>:`;
-    const text = html`<span class=${literal ? "literal" : ""}>${value}\n</span>`;
-    return html`<span class="line ${changed ? "flash0" : ""}">${indent}${label}${text}</span>`;
-  };
-  return repeat(lines, ({ id }) => id, draw);
+/** Parses JSON, with large integers as exact bigints in a browser that tells a reviver the source text. */
+export function parseExactly(json: string): unknown {
+  return JSON.parse(json, (_key, value, context?: { source?: string }) =>
+    mayBeRounded(value) && context?.source?.match(/^-?\d+$/) ? BigInt(context.source) : value,
+  );
 }

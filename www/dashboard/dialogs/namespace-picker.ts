@@ -1,8 +1,7 @@
 import { html } from "lit";
-import type { Cluster } from "../lib/index.js";
-import { Feed } from "../ui/feed.js";
-import { type Choice, Picker } from "./picker.js";
-import { splitNamespaces } from "./state.js";
+import { Feed } from "../../ui/feed.js";
+import { NO_SELECTION, splitNamespaces } from "../state.js";
+import { type Choice, type Gesture, Picker } from "./picker.js";
 
 const NAME = /^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$/;
 
@@ -10,22 +9,27 @@ const NAME = /^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$/;
 const used = new Set<string>();
 
 class NamespacePicker extends Picker {
-  static override properties = { ...Picker.properties, cluster: {}, chosen: {}, pick: {} };
-  declare cluster: Cluster;
-  /** Names with commas between, or "" for all. */
-  declare chosen: string;
-  declare pick: (namespaces: string) => void;
-
   protected readonly label = "Choose namespaces";
   protected readonly placeholder = "Namespace";
 
   readonly #feed = new Feed(this, {
-    query: () => ({ cluster: this.cluster, resource: "namespaces", options: { as: "metadata", select: [] } }),
+    query: () => ({
+      cluster: this.shell.connection.cluster,
+      resource: "namespaces",
+      options: { as: "metadata", select: [] },
+    }),
     restart: (watch) => watch?.on("batch", () => this.requestUpdate()),
   });
 
+  /** Whether a box has been ticked or cleared. From then on, a choice adds to the others. */
+  #ticking = false;
+
+  get #chosen(): string[] {
+    return splitNamespaces(this.shell.state.namespace);
+  }
+
   protected choices(text: string): Choice[] {
-    const chosen = splitNamespaces(this.chosen);
+    const chosen = this.#chosen;
     for (const name of chosen) used.add(name);
     const listed = this.#feed.watch?.entries().map(({ name }) => name) ?? [];
     const known = [...new Set([...listed, ...(listed.length ? chosen : used)])].sort();
@@ -43,15 +47,21 @@ class NamespacePicker extends Picker {
     return listed.length ? [...choices, typed] : [typed, ...choices];
   }
 
-  protected choose(value: string, add: boolean): void {
-    if (!add || !value) {
-      if (!add) this.close();
-      this.pick(value);
+  protected choose(value: string, how: Gesture, text: string): void {
+    const chosen = this.#chosen;
+    if (how === "tick" || (how === "click" && this.#ticking)) {
+      this.#ticking = true;
+      if (chosen.includes(value)) this.#pick(chosen.filter((name) => name !== value));
+      else this.#pick(value ? [...chosen, value] : []);
       return;
     }
-    const chosen = splitNamespaces(this.chosen);
-    const next = chosen.includes(value) ? chosen.filter((name) => name !== value) : [...chosen, value];
-    this.pick(splitNamespaces(next.join(",")).join(","));
+    this.close();
+    if (!this.#ticking) this.#pick([value]);
+    else if (text) this.#pick([...chosen, value]);
+  }
+
+  #pick(names: readonly string[]): void {
+    this.shell.navigate({ ...NO_SELECTION, namespace: splitNamespaces(names.join(",")).join(",") });
   }
 
   protected footer(): unknown {
@@ -59,7 +69,7 @@ class NamespacePicker extends Picker {
     const why =
       error?.code === "forbidden" ? "You may not list namespaces" : "Namespaces could not be listed";
     return html`${error ? html`<p>${why}, so type the names, with commas between.</p>` : ""}
-      <kbd>Enter</kbd> only this <kbd>Space</kbd> add or remove`;
+      <kbd>Enter</kbd> ${this.#ticking ? "done" : "only this"} <kbd>Space</kbd> add or remove`;
   }
 }
 

@@ -1,21 +1,16 @@
 import { html } from "lit";
-import type { ResourceInfo } from "../lib/index.js";
-import { nameOf, searchKinds } from "./kinds.js";
+import { nameOf, searchKinds } from "../kinds.js";
+import { showKind } from "../state.js";
 import { type Choice, Picker } from "./picker.js";
 
 class KindPicker extends Picker {
-  static override properties = { ...Picker.properties, kinds: {}, problem: {}, pick: {} };
-  declare kinds: readonly ResourceInfo[];
-  /** Why discovery failed. */
-  declare problem: string | undefined;
-  declare pick: (resource: string) => void;
-
   protected readonly label = "Choose a kind";
   protected readonly placeholder = "Kind, plural or short name";
 
   protected choices(text: string): Choice[] {
-    const found = searchKinds(text, this.kinds).map((kind) => ({
-      value: nameOf(kind, this.kinds),
+    const { kinds } = this.shell.connection;
+    const found = searchKinds(text, kinds).map((kind) => ({
+      value: nameOf(kind, kinds),
       label: kind.kind,
       note: [kind.plural, ...kind.shortNames, [kind.group, kind.version].filter(Boolean).join("/")].join(
         " · ",
@@ -27,11 +22,11 @@ class KindPicker extends Picker {
 
   protected choose(value: string): void {
     this.close();
-    this.pick(value);
+    this.shell.navigate(showKind(this.shell.state, value));
   }
 
   protected footer(): unknown {
-    if (this.problem) return `The kinds could not be listed, so type a name. ${this.problem}`;
+    if (this.shell.connection.discoveryFailed) return "The kinds could not be listed, so type a name.";
     return html`<kbd>↑↓</kbd> move <kbd>Enter</kbd> show <kbd>Esc</kbd> close`;
   }
 }

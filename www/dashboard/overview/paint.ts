@@ -1,7 +1,7 @@
-import type { Health } from "../ui/health.js";
-import { type Board, cardsBetween, cellsBetween, cellX, cellY, type Place } from "./overview-layout.js";
+import type { Health } from "../../ui/health.js";
+import { type Board, cardsBetween, cellsBetween, cellX, cellY, type Place } from "./layout.js";
 
-const HEALTHS: readonly Health[] = ["ok", "done", "waiting", "failing"];
+const HEALTHS: readonly Health[] = ["ok", "done", "waiting", "failing", "unknown"];
 const FLASH_MS = 1200;
 
 /** The colours, as CSS works them out for the legend. */
@@ -15,7 +15,7 @@ function palette(legend: Element): Record<Health | "ink" | "paper", string> {
     waiting: fill("waiting"),
     failing: fill("failing"),
     suspended: fill("done"),
-    unknown: fill("done"),
+    unknown: fill("unknown"),
     ink,
     paper,
   };
@@ -24,6 +24,7 @@ function palette(legend: Element): Record<Health | "ink" | "paper", string> {
 /** The shapes of the table's marks, as corners in a square of side 1, so that colour is not the only sign. */
 const GLYPHS: Partial<Record<Health, string>> = {
   done: "M.25 .44h.5v.12h-.5z",
+  unknown: "M.5 .22a.28 .28 0 1 1-.001 0zm0 .12a.16 .16 0 1 0 .001 0z",
   waiting: "M.5 .22L.8 .76H.2z",
   failing: "M.3 .2L.5 .4 .7 .2 .8 .3 .6 .5 .8 .7 .7 .8 .5 .6 .3 .8 .2 .7 .4 .5 .2 .3z",
 };

@@ -1,9 +1,9 @@
 import { html, type TemplateResult } from "lit";
-import { Pane } from "./pane.js";
+import { Pane } from "../pane.js";
 
 /** A dialog that opens as it enters the page, and closes on Escape or a click outside. */
 export abstract class Modal extends Pane {
-  static override properties = { closed: { attribute: false } };
+  static override properties = { ...Pane.properties, closed: { attribute: false } };
   /** Should take the dialog out of the page. */
   declare closed: () => void;
 

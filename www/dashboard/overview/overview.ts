@@ -1,17 +1,20 @@
 import { html, nothing, type TemplateResult } from "lit";
 import { repeat } from "lit/directives/repeat.js";
-import type { Cluster } from "../lib/index.js";
-import { formatCount, freshnessBadge, freshnessBanner } from "../ui/freshness.js";
-import { HEALTH_LABELS, type Health } from "../ui/health.js";
-import { healthMark, PATHS } from "../ui/icons.js";
-import { neverLoaded, noRowsNotice, notice } from "../ui/notice.js";
-import type { Row } from "../ui/row-index.js";
-import { searchBox } from "../ui/search-box.js";
-import { TableFeed } from "../ui/table-feed.js";
-import * as layout from "./overview-layout.js";
-import { paint } from "./overview-paint.js";
-import { Pane } from "./pane.js";
-import { type Navigate, type State, scopeOf, splitNamespaces } from "./state.js";
+import { formatCount, freshnessBadge } from "../../ui/freshness.js";
+import { HEALTH_LABELS, type Health, noHealthCounts } from "../../ui/health.js";
+import { healthMark } from "../../ui/icons.js";
+import { neverLoaded, noRowsNotice, notice } from "../../ui/notice.js";
+import { searchBox } from "../../ui/search-box.js";
+import { TableFeed } from "../../ui/table-feed.js";
+import { icon, PATHS } from "../icons.js";
+import { inOutage, outageNotice, refusalBanner, whyUnread } from "../outage.js";
+import { Pane } from "../pane.js";
+import { chooseNamespace, objectLink } from "../shell.js";
+import { scopeOf, selectedRow, showObject, splitNamespaces } from "../state.js";
+import { type Card, groupRows } from "./cards.js";
+import * as layout from "./layout.js";
+import { TroubledNodes } from "./nodes.js";
+import { paint } from "./paint.js";
 
 const REDRAW_MS = 250;
 const TIP_WIDTH = 340;
@@ -19,30 +22,43 @@ const TIP_FIELDS = ["Namespace", "Status", "Ready", "Restarts", "Age", "Node"];
 
 /** Every pod as a cell. It reads the same table as the widget, so the two share a watch and agree on health. */
 class Overview extends Pane {
-  static override properties = { cluster: {}, state: {}, navigate: {}, ifForbidden: {} };
-  declare cluster: Cluster;
-  declare state: State;
-  declare navigate: Navigate;
-  declare ifForbidden: unknown;
-
+  readonly #changed = (): void => {
+    this.#outdated = true;
+    this.pacer.request(REDRAW_MS);
+  };
+  readonly #nodes = new TroubledNodes(this, () => this.shell.connection.cluster, this.#changed);
   readonly #table = new TableFeed(this, {
-    query: () => ({ cluster: this.cluster, resource: "pods", options: scopeOf(this.state) }),
-    arrangement: () => ({ ...this.state, wide: true, namespace: true, sort: this.#group }),
-    changed: () => {
-      this.#outdated = true;
-      this.pacer.request(REDRAW_MS);
-    },
+    query: () => ({
+      cluster: this.shell.connection.cluster,
+      resource: "pods",
+      options: scopeOf(this.shell.state),
+    }),
+    arrangement: () => ({
+      wide: true,
+      namespace: true,
+      sort: this.#group,
+      filter: this.shell.state.filter,
+      // A pod that looks well is a problem on a node that is not, so `groupRows` has to see them all.
+      problems: this.shell.state.problems && this.#nodes.byName.size === 0,
+    }),
+    changed: this.#changed,
   });
   readonly #resizes = new ResizeObserver(() => requestAnimationFrame(() => this.#measure()));
   #board = layout.arrange([], 0);
+  #counts = noHealthCounts();
+  /** Where to scroll once the board has its new height. */
+  #scrollTo: number | undefined;
   #outdated = true;
   #arrangedAt = 0;
   #box = { top: 0, width: 0, height: 0 };
   /** The key of the pod under the pointer or the keyboard. */
   #pointed: string | undefined;
 
+  /** It outlasts the details, whose closing moves the cards too. */
+  #lastSelected = "";
+
   get #group(): string {
-    return this.state.group === "namespace" ? "namespace" : "node";
+    return this.shell.state.group === "namespace" ? "namespace" : "node";
   }
 
   get #scroller(): HTMLElement {
@@ -51,6 +67,10 @@ class Overview extends Pane {
 
   override focus(): void {
     this.querySelector("input")?.focus();
+  }
+
+  focusRows(): void {
+    this.#scroller.focus();
   }
 
   override disconnectedCallback(): void {
@@ -64,6 +84,8 @@ class Overview extends Pane {
 
   #measure(): void {
     const { scrollTop: top, clientWidth: width, clientHeight: height } = this.#scroller;
+    // On a phone the details hide the board, which should come back as it was.
+    if (width === 0) return;
     if (width !== this.#box.width) this.#arrangedAt = 0;
     this.#box = { top, width, height };
     this.requestUpdate();
@@ -71,6 +93,15 @@ class Overview extends Pane {
 
   #place(key: string | undefined): layout.Place | undefined {
     return layout.placeOf(this.#board, this.#table.rows.shown.byKey.get(key ?? ""));
+  }
+
+  /** The selected pod, if it is on screen. It holds still when the cards move, as they do when the details open. */
+  #anchor(): { key: string; y: number } | undefined {
+    const key = this.#lastSelected;
+    const place = this.#place(key);
+    const y = place ? layout.cellY(this.#board, place.card, place.index) : Number.NaN;
+    const { top, height } = this.#box;
+    return y + this.#board.pitch > top && y < top + height ? { key, y } : undefined;
   }
 
   /** Grouping reads every pod, so it keeps to its own pace however fast the user scrolls. */
@@ -81,25 +112,38 @@ class Overview extends Pane {
       if (this.#outdated) this.pacer.request(REDRAW_MS);
       return;
     }
-    const { view, sortedBy } = this.#table.rows.shown;
-    const nameOf = (row: Row): string => {
-      if (!sortedBy) return "All pods";
-      return row.rank === undefined ? "Not scheduled" : sortedBy.steadyText(row.entry);
-    };
-    this.#board = layout.arrange(layout.groupRows(view.slice(0, view.size), nameOf), this.#box.width);
+    const { filter, problems: problemsOnly } = this.shell.state;
+    const grouping = { byNode: this.#group === "node", filter, problemsOnly, troubled: this.#nodes.byName };
+    const { cards, counts } = groupRows(this.#table.rows.shown, grouping);
+    const anchor = this.#anchor();
+    this.#board = layout.arrange(cards, this.#box.width);
+    this.#counts = counts;
+    const place = this.#place(anchor?.key);
+    const moved = anchor && place ? layout.cellY(this.#board, place.card, place.index) - anchor.y : 0;
+    if (moved) {
+      this.#scrollTo = Math.max(0, this.#box.top + moved);
+      this.#box = { ...this.#box, top: this.#scrollTo };
+    }
     this.#outdated = false;
     this.#arrangedAt = performance.now();
   }
 
   protected override update(changed: Map<string, unknown>): void {
-    if (changed.has("state")) this.#arrangedAt = 0;
+    if (changed.has("shell")) this.#arrangedAt = 0;
+    this.#lastSelected = selectedRow(this.shell.state) || this.#lastSelected;
     this.#arrange();
     super.update(changed);
   }
 
   protected override updated(): void {
+    if (this.#scrollTo !== undefined) {
+      this.#scroller.scrollTop = this.#scrollTo;
+      this.#scrollTo = undefined;
+      // The browser may have stopped short, at the end of the board.
+      this.#measure();
+    }
     const [canvas, legend] = [this.querySelector("canvas"), this.querySelector(".legend")];
-    const outlined = [this.#place(this.state.selected), this.#place(this.#pointed)];
+    const outlined = [this.#place(selectedRow(this.shell.state)), this.#place(this.#pointed)];
     if (canvas && legend) paint(canvas, { ...this.#box, board: this.#board, legend, outlined });
   }
 
@@ -109,6 +153,7 @@ class Overview extends Pane {
     const cards = layout.cardsBetween(this.#board, top - height / 2, top + height * 1.5);
     return html`
       <div class="toolbar">${this.#controls()}${this.#legend()}${feed.watch ? freshnessBadge(status) : nothing}</div>
+      ${this.#nodesUnread()}
       <div class="fill">
         <div
           class="board"
@@ -120,7 +165,7 @@ class Overview extends Pane {
           @pointermove=${(event: MouseEvent) => this.#point(this.#keyAt(event))}
           @pointerleave=${() => this.#point(undefined)}
           @blur=${() => this.#point(undefined)}
-          @click=${(event: MouseEvent) => this.#open(this.#keyAt(event))}
+          @click=${(event: MouseEvent) => event.defaultPrevented || this.#open(this.#keyAt(event))}
         >
           <div class="cards" .style=${`height:${this.#board.height}px`}>
             ${repeat(
@@ -134,8 +179,15 @@ class Overview extends Pane {
         <div role="status">${this.#tip()}</div>
         ${this.#board.cards.length ? nothing : this.#notice()}
       </div>
-      ${rows.shown.byKey.size === 0 && neverLoaded(status) ? nothing : freshnessBanner(status, feed.retry)}
+      ${rows.shown.byKey.size === 0 && neverLoaded(status) ? nothing : refusalBanner(status, feed.retry)}
     `;
+  }
+
+  #nodesUnread(): unknown {
+    const { status } = this.#nodes;
+    if (!status.error || inOutage(status)) return nothing;
+    return html`<p class="unread">${icon(PATHS.lock)}<span><strong>Not checked:</strong> nodes (${whyUnread(status)}).
+      A pod on a node that is down may look healthy.</span></p>`;
   }
 
   #controls(): TemplateResult {
@@ -147,8 +199,8 @@ class Overview extends Pane {
       >${label}</button>`;
     const filterBox = searchBox({
       label: "Filter pods",
-      value: this.state.filter,
-      change: (filter) => this.navigate({ filter }),
+      value: this.shell.state.filter,
+      change: (filter) => this.shell.navigate({ filter }),
       leave: () => this.#scroller.focus(),
     });
     return html`
@@ -158,29 +210,30 @@ class Overview extends Pane {
   }
 
   #groupBy(group: string): void {
-    this.navigate({ group });
+    this.shell.navigate({ group });
     this.#scroller.scrollTo(0, 0);
   }
 
   #legend(): TemplateResult {
-    const { counts } = this.#table.rows.shown;
+    const counts = this.#counts;
     const entry = (health: Health): TemplateResult =>
       html`<span ?hidden=${counts[health] === 0}>
         <span class="swatch ${health}"><span class="mark ${health}"></span></span>
-        ${formatCount(counts[health])} ${HEALTH_LABELS[health].toLowerCase()}
+        ${formatCount(counts[health])} ${health === "unknown" ? health : HEALTH_LABELS[health].toLowerCase()}
       </span>`;
-    return html`<span class="tally legend">${(["ok", "waiting", "failing", "done"] as const).map(entry)}</span>`;
+    return html`<span class="tally legend">${(["ok", "waiting", "failing", "unknown", "done"] as const).map(entry)}</span>`;
   }
 
-  #card(card: layout.Card): TemplateResult {
-    const { name, pods, x, y, height } = card;
+  #card(card: Card): TemplateResult {
+    const { name, isNode, trouble, pods, x, y, height } = card;
     const count = (health: "failing" | "waiting") =>
       card[health]
         ? html`<span class=${health}>${healthMark(health)}${formatCount(card[health])}</span>`
         : nothing;
-    return html`<div class="card" .style=${`left:${x}px;top:${y}px;width:${this.#board.cardWidth}px;height:${height}px`}>
-      <h2>${name}</h2>
-      ${count("failing")}${count("waiting")}<span class="size">${formatCount(pods.length)}</span>
+    return html`<div class="card ${trouble ? `troubled ${trouble.state}` : ""}" .style=${`left:${x}px;top:${y}px;width:${this.#board.cardWidth}px;height:${height}px`}>
+      <h2>${isNode ? objectLink(this.shell, { apiVersion: "v1", kind: "Node", name }) : name}</h2>
+      ${trouble ? html`<strong title=${trouble.reason}>${trouble.label}</strong>` : nothing}
+      <span class="counts">${count("failing")}${count("waiting")}<span class="size">${formatCount(pods.length)}</span></span>
     </div>`;
   }
 
@@ -204,16 +257,21 @@ class Overview extends Pane {
   }
 
   #notice(): TemplateResult {
-    // These rows have yet to be grouped.
-    if (this.#table.rows.shown.view.size) return notice(PATHS.spinner, "Loading pods…", "");
-    const { filter, namespace, selector } = this.state;
+    const { filter, namespace, selector, problems } = this.shell.state;
+    const { status, rows } = this.#table;
+    if (inOutage(status)) return outageNotice();
+    const nodes = this.#nodes.status;
+    const awaitsNodes = problems && nodes.state !== "live" && !nodes.error;
+    if ((this.#outdated && rows.shown.view.size) || awaitsNodes)
+      return notice(PATHS.spinner, "Loading pods…", "");
+    if (rows.shown.view.size) return notice(PATHS.search, "No problem is among these pods", "");
     const subject = {
       resource: "pods",
       namespaces: namespace ? splitNamespaces(namespace) : undefined,
-      selectors: [selector, this.state["field-selector"]].filter(Boolean),
+      selectors: [selector, this.shell.state["field-selector"]].filter(Boolean),
     };
-    const clear = (): void => this.navigate({ filter: "" });
-    return noRowsNotice(this.#table, subject, { text: filter, clear }, this.ifForbidden);
+    const clear = (): void => this.shell.navigate({ filter: "" });
+    return noRowsNotice(this.#table, subject, { text: filter, clear }, chooseNamespace(this.shell));
   }
 
   #keyAt(event: MouseEvent): string | undefined {
@@ -230,12 +288,13 @@ class Overview extends Pane {
   }
 
   #open(selected: string | undefined): void {
-    if (selected) this.navigate({ selected });
+    const { state, navigate } = this.shell;
+    if (selected) navigate(showObject(state, "pods", selected, state.tab));
   }
 
   #onKey(event: KeyboardEvent): void {
-    if (event.ctrlKey || event.altKey || event.metaKey) return;
-    const from = this.#place(this.#pointed) ?? this.#place(this.state.selected);
+    if (event.target !== event.currentTarget || event.ctrlKey || event.altKey || event.metaKey) return;
+    const from = this.#place(this.#pointed) ?? this.#place(selectedRow(this.shell.state));
     const to = layout.step(this.#board, from, event.key);
     if (to) {
       const { top, height } = this.#box;

@@ -1,15 +1,5 @@
-import type { Row } from "../ui/row-index.js";
-
-/** One group of pods, and its place in the scrolled content. */
-export interface Card {
-  readonly name: string;
-  readonly pods: Row[];
-  failing: number;
-  waiting: number;
-  x: number;
-  y: number;
-  height: number;
-}
+import type { Row } from "../../ui/row-index.js";
+import type { Card } from "./cards.js";
 
 export interface Board {
   readonly cards: readonly Card[];
@@ -18,6 +8,8 @@ export interface Board {
   readonly pitch: number;
   /** Cells in each line of a card. */
   readonly columns: number;
+  /** From the top of a card to its first cell. */
+  readonly title: number;
   readonly height: number;
 }
 
@@ -28,23 +20,12 @@ export interface Place {
 
 const GAP = 12;
 const PADDING = 12;
-const TITLE = 36;
 const MIN_CARD_WIDTH = 236;
-
-/** Splits rows, which are sorted by their group, wherever the group changes. */
-export function groupRows(rows: readonly Row[], nameOf: (row: Row) => string): Card[] {
-  const cards: Card[] = [];
-  let card: Card | undefined;
-  for (const row of rows) {
-    if (!card || row.rank !== card.pods[0]?.rank) {
-      card = { name: nameOf(row), pods: [], failing: 0, waiting: 0, x: 0, y: 0, height: 0 };
-      cards.push(card);
-    }
-    card.pods.push(row);
-    if (row.health === "failing" || row.health === "waiting") card[row.health]++;
-  }
-  return cards;
-}
+/** Cards widen for long names, up to this. A name that still does not fit takes several lines. */
+const WIDEST_FOR_NAME = 420;
+/** The size of a name's characters, as in overview.css, and the room beside it for counts and a node's trouble. */
+const CHAR = { width: 7.3, height: 18 };
+const BESIDE_NAME = { counts: 124, trouble: 72 };
 
 /** Places the cards in lines across `width`. The more pods, the smaller the cells and the wider the cards. */
 export function arrange(cards: readonly Card[], width: number): Board {
@@ -52,20 +33,25 @@ export function arrange(cards: readonly Card[], width: number): Board {
   const pitch = total < 600 ? 26 : total < 6000 ? 16 : 11;
   // In doublings, so that the board does not reflow with every pod that comes or goes.
   const typical = 2 ** Math.round(Math.log2(Math.sqrt((4 * total) / (cards.length || 1)) || 1));
-  const wanted = Math.max(MIN_CARD_WIDTH, typical * pitch);
+  const longest = cards.reduce((most, { name }) => Math.max(most, name.length), 1);
+  const beside = BESIDE_NAME.counts + (cards.some(({ trouble }) => trouble) ? BESIDE_NAME.trouble : 0);
+  const forName = Math.min(longest * CHAR.width + beside, WIDEST_FOR_NAME);
+  const wanted = Math.max(MIN_CARD_WIDTH, typical * pitch, forName);
   const across = Math.max(1, Math.min(cards.length, Math.floor((width - GAP) / (wanted + GAP))));
   const cardWidth = Math.floor((width - GAP) / across) - GAP;
   const columns = Math.max(1, Math.floor((cardWidth - 2 * PADDING + 2) / pitch));
+  const charsInLine = Math.max(1, Math.floor((cardWidth - beside) / CHAR.width));
+  const title = (Math.ceil(longest / charsInLine) + 1) * CHAR.height;
   let y = GAP;
   for (let first = 0; first < cards.length; first += across) {
     const line = cards.slice(first, first + across);
     const most = Math.max(...line.map(({ pods }) => pods.length));
-    const height = TITLE + Math.ceil(most / columns) * pitch + PADDING - 2;
+    const height = title + Math.ceil(Math.max(most, 1) / columns) * pitch + PADDING - 2;
     for (const [i, card] of line.entries())
       Object.assign(card, { x: GAP + i * (cardWidth + GAP), y, height });
     y += height + GAP;
   }
-  return { cards, cardWidth, pitch, columns, height: y };
+  return { cards, cardWidth, pitch, columns, title, height: y };
 }
 
 export const cardsBetween = ({ cards }: Board, top: number, bottom: number): Card[] =>
@@ -75,7 +61,7 @@ export const cellX = (board: Board, card: Card, index: number): number =>
   card.x + PADDING + (index % board.columns) * board.pitch;
 
 export const cellY = (board: Board, card: Card, index: number): number =>
-  card.y + TITLE + Math.floor(index / board.columns) * board.pitch;
+  card.y + board.title + Math.floor(index / board.columns) * board.pitch;
 
 /** The range of a card's cells that lie between two heights. */
 export function cellsBetween(
@@ -84,7 +70,7 @@ export function cellsBetween(
   top: number,
   bottom: number,
 ): [from: number, to: number] {
-  const line = (y: number): number => Math.floor((y - card.y - TITLE) / board.pitch);
+  const line = (y: number): number => Math.floor((y - card.y - board.title) / board.pitch);
   return [
     Math.max(0, line(top) * board.columns),
     Math.min(card.pods.length, (line(bottom) + 1) * board.columns),
@@ -95,19 +81,20 @@ export function placeAt(board: Board, x: number, y: number): Place | undefined {
   const card = cardsBetween(board, y, y).find((card) => x >= card.x && x < card.x + board.cardWidth);
   if (!card) return undefined;
   const column = Math.floor((x - card.x - PADDING) / board.pitch);
-  const index = Math.floor((y - card.y - TITLE) / board.pitch) * board.columns + column;
+  const index = Math.floor((y - card.y - board.title) / board.pitch) * board.columns + column;
   return column >= 0 && column < board.columns && card.pods[index] ? { card, index } : undefined;
 }
 
 export function placeOf(board: Board, row: Row | undefined): Place | undefined {
-  const card = row && board.cards.find(({ pods }) => pods[0]?.rank === row.rank);
+  const card = row && board.cards.find(({ pods }) => pods[0] && pods[0].rank === row.rank);
   const index = card?.pods.findIndex(({ key }) => key === row?.key) ?? -1;
   return card && index >= 0 ? { card, index } : undefined;
 }
 
 /** Where an arrow key leads: within a card, and past its ends into the next. */
 export function step(board: Board, from: Place | undefined, key: string): Place | undefined {
-  const { cards, columns } = board;
+  const { columns } = board;
+  const cards = board.cards.filter(({ pods }) => pods.length > 0);
   const start = (card: Card | undefined) => card && { card, index: 0 };
   const end = (card: Card | undefined) => card && { card, index: card.pods.length - 1 };
   if (key === "Home") return start(cards[0]);

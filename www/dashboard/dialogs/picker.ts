@@ -1,5 +1,5 @@
 import { html, nothing, type TemplateResult } from "lit";
-import { icon, PATHS } from "./icons.js";
+import { icon, PATHS } from "../icons.js";
 import { Modal } from "./modal.js";
 
 export interface Choice {
@@ -9,6 +9,9 @@ export interface Choice {
   /** Present where several may be chosen. */
   readonly checked?: boolean;
 }
+
+/** How a choice was made: by Enter, by a click on its label, or by Space or a click on its box. */
+export type Gesture = "enter" | "click" | "tick";
 
 /** A cluster may have thousands of namespaces; typing finds the rest. */
 const MAX_CHOICES = 200;
@@ -20,8 +23,7 @@ export abstract class Picker extends Modal {
 
   protected abstract readonly placeholder: string;
   protected abstract choices(text: string): Choice[];
-  /** `add` is true when the user asks for this choice as well as the others, not instead. */
-  protected abstract choose(value: string, add: boolean): void;
+  protected abstract choose(value: string, how: Gesture, text: string): void;
   protected abstract footer(): unknown;
 
   protected content(): TemplateResult {
@@ -61,7 +63,7 @@ export abstract class Picker extends Modal {
 
   #option({ value, label, note, checked }: Choice, i: number): TemplateResult {
     const click = (event: Event): void =>
-      this.choose(value, Boolean((event.target as Element).closest(".tick")));
+      this.choose(value, (event.target as Element).closest(".tick") ? "tick" : "click", this.#text.trim());
     const box = html`<span class="tick"><span>${checked ? icon(PATHS.check) : nothing}</span></span>`;
     return html`<div
       id="choice-${i}"
@@ -88,9 +90,10 @@ export abstract class Picker extends Modal {
       this.#at = Math.max(0, Math.min(this.#at + step, choices.length - 1));
       this.querySelector(`#choice-${this.#at}`)?.scrollIntoView({ block: "nearest" });
       this.requestUpdate();
-    } else if (event.key === "Enter" && choice) this.choose(choice.value, false);
-    else if (event.key === " " && choice?.checked !== undefined) {
-      this.choose(choice.value, true);
+    } else if (event.key === "Enter" && choice) this.choose(choice.value, "enter", this.#text.trim());
+    // After a comma, the user is typing a list, and a space is part of it.
+    else if (event.key === " " && choice?.checked !== undefined && !this.#text.includes(",")) {
+      this.choose(choice.value, "tick", this.#text.trim());
       if (this.#text) this.#type("");
     } else return;
     event.preventDefault();

@@ -1,0 +1,114 @@
+// The dashboard says nothing untrue, and hides no change.
+import assert from "node:assert/strict";
+import { after, test } from "node:test";
+import { launchBrowser } from "../support/browser.js";
+import { eventually } from "../support/eventually.js";
+import { dashboardOpener, node, visibleText } from "./dashboard-page.js";
+import { event, pod } from "./objects.js";
+import { expectLive, expectText } from "./page.js";
+
+const browser = await launchBrowser();
+after(() => browser.close());
+const open = dashboardOpener(browser);
+
+test("a node that is not ready is marked, its pods are not green, and Problems only keeps it", async (t) => {
+  const objects = [node("node-1"), node("node-2"), pod("a"), pod("b", { node: "node-2" })];
+  const { site, page } = await open(t, "?view=overview&problems=1", { objects });
+  await expectText(page.locator("[part=notice]"), /No problems/);
+  site.apply(node("node-2", "Unknown"));
+  site.apply(node("node-3", "False"));
+  await expectText(page.locator(".card"), /^ node-2 NotReady 1 node-3 NotReady 0 $/);
+  await expectText(page.locator(".legend > :visible"), /^ 1 healthy 1 unknown $/);
+  const [red, green] = await page
+    .locator("canvas")
+    .evaluate((canvas) => [...canvas.getContext("2d").getImageData(26, 59, 1, 1).data]);
+  assert.ok(green > 0 && green - red < 30, `the cell has red ${red} and green ${green}`);
+
+  await page.getByRole("link", { name: "node-2" }).click();
+  await expectText(page.locator("kt-detail .title"), /node-2 Node/);
+});
+
+test("a static pod has its Events, and ages go by the server's clock", async (t) => {
+  const mirror = pod("etcd");
+  mirror.metadata.annotations = { "kubernetes.io/config.mirror": "0f3c" };
+  const asKubeletSees = { ...mirror, metadata: { ...mirror.metadata, uid: "0f3c" } };
+  const objects = [mirror, event("e", asKubeletSees, { reason: "BackOff", message: "Restarting" })];
+  const { page } = await open(t, "?selected=default/etcd", { objects });
+  await expectText(page.locator("kt-events"), /BackOff/);
+  await page.addInitScript(() => {
+    const { now } = Date;
+    Date.now = () => now() + 6 * 3600_000;
+  });
+  await page.reload();
+  await expectText(page.locator("kt-detail .title"), / \d+s old/);
+  await expectText(page.locator("kt-events"), /BackOff \d+s ago/);
+});
+
+test("the timeline tells leaving and entering a selector from deletion and creation", async (t) => {
+  const pending = (name, options) => pod(name, { phase: "Pending", ...options });
+  const objects = [pending("starts"), pending("goes"), pod("old", { age: 600 })];
+  const { site, page } = await open(t, "?timeline=1&field-selector=status.phase%3DPending", { objects });
+  await expectLive(page.locator("kt-timeline"));
+  site.apply(pod("starts"));
+  site.remove(pod("goes"));
+  site.apply(pending("old", { age: 600 }));
+  await expectText(
+    page.locator("kt-timeline li"),
+    /Entered default\/old .* Deleted default\/goes .* Left default\/starts It still exists/,
+  );
+});
+
+test("the timeline shows a long value whole on request, and keeps its history across kinds", async (t) => {
+  const config = (a, b) => ({
+    apiVersion: "v1",
+    kind: "ConfigMap",
+    metadata: { name: "app" },
+    data: { file: `size = ${a}\n${"# note\n".repeat(99)}# middle\n${"# note\n".repeat(99)}mode = ${b}\n` },
+  });
+  const { site, page } = await open(t, "?resource=configmaps&timeline=1", { objects: [config(1, "slow")] });
+  const timeline = page.locator("kt-timeline");
+  await expectLive(timeline);
+  site.apply(config(2, "fast"));
+  await expectText(timeline, /line 1 size = 1 → size = 2 .*line 201 mode = slow → mode = fast/);
+
+  await page.getByRole("link", { name: "Pods" }).click();
+  await expectText(timeline, /No changes yet ?Changes to pods/);
+  site.apply(config(3, "fast"));
+  await page.getByRole("link", { name: "ConfigMaps" }).click();
+  await expectText(timeline, /size = 2 → size = 3 This happened while you were .* size = 1 → size = 2/);
+
+  await timeline.getByRole("button", { name: "Show whole values" }).first().click();
+  await expectText(timeline, /# middle/);
+});
+
+test("an outage has one banner, in the dashboard's words, and the panes recover together", async (t) => {
+  const { site, page } = await open(t, "?timeline=1&selected=default/web-1");
+  const badges = page.locator("[part=status]");
+  await expectText(badges, /^Live Live Live$/);
+  await expectText(page.locator("kt-events"), /No recent events/);
+  await page.route(/\/apis?\b/, (route) => route.abort());
+  site.faults.refuse(503);
+  await expectText(badges, /^Stale( Stale)+$/);
+  await expectText(page.locator("kt-outage"), /The cluster cannot be reached\. Stale since/);
+  assert.equal(await page.locator(".banner:visible").count(), 1);
+  assert.doesNotMatch(await visibleText(page), /`url`/);
+
+  // Each try that fails doubles the wait, so that no watch would come back soon by itself.
+  await eventually(async () => {
+    await page.getByRole("button", { name: "Retry now" }).click();
+    await expectText(page.locator("kt-outage"), /Next try in/);
+    assert.match(await page.locator("kt-outage").textContent(), /Next try in [12]\ds/);
+  });
+  site.faults.clear();
+  await page.unrouteAll();
+  // A new watch gets through at once, and the others follow it.
+  await page.getByRole("link", { name: "Overview" }).click();
+  await page.locator("kt-outage .banner").waitFor({ state: "detached", timeout: 9000 });
+});
+
+test("a page that opens in an outage says so once", async (t) => {
+  const prepare = (site) => site.faults.refuse(503);
+  const { page } = await open(t, "?timeline=1&selected=default/web-1", { prepare, live: false });
+  await expectText(page.locator("[part=status]"), /^Not connected Not connected Not connected$/);
+  await eventually(async () => assert.equal((await visibleText(page)).match(/Retry now/g).length, 1));
+});

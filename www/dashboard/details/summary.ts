@@ -1,0 +1,132 @@
+import "./events.js";
+import "./relations.js";
+import { html, nothing, type TemplateResult } from "lit";
+import { health } from "../../kube/index.js";
+import type { KubeObject } from "../../lib/index.js";
+import { HEALTH_LABELS } from "../../ui/health.js";
+import { healthMark } from "../../ui/icons.js";
+import { containersOf, isPod, itemsOf } from "../containers.js";
+import { icon, PATHS } from "../icons.js";
+import { Pane } from "../pane.js";
+import { objectLink, type Reference } from "../shell.js";
+import { amounts, formatUsage, type Usage, UsageFeed, type UsageQuery } from "../usage.js";
+import { Copier } from "./clipboard.js";
+import { commandsFor } from "./commands.js";
+import { containerItem } from "./container-item.js";
+
+interface Condition {
+  readonly type?: string;
+  readonly status?: string;
+  readonly reason?: string;
+  readonly message?: string;
+  readonly lastTransitionTime?: string;
+}
+
+const isEvent = ({ apiVersion, kind }: KubeObject): boolean =>
+  kind === "Event" && (apiVersion === "v1" || apiVersion.startsWith("events.k8s.io/"));
+
+const isNode = ({ apiVersion, kind }: KubeObject): boolean => kind === "Node" && apiVersion === "v1";
+
+const section = (title: string, content: unknown, aside: unknown = nothing): TemplateResult =>
+  html`<div class="section"><h3>${title}</h3>${aside}</div>${content}`;
+
+/** How an object is doing and why, what it is tied to, and what to run next. */
+class Summary extends Pane {
+  static override properties = { ...Pane.properties, object: {}, deleted: {} };
+  declare object: KubeObject;
+  declare deleted: boolean;
+
+  readonly #copier = new Copier(() => this.requestUpdate());
+  readonly #usage = new UsageFeed(
+    this,
+    () => this.#usageQuery(),
+    () => this.requestUpdate(),
+  );
+
+  #usageQuery(): UsageQuery | undefined {
+    const { name, namespace } = this.object.metadata;
+    const plural = isPod(this.object) ? "pods" : isNode(this.object) ? "nodes" : undefined;
+    return plural && { connection: this.shell.connection, plural, options: { name, namespace } };
+  }
+
+  protected override render(): TemplateResult {
+    const { shell, object } = this;
+    if (isEvent(object)) return html`${this.#verdict()} ${this.#subject()} ${this.#commands()}`;
+    const relations = this.deleted
+      ? nothing
+      : html`<kt-relations .shell=${shell} .object=${object}></kt-relations>`;
+    // The cause of a pod's trouble is in its containers, and that of a workload's is in its pods.
+    const [first, second] = isPod(object) ? [this.#containers(), relations] : [relations, this.#containers()];
+    return html`
+      ${this.#verdict()} ${this.#nodeUsage()} ${first} ${second}
+      <kt-events .shell=${shell} .object=${object}></kt-events>
+      ${this.#conditions()} ${this.#commands()}
+    `;
+  }
+
+  #verdict(): TemplateResult {
+    const { state, reason } = health(this.object);
+    return html`<div class="verdict ${state}">
+      <strong class="state"><span aria-hidden="true">${healthMark(state)}</span>${this.deleted ? "Last seen: " : ""}${HEALTH_LABELS[state]}</strong>
+      <p class="reason">${reason}</p>
+    </div>`;
+  }
+
+  #subject(): unknown {
+    const about: Partial<Reference> | undefined = this.object.involvedObject ?? this.object.regarding;
+    if (!about?.kind || !about.name) return nothing;
+    const target = { ...about, kind: about.kind, name: about.name };
+    return section("About", html`<p class="note">${about.kind} ${objectLink(this.shell, target)}</p>`);
+  }
+
+  #nodeUsage(): unknown {
+    const usage = isNode(this.object) && this.#usage.of(this.object.metadata.name, undefined);
+    if (!usage) return nothing;
+    const room = amounts(this.object.status?.allocatable);
+    const row = (label: string, resource: keyof Usage): TemplateResult => {
+      const [used, all, format] = [usage[resource], room[resource], formatUsage[resource]];
+      const share = html` of ${format(all)} (${Math.round((100 * used) / all)}%)
+        <meter aria-label=${label} max=${all} high=${all * 0.9} optimum="0" value=${used}></meter>`;
+      return html`<dt>${label}</dt><dd>${format(used)}${all > 0 ? share : nothing}</dd>`;
+    };
+    return section("Usage", html`<dl class="pairs note">${row("CPU", "cpu")}${row("Memory", "memory")}</dl>`);
+  }
+
+  #containers(): unknown {
+    const { name, namespace } = this.object.metadata;
+    const items = containersOf(this.object).map((container) =>
+      containerItem(this.shell, container, this.#usage.of(name, namespace, container.name)),
+    );
+    return items.length ? section("Containers", html`<ol class="items">${items}</ol>`) : nothing;
+  }
+
+  #conditions(): unknown {
+    const { clock } = this.shell.connection;
+    const items = itemsOf<Condition>(this.object.status?.conditions).map(
+      ({ type, status, reason, message, lastTransitionTime }) =>
+        html`<li>
+          <div><span class="when">${clock.ago(lastTransitionTime)}</span> <strong>${type}</strong> ${status}
+            <span class="facts">${reason}</span></div>
+          ${message ? html`<p class="message">${message}</p>` : nothing}
+        </li>`,
+    );
+    return items.length ? section("Conditions", html`<ol class="items conditions">${items}</ol>`) : nothing;
+  }
+
+  #commands(): TemplateResult {
+    const { name } = this.shell.connection.context;
+    const items = commandsFor(this.object, name).map((command) => {
+      const copy = ({ currentTarget }: Event): Promise<void> =>
+        this.#copier.copy(command, () => (currentTarget as Element).querySelector("code"));
+      return html`<li><button type="button" class="command" title="Copy" @click=${copy}><code>${command}</code>${icon(PATHS.copy)}</button></li>`;
+    });
+    const warning = html`<p class="note">This page does not know its context, so check that kubectl uses the same one.</p>`;
+    return section(
+      "Next steps",
+      html`<ol class="items">${items}</ol>${name ? nothing : warning}`,
+      html`<span class="tally outcome" role="status">${this.#copier.outcome}</span>`,
+    );
+  }
+}
+
+customElements.define("kt-summary", Summary);

@@ -1,0 +1,115 @@
+import { html, nothing, type PropertyValues, type TemplateResult } from "lit";
+import { guard } from "lit/directives/guard.js";
+import { repeat } from "lit/directives/repeat.js";
+import { formatCount, formatTime } from "../../ui/freshness.js";
+import { notice } from "../../ui/notice.js";
+import { textTest } from "../../ui/row-index.js";
+import { PATHS } from "../icons.js";
+import { Pane } from "../pane.js";
+import { link, showReference } from "../shell.js";
+import type { Line, LogStream } from "./stream.js";
+
+/** How many lines are drawn at first, and added by "Show older". */
+const PAGE = 400;
+
+/** The end of a pod's name, which tells it from the others of its workload. */
+const shortName = (pod: string): string => pod.slice(pod.lastIndexOf("-") + 1);
+
+/** Log lines that follow the newest, until the user pauses or scrolls up. */
+class LogLines extends Pane {
+  static override properties = {
+    ...Pane.properties,
+    stream: {},
+    lines: {},
+    filter: {},
+    paused: {},
+    setPaused: {},
+    namePods: {},
+  };
+  declare stream: LogStream;
+  declare lines: readonly Line[];
+  declare filter: string;
+  declare paused: boolean;
+  declare setPaused: (paused: boolean) => void;
+  declare namePods: boolean;
+
+  /** The lines as they were at the pause, or else as they are. */
+  #held: readonly Line[] = [];
+  #matching: readonly Line[] = [];
+  #limit = PAGE;
+  #lastTop = 0;
+  /** The distance from the end to keep through the next drawing. */
+  #fromEnd: number | undefined;
+
+  get #scroller(): HTMLElement {
+    return this.querySelector(".log") ?? this;
+  }
+
+  #onScroll(): void {
+    const { scrollTop, scrollHeight, clientHeight } = this.#scroller;
+    if (scrollTop < this.#lastTop && scrollHeight - scrollTop - clientHeight > 4) this.setPaused(true);
+    this.#lastTop = scrollTop;
+  }
+
+  #showOlder(): void {
+    this.#fromEnd = this.#scroller.scrollHeight - this.#scroller.scrollTop;
+    this.#limit += PAGE;
+    this.requestUpdate();
+  }
+
+  protected override willUpdate(changed: PropertyValues): void {
+    const held = this.paused && !changed.has("stream") ? this.#held : this.lines;
+    if (changed.has("paused") && !this.paused) this.#limit = PAGE;
+    if (held === this.#held && !changed.has("filter")) return;
+    const matches = textTest(this.filter);
+    this.#held = held;
+    this.#matching = this.filter.trim() ? held.filter(({ text }) => matches(text.toLowerCase())) : held;
+    this.#fromEnd = 0;
+  }
+
+  protected override updated(changed: PropertyValues): void {
+    const fromEnd = this.#fromEnd ?? (changed.has("paused") && !this.paused ? 0 : undefined);
+    this.#fromEnd = undefined;
+    if (fromEnd === undefined) return;
+    this.#scroller.scrollTop = this.#scroller.scrollHeight - fromEnd;
+    this.#lastTop = this.#scroller.scrollTop;
+  }
+
+  #line({ source, time, text, restarted, gap, truncated }: Line): TemplateResult {
+    const { namespace, pod: name, container, previous } = source;
+    const target = {
+      ...showReference(this.shell, { apiVersion: "v1", kind: "Pod", namespace, name }, "logs"),
+      container,
+      previous,
+    };
+    const pod = this.namePods
+      ? html`${link(this.shell, target, html`<span title=${name}>${shortName(name)}</span>`)} `
+      : nothing;
+    const mark = (words: string): TemplateResult => html`<div class="log-mark">${pod}${words}</div>`;
+    const cut = truncated ? html` <span class="absent">The rest of this line is left out.</span>` : nothing;
+    return html`${gap ? mark("Lines may be missing here.") : nothing}
+      ${restarted ? mark("The container restarted.") : nothing}
+      <div class="log-line"><time>${formatTime(time)}</time> ${pod}${text}${cut}</div>`;
+  }
+
+  protected override render(): TemplateResult {
+    const older = html`<button type="button" class="older" @click=${this.#showOlder}>Show older</button>`;
+    const start = html`<p class="older absent">There may be older lines: try kubectl logs.</p>`;
+    const nothingMatches = notice(
+      PATHS.search,
+      `No line matches “${this.filter}”`,
+      `${formatCount(this.#held.length)} were searched.`,
+    );
+    return html`<div class="log" tabindex="0" role="log" aria-live="off" aria-label="Log" @scroll=${this.#onScroll}>
+        ${this.#matching.length > this.#limit ? older : this.stream.trimmed ? start : nothing}
+        ${repeat(
+          this.#matching.slice(-this.#limit),
+          (line) => line,
+          (line) => guard([this.shell], () => this.#line(line)),
+        )}
+      </div>
+      ${this.#matching.length ? nothing : nothingMatches}`;
+  }
+}
+
+customElements.define("kt-log-lines", LogLines);

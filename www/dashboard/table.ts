@@ -1,0 +1,108 @@
+import { html, nothing, type TemplateResult } from "lit";
+import type { KubetideColumn, KubetideSelection, KubetideTable, KubetideView } from "../element/index.js";
+import { keyOf } from "../ui/row-index.js";
+import { findKind } from "./kinds.js";
+import { inOutage } from "./outage.js";
+import { Pane } from "./pane.js";
+import { chooseNamespace } from "./shell.js";
+import { scopeOf, selectedRow, showObject } from "./state.js";
+import { formatUsage, type Usage, UsageFeed, type UsageQuery } from "./usage.js";
+
+/** The widget, tied to the page's state, with columns for usage where the cluster measures it. */
+class Table extends Pane {
+  /** The figures that `#columns` were made for. New columns make the widget ask for every row's value again. */
+  #figures: readonly unknown[] = [];
+  #columns: (string | KubetideColumn)[] | undefined;
+  /** Whether the last thing that the user pressed was a pointer, not a key. */
+  #byPointer = false;
+
+  readonly #usage = new UsageFeed(
+    this,
+    () => this.#usageQuery(),
+    () => this.requestUpdate(),
+  );
+
+  get #widget(): KubetideTable | null {
+    return this.querySelector("kubetide-table");
+  }
+
+  override focus(): void {
+    this.#widget?.focus();
+  }
+
+  focusRows(): void {
+    this.#widget?.focusRows();
+  }
+
+  #usageQuery(): UsageQuery | undefined {
+    const { state, connection } = this.shell;
+    const { group, plural } = findKind(state.resource, connection.kinds) ?? {};
+    if (group !== "" || (plural !== "pods" && plural !== "nodes")) return undefined;
+    const { namespace, labelSelector } = scopeOf(state);
+    return {
+      connection,
+      plural,
+      options: { namespace: plural === "pods" ? namespace : undefined, labelSelector },
+    };
+  }
+
+  #usageColumns(): (string | KubetideColumn)[] | undefined {
+    const { watch, status } = this.#usage.feed;
+    const states = Object.values(status.namespaces ?? [status]).map(({ state }) => state);
+    const figures = [status.state !== "syncing" && watch?.entries(), states.join()];
+    if (figures.every((figure, i) => figure === this.#figures[i])) return this.#columns;
+    this.#figures = figures;
+    const column = (name: string, resource: keyof Usage): KubetideColumn => ({
+      name,
+      value: (row) => {
+        const usage = this.#usage.of(row.name, row.namespace);
+        return usage && formatUsage[resource](usage[resource]);
+      },
+    });
+    // A user who may not read metrics gets no empty columns.
+    this.#columns = watch?.size ? ["*", column("CPU", "cpu"), column("Memory", "memory")] : undefined;
+    return this.#columns;
+  }
+
+  #onView({ detail }: CustomEvent<KubetideView>): void {
+    // A click on a header would leave the focus there, where the keys for the rows do nothing.
+    if (this.#byPointer && detail.sort !== this.shell.state.sort) this.focusRows();
+    this.shell.navigate(detail);
+  }
+
+  #onSelect({ detail }: CustomEvent<KubetideSelection>): void {
+    const { state, navigate } = this.shell;
+    navigate(showObject(state, state.resource, keyOf(detail), state.tab));
+  }
+
+  #notePress({ type }: Event): void {
+    this.#byPointer = type === "pointerdown";
+  }
+
+  protected override render(): TemplateResult {
+    const { state, connection } = this.shell;
+    const clusterWide = findKind(state.resource, connection.kinds)?.namespaced === false;
+    const status = this.#widget?.status;
+    return html`<kubetide-table
+      class=${status && inOutage(status) ? `outage ${status.state}` : ""}
+      .cluster=${connection.cluster}
+      resource=${state.resource}
+      namespace=${(!clusterWide && state.namespace) || nothing}
+      selector=${state.selector}
+      field-selector=${state["field-selector"]}
+      ?wide=${state.wide}
+      ?problems=${state.problems}
+      .columns=${this.#usageColumns()}
+      .filter=${state.filter}
+      .sort=${state.sort}
+      .selected=${selectedRow(state)}
+      @pointerdown=${this.#notePress}
+      @keydown=${this.#notePress}
+      @kubetide-select=${this.#onSelect}
+      @kubetide-view=${this.#onView}
+      @kubetide-status=${() => this.requestUpdate()}
+    ><span slot="forbidden">${clusterWide ? nothing : chooseNamespace(this.shell)}</span></kubetide-table>`;
+  }
+}
+
+customElements.define("kt-table", Table);
