@@ -80,6 +80,7 @@ test("a column sorts on one scale, with missing values last in both directions",
   t.mock.method(performance, "now", () => 0);
   const orders = [
     ["Age", "9s 100s 2m10s 50m 5h 2d 3y"],
+    ["Age", "5 12 45 100"],
     ["Any", "-1 .5 2 +3 10 100 1e3 2E3"],
     ["Any", "100n 5u 5m 0.5 1 1k 1Ki 900Mi 1G 1Gi 1.5Gi 10Gi 1Ti 1P 1E 1Ei"],
     ["Any", "512B 2KB 3KiB 1.5MB 1GB"],

@@ -122,16 +122,18 @@ test("a date that lies ahead counts down and then up, whether or not its column 
 });
 
 test("a user who may only list, in one of two namespaces, is told both", async (t) => {
-  await plane.kubectl(["-n", "team-a", "create", "role", "lister", "--verb=list", "--resource=pods"]);
-  await plane.kubectl(["-n", "team-a", "create", "rolebinding", "bob", "--role=lister", "--user=bob"]);
-  const proxy = await plane.startProxy({ user: "bob" });
-  const table = await openTable(t, proxy.url, { resource: "pods", namespace: "team-a" });
+  await create("/api/v1/namespaces", namespace("team-b"));
+  await createPod("listed", { namespace: "team-b" });
+  await plane.kubectl(["-n", "team-b", "create", "role", "lister", "--verb=list", "--resource=pods"]);
+  await plane.kubectl(["-n", "team-b", "create", "rolebinding", "alice", "--role=lister", "--user=alice"]);
+  const proxy = await plane.startProxy({ user: "alice" });
+  const table = await openTable(t, proxy.url, { resource: "pods", namespace: "team-b" });
   await expectText(table.locator("[part=status]"), /^Polled every 15s$/);
-  await expectColumn(table, "Name", ["mine"]);
-  await setAttributes(table, { namespace: "team-a,default", problems: "" });
+  await expectColumn(table, "Name", ["listed"]);
+  await setAttributes(table, { namespace: "team-b,default", problems: "" });
   await expectText(
     table.locator("[part=notice]"),
-    /failing in namespace team-a ?Nothing is known of namespace default/,
+    /failing in namespace team-b ?Nothing is known of namespace default/,
   );
 });
 

@@ -189,6 +189,24 @@ test("links and buttons work by keyboard, keep the focus through changes, and do
   await assertAccessible(page, "with links and buttons");
 });
 
+test("one of the page's own elements keeps the focus, and a click on it does not select", async (t) => {
+  const { site, page, table } = await show(t, [pod("a")]);
+  const selections = await collect(page, "kubetide-select");
+  await table.evaluate((element) => {
+    const render = () => {
+      const menu = document.createElement("row-menu");
+      menu.attachShadow({ mode: "open" }).innerHTML = "<button>Menu</button>";
+      return menu;
+    };
+    element.columns = ["Name", { name: "", render }];
+  });
+  await table.getByRole("button", { name: "Menu" }).click();
+  site.apply(pod("b"));
+  await expectColumn(table, "Name", ["a", "b"]);
+  assert.equal(await table.evaluate(({ shadowRoot }) => shadowRoot.activeElement.localName), "row-menu");
+  assert.deepEqual(await selections(), []);
+});
+
 test("each of two columns of one name sorts by itself, on a scale from all its values", async (t) => {
   const crd = vaultCrdWith(
     ["refresh", "version"].map((key) => ({ name: "Value", type: "string", jsonPath: `.spec.${key}` })),

@@ -64,9 +64,9 @@ const rowsInSight = (table) =>
 test("cells stay under their headings, uncut, whatever the page does to the parts", async (t) => {
   const { page, table } = await show(
     t,
-    [pod("a"), pod("b", { waiting: "CrashLoopBackOff" })],
+    [pod("a"), pod("checkout-payments-gateway-7d9f8b6c54-x2k4p", { waiting: "CrashLoopBackOff" })],
     {},
-    { viewport: { width: 760, height: 700 } },
+    { viewport: { width: 900, height: 700 } },
   );
   const [, documented] = /```css\n(.*?)```/s.exec(
     readFileSync(new URL("../../docs/widget.md", import.meta.url), "utf8"),

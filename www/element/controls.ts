@@ -22,13 +22,15 @@ export function fromControl(event: Event): boolean {
 
 /** The keyboard's way to the links and buttons in the rows. */
 export class Controls {
-  /** The control to focus after the next drawing: its row's key, and its position among that row's controls. */
-  #wanted: { key: string | undefined; position: number } | undefined;
+  /** The control to focus after the next drawing: its row's key, and its position among that row's controls. If
+   * the `holder` of the focus still has it then, it keeps it. */
+  #wanted: { key: string | undefined; position: number; holder?: Element | null } | undefined;
 
   /** Call before drawing, which may replace or move the control that has the focus. */
   remember(root: ShadowRoot): void {
-    const row = rowOf(root.activeElement);
-    if (row) this.#wanted ??= { key: row.dataset.key, position: this.positionOf(root.activeElement) };
+    const holder = root.activeElement;
+    const row = rowOf(holder);
+    if (row) this.#wanted ??= { key: row.dataset.key, position: this.positionOf(holder), holder };
   }
 
   /** Where this control is among those of its row, or -1 for anything else. */
@@ -60,7 +62,7 @@ export class Controls {
     }
     const wanted = this.#wanted;
     this.#wanted = undefined;
-    if (!wanted) return;
+    if (!wanted || wanted.holder === (scroller.getRootNode() as ShadowRoot).activeElement) return;
     const controls = controlsOf(rows.find((row) => row.dataset.key === wanted.key));
     const target = controls[Math.min(wanted.position, controls.length - 1)] ?? scroller;
     target.focus({ preventScroll: true });

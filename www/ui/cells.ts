@@ -70,7 +70,8 @@ function ages(read: Read, column: Column): Cells {
       const text = read(entry);
       const start = text === INVALID ? possibleTimes(entry, column)[0] : origin(entry, text, isAge);
       // Some date columns print the time itself, and those ascend with it.
-      return start === undefined ? Date.parse(text) || rankText(text) : -start;
+      if (start === undefined) return (/^\d{4}-/.test(text) && Date.parse(text)) || rankText(text);
+      return -start;
     },
     expiresAt(entry) {
       if (read(entry) !== INVALID) return undefined;
@@ -96,7 +97,7 @@ function plain(read: Read): Cells {
   };
 }
 
-/** The server counts a Job's duration up to the present until the Job has ended. */
+/** The server counts a Job's duration up to the present until the Job is complete. */
 function jobDurations(read: Read): Cells {
   const complete = (entry: Entry) => entry.cells?.some((cell) => /^(Complete|(\d+)\/\2)$/.test(`${cell}`));
   return {
@@ -129,7 +130,7 @@ export const CREATION_AGES: Cells = {
 export function printedCells(column: Column, position: number, columns: readonly Column[]): Cells {
   const read: Read = (entry) => print(entry.cells?.[position]);
   const { name, type } = column;
-  if (type === "date" || RELATIVE.test(name)) return ages(read, column);
+  if (type === "date" || (type === "string" && RELATIVE.test(name))) return ages(read, column);
   if (/^(name|node)$/i.test(name)) return names(read);
   const isJob = name === "Duration" && columns.some((other) => other.name === "Completions");
   return isJob ? jobDurations(read) : plain(read);

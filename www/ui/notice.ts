@@ -53,6 +53,8 @@ function coverage(status: WatchStatus): { where: string | undefined; rest: strin
   return { where: live, rest: rest.filter(Boolean).join(" ") };
 }
 
+const loadingNotice = (resource: string): TemplateResult => notice(PATHS.spinner, `Loading ${resource}…`, "");
+
 /** A statement that there is nothing to show. */
 interface Absence {
   readonly icon: string;
@@ -71,8 +73,7 @@ function absenceNotice(status: WatchStatus, resource: string, absence: Absence):
   const { icon, title, text, limited, unsure, actions } = absence;
   if (status.state === "live") return notice(icon, title, text, actions);
   // Until the last row has come, it is too early to say.
-  if (status.state === "syncing" || !inTrouble(status))
-    return notice(PATHS.spinner, `Loading ${resource}…`, "");
+  if (status.state === "syncing" || !inTrouble(status)) return loadingNotice(resource);
   const { where, rest } = coverage(status);
   return notice(PATHS.alert, where ? `${limited} in ${where}` : unsure, rest, actions);
 }
@@ -145,6 +146,8 @@ export function noRowsNotice(
   ifForbidden: unknown,
 ): TemplateResult {
   if (feed.mistake) return mistakeNotice(feed.mistake);
+  // Only a live status tells whether the rows have caught up with the watch.
+  if (status.state !== "live" && rows.lag !== undefined) return loadingNotice(subject.resource);
   if (rows.shown.byKey.size === 0) return emptyNotice(status, subject, feed.retry, ifForbidden);
   const text = filter.text.trim();
   const counts = rows.shown.countHiddenMatches();
