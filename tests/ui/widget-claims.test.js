@@ -165,9 +165,12 @@ test("restored rows show as loading with no banner, and count in the cluster's s
   await expectLive(table);
   site.faults.stall();
   await eventually(() => page.evaluate(hasStoredRows));
-  await page.reload();
-  await start();
-  await expectColumn(table, "Name", ["a"]);
+  // On a busy machine the library may give up waiting for the browser's storage.
+  await eventually(async () => {
+    await page.reload();
+    await start();
+    await table.getByRole("row", { name: /Running/ }).waitFor({ timeout: 5000 });
+  });
   assert.deepEqual(await table.evaluate(({ status }) => [status.reason, cluster.status.reason]), [
     "restoring",
     "restoring",

@@ -36,15 +36,16 @@ function rendered(render: NonNullable<KubetideColumn["render"]>, entry: Entry): 
   return result === null || result === undefined || result === false ? "" : String(result);
 }
 
-/** One element, whose width is that of all that the cell has to show. */
+/** Bare text where that will do, since a scroll draws hundreds of cells. Otherwise one element. */
 export function cellContent(
   entry: Entry,
   text: string,
   column: KubetideColumn | undefined,
   room: Room | undefined,
-): TemplateResult {
+): TemplateResult | string {
   const { render, href } = column ?? {};
   const halves = render ? undefined : split(text, room);
+  if (!render && !href && !halves) return text;
   // Not drawn again as times tick, or a button would be replaced under the pointer.
   const content = render ? guard([entry, column], () => rendered(render, entry)) : (halves ?? text);
   const kind = render ? "drawn" : halves ? "split" : nothing;

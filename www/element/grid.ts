@@ -3,6 +3,7 @@ import { guard } from "lit/directives/guard.js";
 import type { Field, Layout } from "../ui/fields.js";
 import { HEALTH_LABELS } from "../ui/health.js";
 import { healthMark } from "../ui/icons.js";
+import { memoised } from "../ui/memo.js";
 import type { Row, RowIndex } from "../ui/row-index.js";
 import { cellContent } from "./cell.js";
 import type { Cuts } from "./sizer.js";
@@ -26,8 +27,7 @@ export interface RowState {
 }
 
 /** `Last Seen` gives `column-last-seen`, and `Port(s)` gives `column-port-s`. */
-const partOf = ({ name }: Field): string =>
-  `column-${(name.toLowerCase().match(/[\p{L}\p{N}_]+/gu) ?? []).join("-")}`;
+const partOf = memoised((name) => `column-${(name.toLowerCase().match(/[\p{L}\p{N}_]+/gu) ?? []).join("-")}`);
 
 export function header(index: RowIndex, sort: (field: Field) => void): TemplateResult {
   const order = index.direction === 1 ? "ascending" : "descending";
@@ -41,7 +41,7 @@ export function header(index: RowIndex, sort: (field: Field) => void): TemplateR
     >${title}</button>`;
     return html`<div
       role="columnheader"
-      part=${`heading ${partOf(field)}`}
+      part=${`heading ${partOf(field.name)}`}
       aria-sort=${field === index.sortedBy ? order : nothing}
     >${field.drawnOnly ? title : button}</div>`;
   });
@@ -63,7 +63,7 @@ function drawCell({ layout, cuts, marked, now }: Look, item: Row, field: Field, 
   const mark = () => healthMark(health, layout.judge.reason?.(entry) ?? HEALTH_LABELS[health]);
   return html`<div
     role="gridcell"
-    part=${`cell ${partOf(field)}`}
+    part=${`cell ${partOf(field.name)}`}
     class=${kind}
     title=${cuts[i] && !column?.render ? text : nothing}
   >${i === 0 && marked ? guard([entry], mark) : nothing}${cellContent(entry, text, column, cuts[i])}</div>`;

@@ -26,10 +26,15 @@ interface Measured {
 const fontSize = (element: Element): number => Number.parseFloat(getComputedStyle(element).fontSize);
 
 /** The width of a cell's content, if nothing cut it. */
-function naturalWidth(cell: Element | undefined): number {
-  const content = cell?.querySelector<HTMLElement>(":scope > :last-child");
-  if (!content?.classList.contains("split")) return content?.offsetWidth ?? 0;
-  return [...content.children].reduce((width, half) => width + half.scrollWidth, 0);
+function naturalWidth(cell: Element, range: Range): number {
+  const halves = cell.querySelectorAll(":scope > .split > span");
+  if (halves.length > 0) return [...halves].reduce((width, half) => width + half.scrollWidth, 0);
+  const content = cell.querySelector<HTMLElement>(":scope > :not(.mark)");
+  if (content) return content.offsetWidth;
+  const text = [...cell.childNodes].findLast((node) => node instanceof Text && node.length > 0);
+  if (!text) return 0;
+  range.selectNode(text);
+  return range.getBoundingClientRect().width;
 }
 
 /**
@@ -39,6 +44,7 @@ function naturalWidth(cell: Element | undefined): number {
 export class Sizer {
   cuts: Cuts = [];
   #sheet: CSSStyleSheet | undefined;
+  readonly #range = new Range();
   #css = "";
   #layout: Layout | undefined;
   #columns: Measured[] = [];
@@ -87,7 +93,7 @@ export class Sizer {
   #measure(column: Measured, cells: readonly Element[], length: number): void {
     let longest = { length: 0, width: 0 };
     for (const cell of cells) {
-      const drawn = { length: cell.textContent?.length ?? 0, width: naturalWidth(cell) };
+      const drawn = { length: cell.textContent?.length ?? 0, width: naturalWidth(cell, this.#range) };
       column.text = Math.max(column.text, drawn.width);
       if (drawn.length > longest.length) longest = drawn;
     }

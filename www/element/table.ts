@@ -25,8 +25,8 @@ import type { KubetideEvents, KubetideSelection, KubetideTable } from "./types.j
 /** The least time between drawings for new data. Every drawing takes time from a list that is loading. */
 const LIVE_GAP_MS = 50;
 const LOADING_GAP_MS = 250;
-/** The least time between measurements of the columns. */
-const MEASURE_GAP_MS = 200;
+/** The least time between measurements of the columns. None is made during a scroll. */
+const MEASURE_GAP_MS = 500;
 /** In a table that is fewer rows high than this, a banner keeps to one line. */
 const SHORT_ROWS = 12;
 
@@ -111,6 +111,7 @@ export class TableElement extends LitElement implements KubetideTable {
   readonly #measuring = new Pacer(() => this.#fitColumns());
   /** The rows in the DOM, and how they were drawn. */
   #drawn: { rows: readonly Row[]; look: Look } | undefined;
+  #scrolledAt = 0;
   #short = false;
   #failure: WatchStatus | undefined;
   #toldNews = "";
@@ -188,10 +189,11 @@ export class TableElement extends LitElement implements KubetideTable {
     if (scroller && drawn) {
       const { layout } = drawn.look;
       // New columns are fitted before they are painted.
-      if (this.#sizer.knows(layout)) this.#measuring.request(MEASURE_GAP_MS);
-      else this.#fitColumns();
+      if (!this.#sizer.knows(layout)) this.#fitColumns();
+      else if (performance.now() - this.#scrolledAt > MEASURE_GAP_MS) this.#measuring.request(MEASURE_GAP_MS);
       this.#cursor.viewport.commit(scroller);
-      this.#controls.settle(scroller, this.#cursor.current?.key);
+      if (layout.chosen.some(({ href, render }) => href || render))
+        this.#controls.settle(scroller, this.#cursor.current?.key);
       this.#reprints.check(drawn.rows);
     }
     const { status } = this;
@@ -346,6 +348,7 @@ export class TableElement extends LitElement implements KubetideTable {
 
   #onScroll(event: Event): void {
     const scroller = event.target as Element;
+    this.#scrolledAt = performance.now();
     if (scroller.clientHeight > 0) this.#cursor.scrolled(scroller.scrollTop);
     this.requestUpdate();
   }
@@ -371,8 +374,9 @@ export class TableElement extends LitElement implements KubetideTable {
     if (!onGrid && (control < 0 || !(event.target as Element).matches("a, button"))) return;
     const cursor = this.#cursor;
     const across = { ArrowRight: control + 1, ArrowLeft: control - 1, Escape: -1 }[event.key];
-    if (cursor.step(event.key)) this.#controls.focusNext(cursor.active?.key, control);
-    else if (across !== undefined) {
+    if (cursor.step(event.key)) {
+      if (!onGrid) this.#controls.focusNext(cursor.active?.key, control);
+    } else if (across !== undefined) {
       // Where there is no control to go to, the arrows scroll sideways as usual.
       if (!this.#controls.move(event.currentTarget as HTMLElement, cursor.current?.key, control, across))
         return;
