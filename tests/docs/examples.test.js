@@ -1,13 +1,15 @@
-// Runs every js, ts, jsx, tsx and html block of the manual, each as a program of its own.
+// Runs every js, ts, jsx, tsx, vue, svelte and html block of the manual, each as a program of its own.
 //
 // - A block runs in Chromium, on the origin of a real API server that holds what cluster.js lists. It fails
 //   on an uncaught error, on an error in the console, and if a watch or a table does not go live. Then a pod
 //   comes and goes, so that its listeners run.
 // - It may use `connect`, `cluster` and `pods` (a ready watch of the namespace "default") without defining
-//   them. Exported React components are rendered, without props. /token answers with a token.
+//   them. React, Vue and Svelte components are rendered, without props. /token answers with a token, and
+//   /kubetide.json with two contexts.
+// - A page's blocks run side by side, so one must not write to the cluster unless it is clicked.
 // - A first line such as `// worker.js` names the block's file, for other blocks of the page to load.
 // - A block that imports "vitest" runs under Vitest, and one that imports "node:…" in Node, where
-//   127.0.0.1:8001 stands for a kubectl proxy. vite.config.js is run by deployment.test.js.
+//   127.0.0.1:8001 stands for a kubectl proxy. vite.config.js is run by its page's own test.
 // - TypeScript blocks are also type-checked.
 import assert from "node:assert/strict";
 import { mkdirSync, readdirSync, symlinkSync, writeFileSync } from "node:fs";
@@ -20,9 +22,10 @@ import { populate } from "./cluster.js";
 import { runInBrowser } from "./in-browser.js";
 import { pages } from "./pages.js";
 
-const PROGRAMS = ["js", "jsx", "ts", "tsx", "html"];
+const PROGRAMS = ["js", "jsx", "ts", "tsx", "vue", "svelte", "html"];
 /** Any other label might hide a program from this test. */
 const NOT_PROGRAMS = ["", "text", "sh", "console", "json", "yaml", "toml", "css", "nginx", "rust", "mermaid"];
+const PAGES_WITH_VITE_TEST = ["docs/deployment.md", "docs/tutorial.md"];
 const FREE_NAMES = `
   declare const connect: typeof import("kubetide").connect;
   declare const cluster: import("kubetide").Cluster;
@@ -60,16 +63,23 @@ async function succeed(t, cwd, command, args) {
   assert.equal((await running.ended()).code, 0, running.output());
 }
 
-function runExample(t, folder, block, siblings) {
-  if (block.code.includes('from "vitest"')) {
-    writeFileSync(
-      join(folder, "vitest.config.js"),
-      `export default { test: { include: ["${block.file}"] } };`,
-    );
-    return succeed(t, folder, tool("vitest"), ["run"]);
-  }
-  if (block.code.includes('from "node:')) return succeed(t, folder, process.execPath, [block.file]);
-  return runInBrowser({ browser, plane, folder, block, siblings });
+const isForNode = ({ code }) => /from "(vitest"|node:)/.test(code);
+
+function runInNode(t, folder, { code, file, line }) {
+  if (!code.includes('from "vitest"')) return succeed(t, folder, process.execPath, [file]);
+  const config = `vitest-${line}.config.js`;
+  writeFileSync(join(folder, config), `export default { test: { include: ["${file}"] } };`);
+  return succeed(t, folder, tool("vitest"), ["run", "--config", config]);
+}
+
+/** Gives a function that rejects if its block fails. The first call runs all of `blocks`. */
+function browserRun(folder, blocks, loaded = []) {
+  let running;
+  return async (block) => {
+    running ??= runInBrowser({ browser, plane, folder: folder(), blocks, loaded });
+    const failures = await running;
+    if (failures.has(block)) throw failures.get(block);
+  };
 }
 
 function checkTypes(t, folder, blocks) {
@@ -92,35 +102,49 @@ test("every block's language is known", () => {
 });
 
 for (const { path, blocks } of pages) {
-  const programs = blocks.filter(({ language }) => PROGRAMS.includes(language));
-  const typed = programs.filter(({ language }) => language.startsWith("ts"));
+  const programs = blocks
+    .filter(({ language }) => PROGRAMS.includes(language))
+    .filter(({ file }) => file !== "vite.config.js" || !PAGES_WITH_VITE_TEST.includes(path));
   if (programs.length === 0) continue;
+  const typed = programs.filter(({ language }) => language.startsWith("ts"));
+  const loaded = programs.filter((block) =>
+    programs.some((other) => other !== block && other.code.includes(`/${block.file}`)),
+  );
+  const examples = programs.filter((block) => !loaded.includes(block));
 
-  describe(path, () => {
+  describe(path, { concurrency: true }, () => {
     let folder;
     before(() => {
-      folder = createProject(programs.filter(({ file }) => file !== "vite.config.js"));
+      folder = createProject(programs);
     });
-    for (const block of programs) {
-      const isLoaded = programs.some((other) => other !== block && other.code.includes(`/${block.file}`));
-      if (isLoaded || (path === "docs/deployment.md" && block.file === "vite.config.js")) continue;
-      test(`the example at ${path}:${block.line} runs`, { timeout: 120_000 }, (t) =>
-        runExample(t, folder, block, programs),
+    const forBrowser = (block) => !isForNode(block);
+    const run = browserRun(() => folder, examples.filter(forBrowser), loaded.filter(forBrowser));
+    for (const block of examples) {
+      test(`the example at ${path}:${block.line} runs`, { timeout: 240_000 }, (t) =>
+        isForNode(block) ? runInNode(t, folder, block) : run(block),
       );
     }
     if (typed.length > 0) test("its TypeScript has no type error", (t) => checkTypes(t, folder, typed));
   });
 }
 
-describe("a wrong example fails", () => {
-  for (const [code, pattern] of [
-    ["render(pods.list());", /render is not defined/],
-    ['pods.on("deleted", (event) => event.object.no.such.field);', /undefined/],
-    ['cluster.watch("pods", { labelSelector: "a b c" });', /selector|400/i],
-  ]) {
-    test(code, async (t) => {
-      const block = { language: "js", file: "wrong.js", code };
-      await assert.rejects(runExample(t, createProject([block]), block, []), pattern);
-    });
+describe("a wrong example fails, and a right one beside it passes", () => {
+  const blocks = [
+    ["js", "render(pods.list());", /render is not defined/],
+    ["js", "console.log(pods.list());"],
+    ["js", 'pods.on("deleted", (event) => event.object.no.such.field);', /undefined/],
+    ["js", 'cluster.watch("pods", { labelSelector: "a b c" });', /selector|400/i],
+    ["vue", "<script setup>const right = 1;</script><template>{{ wrong }}</template>", /wrong.* not defined/],
+    ["svelte", "<script>const watch = pods;</script>{$watch.rows.length}", /undefined/],
+  ].map(([language, code, pattern], line) => ({
+    language,
+    code,
+    pattern,
+    line,
+    file: `${line}.${language}`,
+  }));
+  const run = browserRun(() => createProject(blocks), blocks);
+  for (const block of blocks) {
+    test(block.code, () => (block.pattern ? assert.rejects(run(block), block.pattern) : run(block)));
   }
 });
