@@ -180,8 +180,43 @@ test("a restart between reading the pod and reading the log repeats nothing, and
   assert.deepEqual(texts(), ["a", "(gap) (restarted) b"]);
 });
 
+test("a crash that makes `previous` mean another run repeats nothing, and is a gap", async (t) => {
+  const { server, link, follow, write, advance } = await fakeCluster(t);
+  const { texts } = follow();
+  await advance();
+  server.faults.drop();
+  write("unread");
+  server.restartContainer(WEB);
+  write("a");
+  link.answer = (url, send) => {
+    if (url.includes("previous")) {
+      link.answer = (_, send) => send();
+      server.apply(pod({ restartCount: 1, state: { waiting: {} }, lastState: exited(1) }));
+    }
+    return send();
+  };
+  await advance();
+  server.restartContainer(WEB);
+  write("b");
+  await advance();
+  assert.deepEqual(texts(), ["a", "(gap) (restarted) b"]);
+});
+
+test("a finished log is read whole, though a proxy cuts its replies and makes them look whole", async (t) => {
+  const { server, link, follow, write, advance } = await fakeCluster(t);
+  write("first", "second", "third");
+  server.apply(pod({ state: exited(0) }, { restartPolicy: "Never" }));
+  const lengths = [37, 70, 72, 73, 75, 108];
+  link.answer = async (url, send) =>
+    url.includes("/log") ? new Response((await (await send()).text()).slice(0, lengths.shift())) : send();
+  const { log, texts, errors } = follow();
+  await advance();
+  assert.deepEqual([texts(), log.status.state], [["first", "second", "third"], "stopped"]);
+  assert.match(errors[0].message, /each reply ends at another place/);
+});
+
 test("a node whose clock is set back does not silence the log", async (t) => {
-  const { link, follow, write, advance } = await fakeCluster(t);
+  const { server, link, follow, write, advance } = await fakeCluster(t);
   link.isFull = true;
   write("a");
   const { texts } = follow();
@@ -189,6 +224,10 @@ test("a node whose clock is set back does not silence the log", async (t) => {
   write({ time: Date.now() - 3_600_000, text: "b" });
   await advance(6000);
   assert.deepEqual(texts(), ["a", "(gap) b"]);
+  server.restartContainer(WEB);
+  write({ time: Date.now() - 3_600_000, text: "c" });
+  await advance(6000);
+  assert.deepEqual(texts(), ["a", "(gap) b", "(restarted) c"]);
 });
 
 test("what cannot work fails, with the cause and the cure", async (t) => {

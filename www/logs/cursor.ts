@@ -37,6 +37,9 @@ export class Cursor {
   /** Starts on a reply to a request with `since`. */
   beginReply(): ReplyFilter {
     let [counts, olderCounts] = [new Map<string, number>(), new Map<string, number>()];
+    // After a node's clock was set back, a new file has none of the later times from before.
+    const wasSetBack = Date.parse(this.#latestTime) - Date.parse(this.last?.time ?? "") > DISORDER_MS;
+    const readUpTo = (this.isLoose && wasSetBack && this.last?.time) || this.#latestTime;
     const filter: ReplyFilter = {
       isSeeking: this.last !== undefined,
       foundPlace: false,
@@ -44,16 +47,16 @@ export class Cursor {
         const count = (counts.get(time) ?? olderCounts.get(time) ?? 0) + 1;
         if (counts.size >= COUNTED_TIMES) [counts, olderCounts] = [new Map(), counts];
         counts.set(time, count);
-        if (filter.isSeeking) {
+        const wasSeeking = filter.isSeeking;
+        if (wasSeeking) {
           filter.foundPlace = time === this.last?.time && count === this.last.count;
-          if (!filter.foundPlace && time <= this.#latestTime) return false;
+          if (!filter.foundPlace && time <= readUpTo) return false;
           if (!filter.foundPlace && !this.isLoose) throw new PlaceLost();
           filter.isSeeking = false;
-          this.isLoose = false;
-          if (filter.foundPlace) return false;
         }
-        this.last = { time, count };
         this.isLoose = false;
+        if (filter.foundPlace && wasSeeking) return false;
+        this.last = { time, count };
         if (time > this.#latestTime) this.#latestTime = time;
         return true;
       },

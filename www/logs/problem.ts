@@ -50,8 +50,11 @@ const DAY_MS = 86_400_000;
 export function thrownProblem(thrown: unknown): Problem {
   if (thrown instanceof Problem) return thrown;
   if (thrown instanceof Error && thrown.name === "KubetideError") {
-    const { code, message, cause } = thrown as KubetideError;
-    return new Problem(code, message, { final: code === "invalid" || code === "stopped", cause });
+    const { code, message, resource, cause } = thrown as KubetideError;
+    return new Problem(code, message.replace(`${resource}: `, ""), {
+      final: code === "invalid" || code === "stopped",
+      cause,
+    });
   }
   return new Problem("network", "the connection broke. Check the network, and any proxy on the way.", {
     cause: thrown,

@@ -3,6 +3,7 @@ import type { Client, Query } from "./client.js";
 import { Cursor, PlaceLost } from "./cursor.js";
 import { LineParser, TIMESTAMP_ROOM } from "./lines.js";
 import type { Output } from "./output.js";
+import { Problem } from "./problem.js";
 import { Tail } from "./tail.js";
 import type { LogLine } from "./types.js";
 
@@ -11,6 +12,7 @@ export type Source = { container: string; previous: boolean };
 
 /** Past this many lines with one time, checking the end of the log is no cheaper than reading it. */
 const MOST_CHECKED_LINES = 500;
+const MOST_REREADS = 4;
 
 export class Reader {
   /** Until the first lines are delivered, how many of the existing ones are wanted. */
@@ -66,13 +68,16 @@ export class Reader {
 
   /** Reads a run that has ended. A reply that was cut can look whole, so two in a row must agree. */
   async finish(source: Source): Promise<void> {
-    let { takeUnfinished } = await this.#read(source);
-    for (let agreed = false; !agreed; ) {
+    await this.#read(source);
+    for (let tries = 0; tries < MOST_REREADS; tries++) {
       const before = this.#unfinished?.text;
-      ({ takeUnfinished } = await this.#read(source));
-      agreed = this.#isQuiet && this.#unfinished?.text === before;
+      const { takeUnfinished } = await this.#read(source);
+      if (this.#isQuiet && this.#unfinished?.text === before) return takeUnfinished();
     }
-    takeUnfinished();
+    throw new Problem(
+      "network",
+      "each reply ends at another place. Check the timeouts of any proxy on the way.",
+    );
   }
 
   /** Delivers a last line that had no line break, when there is no way left to learn if it was whole. */
@@ -110,7 +115,8 @@ export class Reader {
     // The cursor's own line may be the one without a line break.
     const isLastRead = filter.isSeeking && last !== undefined && last.time === cursor.last?.time;
     if (filter.isSeeking && !isLastRead && !cursor.isLoose && !follow) throw new PlaceLost();
-    this.#unfinished = filter.isSeeking && !cursor.isLoose ? undefined : last;
+    const isNew = !filter.isSeeking || (cursor.isLoose && (last?.time ?? "") > (cursor.last?.time ?? ""));
+    this.#unfinished = isNew ? last : undefined;
     return {
       takeUnfinished: () => {
         take(this.#unfinished ? [this.#unfinished] : []);
