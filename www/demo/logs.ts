@@ -1,8 +1,8 @@
 // The demo's logs. A line is worked out from its number when it is read, so no log is stored.
+import { createHash } from "node:crypto";
 import type { Run } from "../testing/logs/run.js";
 import { type LogFile, logTime } from "../testing/logs/stream.js";
 import { crashOf } from "./plan.js";
-import { chance } from "./world.js";
 
 /** Older lines count as rotated away. */
 const KEPT_LINES = 2000;
@@ -73,4 +73,9 @@ function requestLine(which: number, slowness: number): string {
   const request = REQUESTS[Math.floor(which * REQUESTS.length)];
   if (slowness > 0.97) return `WARN  ${request} 200 in ${Math.round(slowness * 900)} ms: slow query`;
   return `INFO  ${request} 200 in ${2 + Math.round(slowness ** 3 * 120)} ms`;
+}
+
+/** A number from 0 up to 1 that looks random, and is the same for the same arguments. */
+function chance(seed: string, index: number): number {
+  return createHash("sha1").update(`${seed} ${index}`).digest().readUInt32BE() / 2 ** 32;
 }

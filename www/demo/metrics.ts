@@ -2,7 +2,7 @@
 import { accessOf } from "../testing/access.js";
 import type { EngineRequest } from "../testing/engine.js";
 import type { Node, Nodes, Resident } from "./nodes.js";
-import { ago, chance, type World } from "./world.js";
+import { ago, type World } from "./world.js";
 
 const GROUP = "metrics.k8s.io";
 const apiVersion = `${GROUP}/v1beta1`;
@@ -40,7 +40,11 @@ export class Metrics {
 
   forget(pod: Resident): void {
     if (!this.#sampledAt.delete(pod)) return;
-    this.#world.remove({ apiVersion, kind: "PodMetrics", metadata: pod.manifest.metadata });
+    this.#world.remove({
+      apiVersion,
+      kind: "PodMetrics",
+      metadata: { name: pod.name, namespace: pod.namespace },
+    });
   }
 
   #sampleNodes(): void {
@@ -48,6 +52,7 @@ export class Metrics {
   }
 
   async #samplePods(namespace: string | undefined, name: string | undefined): Promise<void> {
+    const now = ago(0);
     let made = 0;
     for (const node of this.#nodes.all) {
       for (const pod of node.pods) {
@@ -56,7 +61,7 @@ export class Metrics {
           this.forget(pod);
         } else if (Date.now() - (this.#sampledAt.get(pod) ?? 0) > this.#periodMs) {
           this.#sampledAt.set(pod, Date.now());
-          this.#world.apply(podSample(pod));
+          this.#world.apply(podSample(pod, now));
           if (++made % SAMPLES_PER_TASK === 0) await new Promise(setImmediate);
         }
       }
@@ -83,19 +88,11 @@ function nodeSample({ name, pods }: Node): object {
   };
 }
 
-function podSample(pod: Resident): object {
-  const { metadata, spec } = pod.manifest;
-  const { name, namespace, labels } = metadata;
-  const containers = spec?.containers?.map((container) => {
-    const load = chance(name + container.name, 0);
-    return { name: container.name, usage: usage(10 + 80 * load, 60 + 160 * load) };
-  });
-  return {
-    apiVersion,
-    kind: "PodMetrics",
-    metadata: { name, namespace, labels },
-    timestamp: ago(0),
-    window: "15s",
-    containers,
-  };
+function podSample({ name, namespace, owner, load }: Resident, timestamp: string): object {
+  const containers = owner.spec.containers?.map(({ name }) => ({
+    name,
+    usage: usage(10 + 80 * load, 60 + 160 * load),
+  }));
+  const metadata = { name, namespace, labels: owner.labels, creationTimestamp: timestamp };
+  return { apiVersion, kind: "PodMetrics", metadata, timestamp, window: "15s", containers };
 }

@@ -1,6 +1,6 @@
 // The demo's nodes: they report in, now and then one is cordoned, and one is NotReady at times.
 import { randomUUID } from "node:crypto";
-import type { Pod } from "../testing/objects.js";
+import type { PodOwner } from "../testing/controllers/host.js";
 import { ago, between, DAY, pick, type World } from "./world.js";
 
 const PODS_PER_NODE = 100;
@@ -13,7 +13,9 @@ export interface Resident {
   readonly name: string;
   readonly namespace: string | undefined;
   readonly isRunning: boolean;
-  readonly manifest: Pod;
+  readonly owner: PodOwner;
+  /** How busy it is, from 0 to 1. */
+  readonly load: number;
   nodeChanged(): void;
 }
 

@@ -2,7 +2,13 @@
 import { randomUUID } from "node:crypto";
 import type { PodOwner, RunningPod } from "../testing/controllers/host.js";
 import { containerStatus, podStatus } from "../testing/controllers/pod-status.js";
-import { type ContainerState, type Pod, type Termination, timestamp } from "../testing/objects.js";
+import {
+  type ContainerState,
+  type Pod,
+  type Subject,
+  type Termination,
+  timestamp,
+} from "../testing/objects.js";
 import type { Node, Nodes, Resident } from "./nodes.js";
 import { crashOf, GPU, isFiller } from "./plan.js";
 import { ago, between, type World } from "./world.js";
@@ -18,8 +24,9 @@ export interface PodServices {
 
 export class DemoPod implements RunningPod, Resident {
   readonly name: string;
+  readonly owner: PodOwner;
+  readonly load = Math.random();
   readonly #services: PodServices;
-  readonly #owner: PodOwner;
   readonly #uid = randomUUID();
   readonly #created: string;
   #stage: Stage = "unscheduled";
@@ -36,7 +43,7 @@ export class DemoPod implements RunningPod, Resident {
   /** A pod made in the past starts as it would be by now. */
   constructor(services: PodServices, owner: PodOwner, name: string) {
     this.#services = services;
-    this.#owner = owner;
+    this.owner = owner;
     this.name = name;
     const { world } = services;
     this.#created = timestamp(world.now() + (world.isInThePast ? between(0, 90_000) : 0));
@@ -54,17 +61,19 @@ export class DemoPod implements RunningPod, Resident {
   }
 
   get namespace(): string | undefined {
-    return this.#owner.namespace;
+    return this.owner.namespace;
   }
 
   get isRunning(): boolean {
     return this.#stage === "ready" || this.#stage === "starting";
   }
 
-  get manifest(): Pod {
-    const manifest = this.#owner.podManifest(this.name);
-    manifest.metadata.uid = this.#uid;
-    return manifest;
+  get #subject(): Subject {
+    return {
+      apiVersion: "v1",
+      kind: "Pod",
+      metadata: { name: this.name, namespace: this.namespace, uid: this.#uid },
+    };
   }
 
   terminate(): void {
@@ -72,7 +81,7 @@ export class DemoPod implements RunningPod, Resident {
     this.#write();
     this.#report("Killing", `Stopping container ${this.#main.name}`);
     void this.#services.world.pause(2.5).then(() => {
-      this.#services.world.remove(this.manifest);
+      this.#services.world.remove(this.#subject);
       this.#leave();
     });
   }
@@ -85,11 +94,11 @@ export class DemoPod implements RunningPod, Resident {
   nodeChanged(): void {
     this.#readinessSince = ago(0);
     this.#write();
-    this.#owner.podChanged();
+    this.owner.podChanged();
   }
 
   get #main() {
-    return this.#owner.spec.containers?.[0] ?? { name: "" };
+    return this.owner.spec.containers?.[0] ?? { name: "" };
   }
 
   get #crash() {
@@ -186,7 +195,7 @@ export class DemoPod implements RunningPod, Resident {
   }
 
   #place(): void {
-    this.#node = this.#services.nodes.choose(this.#owner.spec.tolerations !== undefined);
+    this.#node = this.#services.nodes.choose(this.owner.spec.tolerations !== undefined);
     this.#node.pods.add(this);
     this.#address = this.#node.nextPodAddress();
   }
@@ -203,29 +212,29 @@ export class DemoPod implements RunningPod, Resident {
     this.#stage = stage;
     this.#write();
     // A crash makes the controller look at its deadline.
-    if (readinessChanges || stage === "crashed") this.#owner.podChanged();
+    if (readinessChanges || stage === "crashed") this.owner.podChanged();
   }
 
   #report(reason: string, message: string, from = "kubelet"): void {
     if (isFiller(this.namespace) && reason !== "Started") return;
-    this.#services.world.report(this.manifest, { reason, message, from });
+    this.#services.world.report(this.#subject, { reason, message, from });
   }
 
   #warn(reason: string, message: string, from: string): void {
-    this.#services.world.report(this.manifest, { reason, message, from, warning: true });
+    this.#services.world.report(this.#subject, { reason, message, from, warning: true });
   }
 
   #write(): void {
-    const { metadata, spec, ...type } = this.manifest;
-    this.#services.world.apply({
-      ...type,
-      metadata: { ...metadata, creationTimestamp: this.#created, deletionTimestamp: this.#deleted },
-      spec: { ...spec, nodeName: this.#node?.name },
-      status: { ...this.#status(), qosClass: "Burstable" },
-    });
+    const pod = this.owner.podManifest(this.name);
+    pod.metadata.uid = this.#uid;
+    pod.metadata.creationTimestamp = this.#created;
+    pod.metadata.deletionTimestamp = this.#deleted;
+    pod.spec = Object.assign({}, pod.spec, { nodeName: this.#node?.name });
+    pod.status = Object.assign(this.#status(), { qosClass: "Burstable" });
+    this.#services.world.apply(pod);
   }
 
-  #status(): object {
+  #status(): NonNullable<Pod["status"]> {
     if (!this.#node) {
       const unscheduled = {
         type: "PodScheduled",
@@ -234,9 +243,9 @@ export class DemoPod implements RunningPod, Resident {
         message: this.#noNodeMessage,
         lastTransitionTime: this.#created,
       };
-      return { phase: "Pending", conditions: this.#needsGpu ? [unscheduled] : undefined };
+      return { phase: "Pending", ...(this.#needsGpu && { conditions: [unscheduled] }) };
     }
-    const { containers = [], initContainers } = this.#owner.spec;
+    const { containers = [], initContainers } = this.owner.spec;
     const isCreating = this.#stage === "creating";
     const [startedAt, lastState] = [this.#created, this.#lastExit ? { terminated: this.#lastExit } : {}];
     const main = {
@@ -262,6 +271,11 @@ export class DemoPod implements RunningPod, Resident {
     // The node controller changes only this condition, and leaves the containers' statuses as they were.
     const ready = status.conditions.find(({ type }) => type === "Ready");
     if (ready && !this.#node.isReady) ready.status = "False";
+    // A large cluster is spared two conditions that say nothing new.
+    if (isFiller(this.namespace))
+      status.conditions = status.conditions.filter(
+        ({ type }) => type !== "Initialized" && type !== "ContainersReady",
+      );
     return status;
   }
 

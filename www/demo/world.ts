@@ -1,5 +1,4 @@
 // What every actor of the demo cluster works with: the store, time, chance and Events.
-import { createHash } from "node:crypto";
 import type { Engine } from "../testing/engine.js";
 import { randomText, type Subject, timestamp } from "../testing/objects.js";
 
@@ -126,9 +125,4 @@ export function between(least: number, most: number): number {
 
 export function pick<T>(items: ArrayLike<T>): T {
   return items[between(0, items.length - 1)] as T;
-}
-
-/** A number from 0 up to 1 that looks random, and is the same for the same arguments. */
-export function chance(seed: string, index: number): number {
-  return createHash("sha1").update(`${seed} ${index}`).digest().readUInt32BE() / 2 ** 32;
 }

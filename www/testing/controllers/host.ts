@@ -14,6 +14,7 @@ export interface Host {
 
 export interface PodOwner {
   readonly namespace: string | undefined;
+  readonly labels: Record<string, string>;
   readonly spec: PodSpec;
   /** A pod of this owner, with no uid, node or status yet. */
   podManifest(name: string): Pod;

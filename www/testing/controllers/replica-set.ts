@@ -62,6 +62,10 @@ export class ReplicaSet implements PodOwner {
     return this.#owner.namespace;
   }
 
+  get labels(): Record<string, string> {
+    return this.#template.metadata?.labels ?? {};
+  }
+
   get spec(): PodSpec {
     return this.#template.spec ?? {};
   }
@@ -73,14 +77,15 @@ export class ReplicaSet implements PodOwner {
   }
 
   podManifest(name: string): Pod {
-    const { namespace, spec } = this;
-    const own = {
+    const metadata = {
       name,
       generateName: `${this.name}-`,
-      namespace,
+      namespace: this.namespace,
+      labels: this.labels,
+      annotations: this.#template.metadata?.annotations,
       ownerReferences: [controllerReference("ReplicaSet", this.name, this.#uid)],
     };
-    return { apiVersion: "v1", kind: "Pod", metadata: { ...this.#template.metadata, ...own }, spec };
+    return { apiVersion: "v1", kind: "Pod", metadata, spec: this.spec };
   }
 
   /** Starts or terminates pods until there are `replicas`. Those that are not ready go first. */
@@ -124,7 +129,7 @@ export class ReplicaSet implements PodOwner {
         uid: this.#uid,
         generation: this.#generation,
         creationTimestamp: this.#created,
-        labels: this.#template.metadata?.labels ?? {},
+        labels: this.labels,
         annotations: { [REVISION]: String(this.revision) },
         ownerReferences: [controllerReference("Deployment", name, uid)],
       },
