@@ -1,0 +1,40 @@
+<script setup lang="ts">
+import { Deployment, Pod, PodMetrics } from "kubetide/kinds";
+import { groupBy } from "kubetide/query";
+import { useLive, useWatch } from "kubetide/vue";
+import AppCard from "./AppCard.vue";
+import { cluster, optionalCluster, place } from "./clusters.js";
+import PodTable from "./PodTable.vue";
+import ScaleButtons from "./ScaleButtons.vue";
+
+const [OWNER, RESTARTS] = ["metadata.ownerReferences.uid", "status.containerStatuses.restartCount"];
+const { namespace } = place;
+const { items: deployments, status, reached } = useWatch(cluster, Deployment, { namespace });
+const { items: samples, status: metrics } = useWatch(optionalCluster, PodMetrics, {
+  namespace,
+  pollMs: 15_000,
+});
+const podsByOwner = useLive((signal) =>
+  groupBy(cluster.watch(Pod, { namespace, select: [OWNER, RESTARTS], signal }), OWNER),
+);
+const restartsOf = (ownerUid?: string): number => podsByOwner.value?.sum(ownerUid, RESTARTS) ?? 0;
+</script>
+
+<template>
+  <h1>{{ namespace }} <small>on {{ place.cluster }} · {{ status.state }}</small></h1>
+  <p v-if="status.state === 'live' && deployments.length === 0">This namespace has no Deployments.</p>
+  <p v-if="metrics.error" class="note">Usage is not available. {{ metrics.error.message }}</p>
+  <div class="cards">
+    <AppCard
+      v-for="deployment in deployments"
+      :key="deployment.metadata.uid"
+      :deployment
+      :samples="metrics.state === 'live' ? samples : []"
+      :restarts-of="restartsOf"
+    >
+      <ScaleButtons :deployment :reached />
+    </AppCard>
+  </div>
+  <h2>Pods</h2>
+  <PodTable />
+</template>

@@ -1,0 +1,183 @@
+// examples/portal, served by Vite with its own configuration.
+import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { test } from "node:test";
+import { createServer } from "vite";
+import { filesUnder } from "../../scripts/lib/files.js";
+import { launchBrowser, openPage } from "../support/browser.js";
+import { eventually } from "../support/eventually.js";
+import { freePort, root, temporaryFolder } from "../support/processes.js";
+import { assertAccessible, expectColumn, expectText, nextFrames } from "./page.js";
+import { deployment, hostCluster, node, sample } from "./portal-cluster.js";
+
+/** Resolves with the portal's address. */
+async function startPortal(t, clusters) {
+  if (clusters) process.env.CLUSTERS = clusters;
+  else delete process.env.CLUSTERS;
+  const settings = {
+    cacheDir: temporaryFolder(),
+    logLevel: "silent",
+    server: { port: await freePort(), watch: null },
+  };
+  const vite = await createServer({ root: join(root, "examples/portal"), ...settings });
+  t.after(() => vite.close());
+  return (await vite.listen()).resolvedUrls.local[0];
+}
+
+test("the portal's page imports only Vue and kubetide's entries", () => {
+  const source = filesUnder("examples/portal/src").map((path) => readFileSync(join(root, path), "utf8"));
+  const imported = source.join("").match(/(?<=(from|import) ")[^"]+/g);
+  assert.ok(imported.includes("kubetide/vue"));
+  assert.deepEqual(
+    imported.filter((name) => !/^(vue|kubetide(\/\w+)?|\.\/[\w.]+)$/.test(name)),
+    [],
+  );
+});
+
+test("the portal, in a browser", async (t) => {
+  const browser = await launchBrowser();
+  t.after(() => browser.close());
+  const [east, west] = [await hostCluster(t), await hostCluster(t)];
+  east.apply([deployment("web", 2), deployment("api", 1), node("4", "8Gi")]);
+  west.apply([deployment("web", 5), node("1500m", "2Gi")]);
+  const read = async (path) => (await east.fetch(path)).json();
+  const podsOf = async (app) => (await read(`/api/v1/pods?labelSelector=app=${app}`)).items;
+  const [[api], web] = [await podsOf("api"), await podsOf("web")];
+  east.apply([
+    sample(web[0], "20000000n", "100Mi"),
+    sample(web[1], "15m", "51200Ki"),
+    sample(api, "1", "2Gi"),
+  ]);
+
+  const url = await startPortal(t, `east=${east.url},west=${west.url}`);
+  const page = await openPage(browser, url);
+  const [banner, table] = [page.locator(".banner"), page.locator("kubetide-table")];
+  const card = (name) => page.getByRole("article", { name });
+  t.afterEach(() => {
+    for (const cluster of [east, west]) cluster.faults.clear();
+  });
+
+  await t.test("a card has its Deployment's health and usage", async () => {
+    await expectText(card("web"), /^webok.*CPU35mMemory150 MiBRestarts02 of 2 ready/);
+    await expectText(card("api"), /CPU1Memory2 GiB/);
+    assert.equal(await banner.count(), 0);
+  });
+
+  await t.test("a card names the pod that fails, and why", async () => {
+    const state = { waiting: { reason: "ImagePullBackOff", message: "no such tag" } };
+    const containerStatuses = [{ name: "app", ready: false, restartCount: 3, state }];
+    east.apply({
+      ...api,
+      apiVersion: "v1",
+      kind: "Pod",
+      status: { phase: "Pending", conditions: [{ type: "Ready", status: "False" }], containerStatuses },
+    });
+    await expectText(
+      card("api"),
+      new RegExp(`^apifailing ?${api.metadata.name} .*no such tag.*Restarts30 of 1 ready`),
+    );
+    await assertAccessible(page, "the apps");
+  });
+
+  await t.test("the spinner lasts until the page shows the new scale", async () => {
+    let release;
+    east.held = new Promise((resolve) => (release = resolve));
+    const answered = page.waitForResponse(/\/scale$/);
+    await card("web").getByRole("button", { name: "Scale up" }).click();
+    await (await answered).finished();
+    await nextFrames(page);
+    assert.equal(await card("web").getByRole("progressbar").count(), 1);
+    const idle = page.waitForFunction(
+      () => document.querySelector("[aria-label=web] [aria-busy=false]")?.textContent,
+    );
+    release();
+    assert.match(await (await idle).jsonValue(), / of 3 ready/);
+    assert.equal((await podsOf("web")).length, 3);
+  });
+
+  await t.test("a refused write says why", async () => {
+    east.faults.refuse(403, { resource: "deployments/scale" });
+    await card("web").getByRole("button", { name: "Scale down" }).click();
+    await expectText(card("web").getByRole("alert"), /told to answer 403/);
+    east.faults.clear();
+  });
+
+  await t.test("the table has a path and a row action", async () => {
+    await expectColumn(table, "Image", ["api:1", "web:1", "web:1", "web:1"]);
+    page.once("dialog", (dialog) => dialog.accept());
+    await table.getByRole("button", { name: "Delete" }).first().click();
+    await expectText(card("api"), /^apiok.*Restarts01 of 1 ready/);
+  });
+
+  await t.test("an outage raises the banner, until it ends", async () => {
+    east.faults.refuse(503);
+    await expectText(banner, /^east may be out of date.*503/);
+    await expectText(page.locator(".card.old h2"), /^api web$/);
+    east.faults.clear();
+    await expectText(banner, /^$/);
+  });
+
+  await t.test("a reload shows the rows before the server answers, with no banner", async () => {
+    east.faults.stall();
+    // `persist` does not wait long for the browser's database, so a busy machine may need another reload.
+    const reload = async () => {
+      await page.reload();
+      await card("web").getByText("3 of 3 ready").waitFor({ timeout: 5000 });
+      await table.getByText("api:1").waitFor({ timeout: 5000 });
+    };
+    await eventually(reload, { timeoutMs: 60_000 });
+    await expectText(page.locator("h1"), /stale$/);
+    assert.equal(await banner.count(), 0);
+    east.faults.clear();
+    await expectText(page.locator("h1"), /live$/);
+  });
+
+  await t.test("a pod's link leads to its log, which is followed", async () => {
+    const pod = web[0].metadata.name;
+    east.writeLog({ pod }, { time: "2024-01-01T10:00:00Z", text: "<b>started</b>" });
+    await table.getByRole("link", { name: pod }).click();
+    await expectText(page.getByRole("log"), /^10:00:00 <b>started<\/b>$/);
+    east.writeLog({ pod }, "ready");
+    await expectText(page.getByRole("log"), /^10:00:00 <b>started<\/b>[\d:]+ ready$/);
+  });
+
+  await t.test("the fleet counts each cluster's pods on its own node", async () => {
+    await page.getByRole("link", { name: "Fleet" }).click();
+    const cluster = (name) => page.getByRole("region", { name });
+    await expectText(cluster("east"), /test-nodeokCPU 1 of 4 ?Memory 1 GiB of 8 GiB/);
+    await expectText(cluster("west"), /test-nodeokCPU 1.25 of 1.5 ?Memory 1.3 GiB of 2 GiB/);
+    west.apply(deployment("web", 1));
+    await expectText(cluster("west"), /CPU 250m of 1.5/);
+    west.faults.refuse(503);
+    await expectText(banner, /^west may be out of date/);
+    west.faults.clear();
+  });
+
+  await t.test("a cluster without metrics gets a note and no banner", async () => {
+    await page.goto(`${url}?cluster=west`);
+    await expectText(page.locator("main"), /live ?Usage is not available.*CPU–.*1 of 1 ready/);
+    assert.equal(await banner.count(), 0);
+  });
+
+  await t.test("another site's page cannot use the proxy", async () => {
+    const status = async (headers) => (await fetch(`${url}clusters/east/api`, { headers })).status;
+    assert.deepEqual([await status({}), await status({ origin: "http://localhost:1" })], [200, 404]);
+  });
+  assert.deepEqual(page.errors, []);
+});
+
+test("with no CLUSTERS it hosts two demo clusters that take writes", async (t) => {
+  const url = await startPortal(t);
+  for (const name of ["east", "west"]) {
+    const reply = await fetch(
+      `${url}clusters/${name}/apis/apps/v1/namespaces/default/deployments/web/scale`,
+      {
+        method: "PATCH",
+        headers: { "content-type": "application/merge-patch+json" },
+        body: JSON.stringify({ spec: { replicas: 7 } }),
+      },
+    );
+    assert.equal((await reply.json()).spec.replicas, 7);
+  }
+});
