@@ -10,7 +10,15 @@ const TRIAL_TIMEOUT_MS = 300_000;
 export async function buildPage() {
   const folder = "build/bench/";
   const entryPoints = [fileURLToPath(new URL("page/trials.js", import.meta.url))];
-  await build({ entryPoints, outdir: join(root, folder), bundle: true, splitting: true, format: "esm" });
+  const define = { "process.env.NODE_ENV": '"production"' };
+  await build({
+    entryPoints,
+    outdir: join(root, folder),
+    bundle: true,
+    splitting: true,
+    format: "esm",
+    define,
+  });
   writeFileSync(
     join(root, folder, "index.html"),
     '<!doctype html><meta charset="utf-8"><title>bench</title>',

@@ -41,13 +41,18 @@ export function valuesAt(entry: Entry<unknown>, path: Path): readonly unknown[] 
   return values;
 }
 
+/** The entry's object. Unlike `entry.object`, it is not kept if it has to be parsed. */
+export function peekObject(entry: Entry<unknown>): unknown {
+  return narrow(entry, [])[1];
+}
+
 /** Gives the object, or where that is quicker a part of it, with the number of names that lead there. */
 function narrow(entry: Entry<unknown>, names: readonly string[]): [followed: number, value: unknown] {
   if (!(entry instanceof CacheEntry) || CacheEntry.isBuilt(entry)) return [0, entry.object];
   const current = read(entry);
   // The text lacks the identity strings, which `metadata` as a whole must have.
-  const isAllMetadata = names.length === 1 && names[0] === "metadata";
-  if (!current.object && expectedPaths < PATHS_FOR_A_PARSE && !isAllMetadata) {
+  const needsObject = names.length === 0 || (names.length === 1 && names[0] === "metadata");
+  if (!current.object && expectedPaths < PATHS_FOR_A_PARSE && !needsObject) {
     current.text ??= CacheEntry.text(entry);
     const part = current.text.length > SHORT_TEXT && narrowTo(current.text, names);
     if (part) return part;

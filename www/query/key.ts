@@ -1,5 +1,5 @@
 import { parsePath } from "../lib/options/path.js";
-import { valuesAt } from "../lib/values.js";
+import { peekObject, valuesAt } from "../lib/values.js";
 import type { Slot } from "./slot.js";
 import { report } from "./subscribers.js";
 import type { Member } from "./table.js";
@@ -43,7 +43,7 @@ const isValue = (value: unknown): value is Value =>
   (typeof value === "number" && !Number.isNaN(value));
 
 /** Throws for a bad path. A key that throws or gives an object is reported once, and counts as missing. */
-export function readerOf(key: unknown, members: readonly Member[]): Reader {
+export function readerOf(key: unknown, members: readonly Member[], objectOf = peekObject): Reader {
   const path = typeof key === "function" ? undefined : readPath(key, members);
   const call = key as (object: unknown, entry: unknown) => unknown;
   let hasReported = false;
@@ -53,7 +53,7 @@ export function readerOf(key: unknown, members: readonly Member[]): Reader {
   };
   return (slot) => {
     try {
-      const values = path ? valuesAt(slot.entry, path) : asList(call(slot.entry.object, slot.shown));
+      const values = path ? valuesAt(slot.entry, path) : asList(call(objectOf(slot.entry), slot.shown));
       if (values.every(isValue)) return values;
       if (values.some((value) => typeof value === "object" && value !== null)) {
         const name = path ? JSON.stringify(key) : "function";

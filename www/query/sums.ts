@@ -24,7 +24,8 @@ export class Sums {
     const known =
       typeof key === "function" ? this.#byFunction.get(key) : this.#byPath.get(JSON.stringify(key));
     if (known) return known;
-    const amount = remembered(readerOf(key, this.#members));
+    // A function that is written in the call is new each time, so the objects that it reads are kept parsed.
+    const amount = remembered(readerOf(key, this.#members, (entry) => entry.object));
     if (typeof key === "function") this.#byFunction.set(key, amount);
     else this.#byPath.set(JSON.stringify(key), amount);
     return amount;
