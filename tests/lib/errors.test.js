@@ -121,6 +121,17 @@ test("with no error or status listener, an error goes to the console once", asyn
   assert.match(printed.mock.calls[0].arguments[0], /pods.*503/);
 });
 
+test("a listener of the cluster's status keeps errors off the console", async (t) => {
+  const printed = t.mock.method(console, "error", () => {});
+  const { cluster, next } = wire(t);
+  cluster.on("status", () => {});
+  cluster.watch("pods");
+  (await next()).refuse(403);
+  await next();
+  assert.equal(printed.mock.callCount(), 0);
+  assert.doesNotMatch(cluster.status.error.message, /pollMs/, "polling is no cure for a refused list");
+});
+
 test("headers are asked for before each request, afresh after a 401, and never logged", async (t) => {
   const asked = [];
   const headers = async ({ refresh }) => ({ Authorization: `Bearer secret-${asked.push(refresh)}` });

@@ -23,8 +23,16 @@ export function createCluster(settings: Settings, loadCore: () => Promise<unknow
   return {
     watch(resource: unknown, options: unknown) {
       const plan = readWatchOptions(resource, options);
-      const { statusChanged } = watches;
-      const watch = new WatchHandle(plan, { settings, loadCore, discovery, feeds, storage, statusChanged });
+      const { statusChanged, isHeard } = watches;
+      const watch = new WatchHandle(plan, {
+        settings,
+        loadCore,
+        discovery,
+        feeds,
+        storage,
+        statusChanged,
+        isHeard,
+      });
       watches.add(watch);
       if (watches.isClosed || plan.signal?.aborted) watch.stop();
       return watch as never;

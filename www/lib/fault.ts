@@ -34,6 +34,8 @@ export interface Subject {
   plural?: string;
   /** The watch has `pollMs`. */
   polls?: boolean;
+  /** A list has worked, so a refusal may be of the watch alone. */
+  hasListed?: boolean;
 }
 
 type Words = [code: ErrorCode, message: string];
@@ -191,15 +193,16 @@ function refusedVerb({ polls }: Subject): string {
   return polls ? "This kind cannot be listed. Use `cluster.fetch` for it." : `So ${UNWATCHABLE}`;
 }
 
-function grant({ group, plural, namespace, polls }: Subject): string {
+function grant({ group, plural, namespace, polls, hasListed }: Subject): string {
   if (!plural) return "Grant get on /api and /apis, or name the resource as { group, version, plural }.";
   const scope = namespace ? `in namespace "${namespace}"` : "cluster-wide, or set `namespace`";
-  return `Grant the verbs list and watch on "${plural}"${group ? ` in API group "${group}"` : ""} ${scope}.${polls ? "" : " If the role may only list, set `pollMs`."}`;
+  return `Grant the verbs list and watch on "${plural}"${group ? ` in API group "${group}"` : ""} ${scope}.${hasListed && !polls ? " If the role may only list, set `pollMs`." : ""}`;
 }
 
 /** A browser reports a cross-origin block and a dead server alike. */
 function networkCure(url: string): string {
   const page = globalThis.location?.origin;
-  if (!page || !url.startsWith("http") || new URL(url).origin === page) return CHECK_URL;
+  if (!page || !url.startsWith("http") || new URL(url).origin === page)
+    return "Check the network, and that an API server, such as `kubectl proxy`, is running there.";
   return `If the server is up, the browser blocked a cross-origin request (CORS): serve the page from the same origin, with \`kubectl proxy --www\` or a dev server's proxy.`;
 }

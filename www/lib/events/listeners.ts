@@ -35,6 +35,8 @@ interface Subscription {
 export interface ListenerSource {
   /** What `subscribe` gives: the same object until something changes. */
   value(): unknown;
+  /** Whether errors reach the page in some other way, and so need not go to the console. */
+  isHeardElsewhere(): boolean;
   listenerThrew(error: unknown): void;
 }
 
@@ -187,7 +189,8 @@ export class Listeners {
     if (!error) return false;
     for (const subscription of all) if (subscription.name === "error") this.#call(subscription, error);
     const isHeard = all.some(({ name }) => name === "error" || name === "status" || name === "value");
-    if (!isHeard && error.message !== this.#lastPrinted) console.error(`kubetide: ${error.message}`);
+    if (!isHeard && !this.#source.isHeardElsewhere() && error.message !== this.#lastPrinted)
+      console.error(`kubetide: ${error.message}`);
     this.#lastPrinted = error.message;
     return true;
   }

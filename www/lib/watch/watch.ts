@@ -18,6 +18,8 @@ export interface Services
   extends Pick<ViewsOwner, "settings" | "discovery" | "loadCore" | "feeds" | "storage"> {
   /** The watch has a new status to tell. */
   statusChanged(watch: WatchHandle): void;
+  /** Whether something listens to the cluster's status, and so hears of errors. */
+  isHeard(): boolean;
 }
 
 /** How often listeners hear a growing `loaded`. */
@@ -77,6 +79,7 @@ export class WatchHandle implements Watch {
     this.ready.catch(() => {});
     this.#listeners = new Listeners(this.#status, {
       value: () => this.#currentValue(),
+      isHeardElsewhere: services.isHeard,
       listenerThrew: (error) =>
         this.#log("error", `a listener threw: ${error instanceof Error ? error.message : ""}`),
     });
@@ -228,12 +231,13 @@ export class WatchHandle implements Watch {
       filter: () => this.#filter && passes,
       changed: (diff, isFirstState) => this.#changed(diff, isFirstState),
       flush: () => this.#listeners.flush(),
-      explain: ({ cause, httpStatus, detail, thrown, retrying }, { namespace }) => {
+      explain: ({ cause, httpStatus, detail, thrown, retrying }, { namespace, content }) => {
         const subject = {
           ...this.#views.target,
           namespace,
           resource: this.#plan.label,
           polls: !!this.#plan.pollMs,
+          hasListed: content !== "partial",
         };
         return explain(
           new Fault(cause, httpStatus, detail, thrown),

@@ -57,6 +57,8 @@ export class Watches {
     this.#tellSoon();
   };
 
+  readonly isHeard = (): boolean => this.#subscriptions.size > 0;
+
   /** The listener first hears the present status, in a microtask. */
   listen(call: Subscription["call"]): () => void {
     const subscription = { call };
