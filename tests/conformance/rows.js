@@ -33,6 +33,21 @@ const crashing = {
   lastState: { terminated: { exitCode: 1, finishedAt: hoursAgo(30.5) } },
 };
 
+const claim = (spec, status, cells) => ({
+  path: "/api/v1/namespaces/NS/persistentvolumeclaims",
+  columns: "Name|Status|Volume|Capacity|Access Modes|StorageClass|VolumeAttributesClass|Age|+VolumeMode",
+  object: {
+    spec: {
+      accessModes: ["ReadWriteOnce"],
+      storageClassName: "fast",
+      resources: { requests: { storage: "1Gi" } },
+      ...spec,
+    },
+  },
+  status,
+  cells: [...cells, "fast", "<unset>", AGE, "Filesystem"],
+});
+
 export const ROWS = {
   "a pending pod": pod({}, ["0/2", "Pending", "0"]),
   "a running pod": pod(
@@ -163,6 +178,12 @@ export const ROWS = {
     object: {},
     cells: ["Active", AGE],
   },
+  "a pending claim": claim({}, undefined, ["Pending", "", "", ""]),
+  "a bound claim": claim(
+    { volumeName: "disk" },
+    { phase: "Bound", capacity: { storage: "2Gi" }, accessModes: ["ReadWriteMany", "ReadWriteOnce"] },
+    ["Bound", "disk", "2Gi", "RWO,RWX"],
+  ),
   "a ConfigMap": {
     path: "/api/v1/namespaces/NS/configmaps",
     columns: "Name|Data|Age",

@@ -1,4 +1,4 @@
-//! Rows for nodes, namespaces, networking, configuration and events.
+//! Rows for nodes, namespaces, networking, claims, configuration and events.
 
 use super::row::BuiltinPrinter;
 use super::values::{condition, count, or, pairs};
@@ -28,6 +28,33 @@ pub const SECRET: BuiltinPrinter = BuiltinPrinter {
     print: |object, row| {
         row.name(object).text(or(text(&object["type"]), "Opaque"));
         row.value(entries(&object["data"]).count()).created(object);
+    },
+};
+
+pub const CLAIM: BuiltinPrinter = BuiltinPrinter {
+    columns: "Name|Status|Volume|Capacity|Access Modes|StorageClass|VolumeAttributesClass|Age|+VolumeMode",
+    print: |claim, row| {
+        const MODES: [(&str, &str); 4] = [
+            ("ReadWriteOnce", "RWO"),
+            ("ReadOnlyMany", "ROX"),
+            ("ReadWriteMany", "RWX"),
+            ("ReadWriteOncePod", "RWOP"),
+        ];
+        let (spec, status) = (&claim["spec"], &claim["status"]);
+        let is_deleted = !claim["metadata"]["deletionTimestamp"].is_null();
+        row.name(claim).text(if is_deleted { "Terminating" } else { or(text(&status["phase"]), "Pending") });
+        let granted = items(&status["accessModes"]);
+        let modes = MODES.iter().filter(|(mode, _)| granted.iter().any(|given| given == mode));
+        let modes: Vec<_> = modes.map(|(_, short)| *short).collect();
+        match text(&spec["volumeName"]) {
+            "" => row.text("").text("").text(""),
+            volume => {
+                row.text(volume).text(or(text(&status["capacity"]["storage"]), "0")).text(&modes.join(","))
+            }
+        };
+        row.text(text(&spec["storageClassName"]))
+            .text(or(text(&spec["volumeAttributesClassName"]), "<unset>"));
+        row.created(claim).text(or(text(&spec["volumeMode"]), "Filesystem"));
     },
 };
 

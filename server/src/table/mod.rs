@@ -29,6 +29,7 @@ pub fn builtin(kind: &str) -> BuiltinPrinter {
         "Ingress" => cluster::INGRESS,
         "Namespace" => cluster::NAMESPACE,
         "Node" => cluster::NODE,
+        "PersistentVolumeClaim" => cluster::CLAIM,
         "Secret" => cluster::SECRET,
         "Service" => cluster::SERVICE,
         "NodeMetrics" => metrics::NODE_METRICS,
