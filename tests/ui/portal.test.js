@@ -156,7 +156,10 @@ test("the portal, in a browser", async (t) => {
 
   await t.test("a cluster without metrics gets a note and no banner", async () => {
     await page.goto(`${url}?cluster=west`);
-    await expectText(page.locator("main"), /live ?Usage is not available.*CPU–.*1 of 1 ready/);
+    await expectText(
+      page.locator("main"),
+      /live ?Usage is not available. It needs metrics-server.*CPU–.*1 of 1 ready/,
+    );
     assert.equal(await banner.count(), 0);
   });
 

@@ -1,7 +1,7 @@
 <script setup lang="ts">
 import { Deployment, Pod, PodMetrics } from "kubetide/kinds";
 import { groupBy } from "kubetide/query";
-import { useLive, useWatch } from "kubetide/vue";
+import { useClusterStatus, useLive, useWatch } from "kubetide/vue";
 import AppCard from "./AppCard.vue";
 import { cluster, optionalCluster, place } from "./clusters.js";
 import PodTable from "./PodTable.vue";
@@ -9,7 +9,8 @@ import ScaleButtons from "./ScaleButtons.vue";
 
 const [OWNER, RESTARTS] = ["metadata.ownerReferences.uid", "status.containerStatuses.restartCount"];
 const { namespace } = place;
-const { items: deployments, status, reached } = useWatch(cluster, Deployment, { namespace });
+const status = useClusterStatus(cluster);
+const { items: deployments, reached } = useWatch(cluster, Deployment, { namespace });
 const { items: samples, status: metrics } = useWatch(optionalCluster, PodMetrics, {
   namespace,
   pollMs: 15_000,
@@ -23,7 +24,9 @@ const restartsOf = (ownerUid?: string): number => podsByOwner.value?.sum(ownerUi
 <template>
   <h1>{{ namespace }} <small>on {{ place.cluster }} · {{ status.state }}</small></h1>
   <p v-if="status.state === 'live' && deployments.length === 0">This namespace has no Deployments.</p>
-  <p v-if="metrics.error" class="note">Usage is not available. {{ metrics.error.message }}</p>
+  <p v-if="metrics.error" class="note">
+    Usage is not available. {{ metrics.error.code === "not-found" ? "It needs metrics-server." : metrics.error.message }}
+  </p>
   <div class="cards">
     <AppCard
       v-for="deployment in deployments"
