@@ -44,6 +44,7 @@ export function buildPackage() {
     rmSync(join(root, "dist"), { recursive: true, force: true });
     mkdirSync(join(root, "dist"));
     copyFileSync(join(root, "build/core/kubetide_bg.wasm"), join(root, "dist/kubetide.wasm"));
+    copyFileSync(join(root, "www/element/custom-elements.json"), join(root, "dist/custom-elements.json"));
     writeNotices([...(await bundleEntries()), ...(await writeDeclarations())]);
   });
 }
