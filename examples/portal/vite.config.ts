@@ -46,10 +46,21 @@ function refuseOtherSites({ headers: { origin, host = "" } }: IncomingMessage): 
   return isOwn ? undefined : false;
 }
 
+/** Without this, Vite leaves the page's request open when the cluster's answer breaks off. */
+const passOnBreaks: ProxyOptions["configure"] = (proxy) => {
+  proxy.on("proxyRes", (answer, _request, response) => answer.on("error", () => response.destroy()));
+};
+
 export default defineConfig(async () => {
   const clusters = await findClusters();
   const rewrite = (path: string): string => path.replace(/^\/clusters\/[^/]+/, "");
-  const route = (target: string): ProxyOptions => ({ target, rewrite, ws: true, bypass: refuseOtherSites });
+  const route = (target: string): ProxyOptions => ({
+    target,
+    rewrite,
+    ws: true,
+    bypass: refuseOtherSites,
+    configure: passOnBreaks,
+  });
   return {
     plugins: [
       closeDemos,

@@ -184,3 +184,14 @@ test("with no CLUSTERS it hosts two demo clusters that take writes", async (t) =
     assert.equal((await reply.json()).spec.replicas, 7);
   }
 });
+
+test("the proxy ends a watch whose connection to the cluster breaks", async (t) => {
+  const east = await hostCluster(t);
+  east.apply(node("1", "1Gi"));
+  const url = await startPortal(t, `east=${east.url}`);
+  const reply = await fetch(`${url}clusters/east/api/v1/nodes?watch=1`);
+  east.faults.drop();
+  let hasEnded = false;
+  void Promise.allSettled([reply.text()]).then(() => (hasEnded = true));
+  await eventually(() => assert.ok(hasEnded));
+});

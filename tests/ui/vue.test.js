@@ -146,6 +146,8 @@ test("server rendering starts nothing, also after an await in setup", async (t) 
   const Pods = {
     async setup() {
       const results = [useWatch(cluster, "pods")];
+      // As a store does, outside any component.
+      setImmediate(() => app.runWithContext(() => useWatch(cluster, "pods")));
       const [waiting, restore] = withAsyncContext(() => new Promise(setImmediate));
       await waiting;
       restore();
@@ -154,7 +156,8 @@ test("server rendering starts nothing, also after an await in setup", async (t) 
       return () => h("p", [...results.map(describe), live.value, status.value.state].join("|"));
     },
   };
-  const html = await renderToString(createSSRApp(Pods));
+  const app = createSSRApp(Pods);
+  const html = await renderToString(app);
   assert.equal(html, "<p>connecting false []|connecting false []||connecting</p>");
   await new Promise(setImmediate);
   assert.deepEqual(states(), []);
