@@ -3,21 +3,22 @@
 import { join, relative, resolve, sep } from "node:path";
 import { build } from "./lib/build.js";
 import { filesUnder } from "./lib/files.js";
-import { everyStep, main, root, run, ScriptError } from "./lib/process.js";
-import { ensureRust } from "./tools/rust.js";
+import { everyStep, main, root, run, runQuietly, ScriptError } from "./lib/process.js";
+import { ensureRust, NATIVE_TESTS } from "./tools/rust.js";
 import { wasmPackTest } from "./tools/wasm-pack.js";
 
 /** @type {Record<string, () => Promise<void>>} */
 const RUST_SUITES = { rust: testNative, wasm: testWasm };
+/** These run last, since they compile Rust first. */
+const COMPILED_SUITES = [...Object.keys(RUST_SUITES), "stream"];
 
 async function testNative() {
   await ensureRust();
-  // The default feature runs only in a browser, so the suite "stream" tests it, with the rustdoc's examples.
-  await run("cargo", ["test", "--workspace", "--no-default-features", "--tests"], { stdio: "inherit" });
+  await run("cargo", NATIVE_TESTS, { stdio: "inherit" });
 }
 
 async function testWasm() {
-  const { args, env } = await wasmPackTest("wasm", ["--chrome", "--firefox"], "test");
+  const { args, env } = await wasmPackTest("wasm", ["--chrome", "--firefox"]);
   await run("wasm-pack", args, { stdio: "inherit", env });
 }
 
@@ -49,7 +50,7 @@ await main(async (args) => {
   const flags = args.filter((arg) => arg.startsWith("-") && arg !== "--slow");
   const named = args.filter((arg) => !arg.startsWith("-"));
   const folders = testFiles(join(root, "tests"), slow).map((file) => file.split("/")[1] ?? "");
-  const all = [...Object.keys(RUST_SUITES), ...new Set(folders)];
+  const all = [...new Set(folders.filter((name) => !COMPILED_SUITES.includes(name))), ...COMPILED_SUITES];
 
   /** @type {Parameters<typeof everyStep>[0]} */
   const steps = [];
@@ -61,5 +62,10 @@ await main(async (args) => {
     steps.push([`Tests: ${name}`, suite]);
   }
   if (chosen.some((name) => !(name in RUST_SUITES))) await build();
+  if (named.length === 0) {
+    // The other suites mostly wait, so the compiling costs little beside them. What fails here fails again in its suite.
+    const compiling = runQuietly(process.execPath, ["scripts/compile-tests.js"]).catch(() => {});
+    steps.splice(-COMPILED_SUITES.length, 0, ["Compiling the Rust tests", () => compiling]);
+  }
   await everyStep(steps);
 });

@@ -11,6 +11,8 @@ const RUST = "1.96.0";
 const OLDEST_RUST = "1.95.0";
 /** Older releases fail on the reference types that rustc emits. */
 const OLDEST_BINARYEN = 121;
+/** The default feature runs only in a browser, so the suite "stream" tests it, with the rustdoc's examples. */
+export const NATIVE_TESTS = ["test", "--workspace", "--no-default-features", "--tests"];
 const environment = cached(`rust-${RUST}`);
 
 /**
@@ -73,6 +75,11 @@ export async function ensureWasmOpt() {
 export function cargoInstall(name, what, prefix) {
   // Unoptimised and without debug information, it compiles several times sooner and runs fast enough.
   const args = ["install", ...what, "--debug", "--root", prefix];
-  const env = { ...process.env, CARGO_PROFILE_DEV_DEBUG: "false", CARGO_INCREMENTAL: "0" };
+  const env = {
+    ...process.env,
+    CARGO_PROFILE_DEV_DEBUG: "false",
+    CARGO_PROFILE_DEV_DEBUG_ASSERTIONS: "false",
+    CARGO_INCREMENTAL: "0",
+  };
   return step(`Compiling ${name} into ${prefix}, once`, () => runQuietly("cargo", args, { env }));
 }

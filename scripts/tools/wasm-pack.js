@@ -7,12 +7,20 @@ import { CHROMIUM_FLAGS, ensureDrivers, findChromium, findFirefox } from "./brow
 import { ensureRust, ensureWasmPack } from "./rust.js";
 
 /**
- * Installs what `wasm-pack test` needs, and gives its arguments and environment.
- * @param {string} name The test's folder in tests/.
- * @param {("--chrome" | "--firefox")[]} browsers
- * @param {"dev" | "test"} profile cargo's. Only "test" is optimised.
+ * cargo's arguments for each test that runs in a browser. Only the profile "test" is optimised. With none
+ * named, wasm-pack's `cargo build` and `cargo test` would each choose another, and compile everything twice.
  */
-export async function wasmPackTest(name, browsers, profile) {
+export const BROWSER_TESTS = {
+  wasm: ["--test", "wasm", "--profile", "test"],
+  stream: ["--test", "stream", "--profile", "dev"],
+};
+
+/**
+ * Installs what `wasm-pack test` needs, and gives its arguments and environment.
+ * @param {keyof typeof BROWSER_TESTS} name
+ * @param {("--chrome" | "--firefox")[]} browsers
+ */
+export async function wasmPackTest(name, browsers) {
   await ensureRust();
   await ensureWasmBindgen();
   await ensureWasmPack();
@@ -28,11 +36,8 @@ export async function wasmPackTest(name, browsers, profile) {
       "moz:firefoxOptions": { binary: findFirefox() },
     }),
   );
-  // These go to cargo, which wasm-pack runs twice. `cargo build` and `cargo test` would each choose
-  // another profile, and compile everything twice.
-  const forCargo = ["--test", name, "--profile", profile];
   return {
-    args: ["test", "--headless", ...browsers, "--mode", "no-install", ...forCargo],
+    args: ["test", "--headless", ...browsers, "--mode", "no-install", ...BROWSER_TESTS[name]],
     env: { WASM_BINDGEN_TEST_TIMEOUT: "240", ...process.env, WASM_BINDGEN_TEST_WEBDRIVER_JSON: capabilities },
   };
 }

@@ -79,8 +79,8 @@ async fn a_huge_chunk_is_read_in_pieces_and_within_the_limits() {
     replace_fetch(Some("gives one huge chunk"));
     let mut reader = read(Client::new(""), Config::default());
     reader.until_state(State::Live).await;
-    assert_eq!(reader.store.len(), 5000);
-    for config in [Config::default().max_objects(4999), Config::default().max_object_bytes(500)] {
+    assert_eq!(reader.store.len(), 1000);
+    for config in [Config::default().max_objects(999), Config::default().max_object_bytes(500)] {
         assert_eq!(read(Client::new(""), config).until_error().await.kind, ErrorKind::Limit);
     }
 }

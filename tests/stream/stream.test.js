@@ -24,7 +24,7 @@ after(() => {
 });
 
 async function passes(t, browser, place, skipped = []) {
-  const { args, env } = await wasmPackTest("stream", [browser], "dev");
+  const { args, env } = await wasmPackTest("stream", [browser]);
   const skips = skipped.flatMap((name) => ["--skip", name]);
   const running = startProcess("wasm-pack", [...args, "--", ...skips], {
     cwd: root,

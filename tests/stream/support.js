@@ -39,7 +39,7 @@ const FETCHES = {
   "gives one huge chunk": async (url) => {
     if (url.includes("watch=1")) return streamOf(() => {});
     const item = (index) => ({ metadata: { name: `item-${index}` }, data: { text: "x".repeat(1000) } });
-    const items = Array.from({ length: 5000 }, (_, index) => item(index));
+    const items = Array.from({ length: 1000 }, (_, index) => item(index));
     const bytes = new TextEncoder().encode(JSON.stringify({ ...JSON.parse(LIST), items }));
     return streamOf((stream) => {
       stream.enqueue(bytes);

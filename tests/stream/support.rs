@@ -100,7 +100,7 @@ impl<K: DeserializeOwned + Clone + Debug + 'static> Reader<K> {
         let mut timeout = TimeoutFuture::new(PATIENCE_MS);
         while !is_done(&self.store) {
             let Either::Left((Some(event), _)) = select(self.watch.next(), &mut timeout).await else {
-                panic!("it ended or timed out, after {:#?}", self.events);
+                panic!("it ended or timed out, after {:?}", self.events.rchunks(10).next());
             };
             self.events.push(event.clone());
             self.store.apply_watcher_event(event);

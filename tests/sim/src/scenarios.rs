@@ -110,7 +110,8 @@ fn filtered_events_that_resume_after_many_others_are_not_live_with_one_missing()
         world.resume_at = Some(world.now + MINUTE);
         world.other_writes_until = world.now + 15_000;
         world.pass(15_000, None);
-        world.cluster.change(0, world.now);
+        // Not the first object, which the check after the pause would compare.
+        world.cluster.change(7, world.now);
         assert!(world.pass(2 * MINUTE, None) > MINUTE);
         assert_eq!(world.page.shown, *world.cluster.view());
     }
