@@ -3,6 +3,7 @@ import assert from "node:assert/strict";
 import { after, test } from "node:test";
 import { launchBrowser } from "../support/browser.js";
 import { eventually } from "../support/eventually.js";
+import { importSource } from "../support/source.js";
 import { dashboardOpener, node, visibleText } from "./dashboard-page.js";
 import { event, pod } from "./objects.js";
 import { expectLive, expectText } from "./page.js";
@@ -111,4 +112,12 @@ test("a page that opens in an outage says so once", async (t) => {
   const { page } = await open(t, "?timeline=1&selected=default/web-1", { prepare, live: false });
   await expectText(page.locator("[part=status]"), /^Not connected Not connected Not connected$/);
   await eventually(async () => assert.equal((await visibleText(page)).match(/Retry now/g).length, 1));
+});
+
+test("a page that only lags is not told that the cluster is down", async () => {
+  const { describeOutage } = await importSource("www/dashboard/outage.ts");
+  const lagging = { state: "stale", reason: "behind", error: { code: "timeout" } };
+  const silent = { ...lagging, reason: "reconnecting" };
+  assert.match(describeOutage([lagging]).headline, /cannot keep up/);
+  assert.match(describeOutage([lagging, silent]).headline, /does not answer/);
 });

@@ -1,7 +1,7 @@
 import "./details/details.js";
 import "./dialogs/kind-picker.js";
 import "./dialogs/namespace-picker.js";
-import "./outage.js";
+import "./outage-banner.js";
 import "./overview/overview.js";
 import "./problems/problems.js";
 import "./table.js";
