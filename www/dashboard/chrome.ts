@@ -32,18 +32,19 @@ export function sideBar(shell: Shell): TemplateResult {
 
 function contextChoice({ connection, navigate }: Shell, { contexts }: Settings): TemplateResult {
   const shown = connection.context;
-  if (contexts.length === 1) {
-    const name = shown.name ?? location.host;
-    return html`<span class="context" title=${name}>${name}</span>`;
-  }
+  if (contexts.length === 1) return html`<span class="context">${shown.name ?? location.host}</span>`;
   const change = (event: Event): void => {
     const { name = "", namespace = "" } =
       contexts[(event.target as HTMLSelectElement).selectedIndex] ?? shown;
     navigate({ ...NO_SELECTION, context: name, namespace });
   };
-  return html`<select class="context" aria-label="Context" title=${shown.name} @change=${change}>
-    ${contexts.map((context) => html`<option .selected=${context === shown}>${context.name}</option>`)}
-  </select>`;
+  // A select would cut off the end of a long name, which tells clusters apart. So it lies unseen over the text.
+  return html`<span class="context choice">
+    <span aria-hidden="true">${shown.name}</span>${icon(PATHS.chevron)}
+    <select aria-label="Context" @change=${change}>
+      ${contexts.map((context) => html`<option .selected=${context === shown}>${context.name}</option>`)}
+    </select>
+  </span>`;
 }
 
 export function topBar(shell: Shell, settings: Settings): TemplateResult {
