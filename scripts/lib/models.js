@@ -5,7 +5,7 @@ import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join, posix, relative, sep } from "node:path";
 import { root } from "./process.js";
 
-const PACKAGE = "kubernetes-types/";
+const PACKAGES = /^@?kubernetes-models\//;
 
 export class Models {
   /** The files that were copied, from the checkout's root. @type {Set<string>} */
@@ -20,7 +20,7 @@ export class Models {
   adopt(text, destination, module) {
     return text.replace(/(?<= from ")[^"]+(?=";)/g, (specifier) => {
       const name = module && specifier.startsWith(".") ? posix.join(module, "..", specifier) : specifier;
-      if (!name.startsWith(PACKAGE)) return specifier;
+      if (!PACKAGES.test(name)) return specifier;
       const copy = this.#copy(name.replace(/\.js$/, ""));
       return `./${relative(dirname(destination), copy).replaceAll(sep, "/")}.js`;
     });
@@ -32,8 +32,23 @@ export class Models {
     if (!this.copied.has(source)) {
       this.copied.add(source);
       mkdirSync(dirname(copy), { recursive: true });
-      writeFileSync(`${copy}.d.ts`, this.adopt(readFileSync(join(root, source), "utf8"), copy, module));
+      writeFileSync(
+        `${copy}.d.ts`,
+        this.adopt(withoutClasses(readFileSync(join(root, source), "utf8")), copy, module),
+      );
     }
     return copy;
   }
+}
+
+/**
+ * Each model is an interface and a class. The classes validate at run time, and their types need other packages.
+ * @param {string} text
+ */
+function withoutClasses(text) {
+  return text
+    .replace(/^(\/\*\*\n( \*.*\n)+)?export declare class .*\n( .*\n)*\}\n/gm, "")
+    .replace(/^import .* from "@kubernetes-models\/base";\n/m, "")
+    .replaceAll(" extends TypeMeta", "")
+    .replace(/, \w+ as IoK8s\w+/g, "");
 }

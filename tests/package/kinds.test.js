@@ -5,7 +5,7 @@ import { before, test } from "node:test";
 import * as kinds from "kubetide/kinds";
 import { createTestServer } from "kubetide/testing";
 import { startControlPlane } from "../support/control-plane.js";
-import { tool } from "../support/processes.js";
+import { root, tool } from "../support/processes.js";
 import { createProject, linkDependency, pack, run } from "./project.js";
 
 const { kind, NodeMetrics, PodMetrics, ...builtin } = kinds;
@@ -26,9 +26,15 @@ for (const flags of [
   });
 }
 
+test("the types also hold under TypeScript 6", async () => {
+  const tsc = join(root, "node_modules/typescript-6/bin/tsc");
+  const args = "--strict --noEmit --skipLibCheck --target es2022 --module preserve kinds.ts".split(" ");
+  assert.equal(await run(project, process.execPath, [tsc, ...args]), "");
+});
+
 test("the licence of the types is in the notices", () => {
   const notices = readFileSync(join(project, "node_modules/kubetide/dist/NOTICES.txt"), "utf8");
-  assert.match(notices, /^## kubernetes-types .*Apache-2\.0/m);
+  assert.match(notices, /^## kubernetes-models .*\(MIT\)\n\n.*Permission is hereby granted/ms);
 });
 
 test("each built-in kind names that kind on a real server, and has a namespace just if its type says so", async (t) => {

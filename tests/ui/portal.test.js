@@ -1,5 +1,6 @@
 // examples/portal, served by Vite with its own configuration.
 import assert from "node:assert/strict";
+import { spawnSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
@@ -33,6 +34,15 @@ test("the portal's page imports only Vue and kubetide's entries", () => {
     imported.filter((name) => !/^(vue|kubetide(\/\w+)?|\.\/[\w.]+)$/.test(name)),
     [],
   );
+});
+
+test("the portal has no type error, in its scripts or its templates", () => {
+  // vue-tsc needs the compiler's JavaScript API, which TypeScript 7 does not have.
+  const script = 'require("vue-tsc").run(require.resolve("typescript-6/lib/tsc"))';
+  const args = ["--eval", script, "--", "vue-tsc", "--project", "examples/portal", "--listFiles"];
+  const { status, stdout, stderr } = spawnSync(process.execPath, args, { cwd: root, encoding: "utf8" });
+  assert.deepEqual([status, stdout.match(/.*error TS.*/g)], [0, null], stderr + stdout);
+  assert.match(stdout, /FleetPage\.vue/);
 });
 
 test("the portal, in a browser", async (t) => {

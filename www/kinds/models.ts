@@ -1,29 +1,35 @@
 // The objects as manifests. The build copies these declarations into the package.
 
-export type { CustomResourceDefinition } from "kubernetes-types/apiextensions/v1.js";
-export type { DaemonSet, Deployment, ReplicaSet, StatefulSet } from "kubernetes-types/apps/v1.js";
-export type { HorizontalPodAutoscaler } from "kubernetes-types/autoscaling/v2.js";
-export type { CronJob, Job } from "kubernetes-types/batch/v1.js";
-export type { Lease } from "kubernetes-types/coordination/v1.js";
-export type {
-  ConfigMap,
-  Endpoints,
-  Event,
-  LimitRange,
-  Namespace,
-  Node,
-  PersistentVolume,
-  PersistentVolumeClaim,
-  Pod,
-  ReplicationController,
-  ResourceQuota,
-  Secret,
-  Service,
-  ServiceAccount,
-} from "kubernetes-types/core/v1.js";
-export type { EndpointSlice } from "kubernetes-types/discovery/v1.js";
-export type { ObjectMeta } from "kubernetes-types/meta/v1.js";
-export type { Ingress, NetworkPolicy } from "kubernetes-types/networking/v1.js";
-export type { PodDisruptionBudget } from "kubernetes-types/policy/v1.js";
-export type { ClusterRole, ClusterRoleBinding, Role, RoleBinding } from "kubernetes-types/rbac/v1.js";
-export type { StorageClass } from "kubernetes-types/storage/v1.js";
+export type { IObjectMeta as ObjectMeta } from "@kubernetes-models/apimachinery/apis/meta/v1/ObjectMeta";
+export type { ICustomResourceDefinition as CustomResourceDefinition } from "kubernetes-models/apiextensions.k8s.io/v1/CustomResourceDefinition";
+export type { IDaemonSet as DaemonSet } from "kubernetes-models/apps/v1/DaemonSet";
+export type { IDeployment as Deployment } from "kubernetes-models/apps/v1/Deployment";
+export type { IReplicaSet as ReplicaSet } from "kubernetes-models/apps/v1/ReplicaSet";
+export type { IStatefulSet as StatefulSet } from "kubernetes-models/apps/v1/StatefulSet";
+export type { IHorizontalPodAutoscaler as HorizontalPodAutoscaler } from "kubernetes-models/autoscaling/v2/HorizontalPodAutoscaler";
+export type { ICronJob as CronJob } from "kubernetes-models/batch/v1/CronJob";
+export type { IJob as Job } from "kubernetes-models/batch/v1/Job";
+export type { ILease as Lease } from "kubernetes-models/coordination.k8s.io/v1/Lease";
+export type { IEndpointSlice as EndpointSlice } from "kubernetes-models/discovery.k8s.io/v1/EndpointSlice";
+export type { IIngress as Ingress } from "kubernetes-models/networking.k8s.io/v1/Ingress";
+export type { INetworkPolicy as NetworkPolicy } from "kubernetes-models/networking.k8s.io/v1/NetworkPolicy";
+export type { IPodDisruptionBudget as PodDisruptionBudget } from "kubernetes-models/policy/v1/PodDisruptionBudget";
+export type { IClusterRole as ClusterRole } from "kubernetes-models/rbac.authorization.k8s.io/v1/ClusterRole";
+export type { IClusterRoleBinding as ClusterRoleBinding } from "kubernetes-models/rbac.authorization.k8s.io/v1/ClusterRoleBinding";
+export type { IRole as Role } from "kubernetes-models/rbac.authorization.k8s.io/v1/Role";
+export type { IRoleBinding as RoleBinding } from "kubernetes-models/rbac.authorization.k8s.io/v1/RoleBinding";
+export type { IStorageClass as StorageClass } from "kubernetes-models/storage.k8s.io/v1/StorageClass";
+export type { IConfigMap as ConfigMap } from "kubernetes-models/v1/ConfigMap";
+export type { IEndpoints as Endpoints } from "kubernetes-models/v1/Endpoints";
+export type { IEvent as Event } from "kubernetes-models/v1/Event";
+export type { ILimitRange as LimitRange } from "kubernetes-models/v1/LimitRange";
+export type { INamespace as Namespace } from "kubernetes-models/v1/Namespace";
+export type { INode as Node } from "kubernetes-models/v1/Node";
+export type { IPersistentVolume as PersistentVolume } from "kubernetes-models/v1/PersistentVolume";
+export type { IPersistentVolumeClaim as PersistentVolumeClaim } from "kubernetes-models/v1/PersistentVolumeClaim";
+export type { IPod as Pod } from "kubernetes-models/v1/Pod";
+export type { IReplicationController as ReplicationController } from "kubernetes-models/v1/ReplicationController";
+export type { IResourceQuota as ResourceQuota } from "kubernetes-models/v1/ResourceQuota";
+export type { ISecret as Secret } from "kubernetes-models/v1/Secret";
+export type { IService as Service } from "kubernetes-models/v1/Service";
+export type { IServiceAccount as ServiceAccount } from "kubernetes-models/v1/ServiceAccount";

@@ -21,7 +21,9 @@ text(pod.metadata.name, true);
 text(pod.metadata.namespace, true);
 text(pod.metadata.uid, true);
 text(pod.metadata.resourceVersion, true);
-maybeText(pod.status?.phase, true);
+is<"Failed" | "Pending" | "Running" | "Succeeded" | "Unknown" | undefined>()(pod.status?.phase, true);
+// New in Kubernetes 1.34.
+maybeText(pod.spec?.hostnameOverride, true);
 maybeText(one(cluster.watch(Node)).metadata.namespace, true);
 is<Pod>()(one(cluster.watch(Pod, { namespace: ["a"], as: "table", select: undefined })), true);
 // @ts-expect-error: a Pod has no such field
@@ -43,7 +45,7 @@ const phased = one(cluster.watch(Pod, { select: ["status.phase"] }));
 text(phased.metadata.name, true);
 text(phased.metadata.uid, true);
 text(phased.metadata.namespace, true);
-is<{ phase?: string } | undefined>()(phased.status, true);
+is<{ phase?: NonNullable<NonNullable<Pod["status"]>["phase"]> } | undefined>()(phased.status, true);
 // @ts-expect-error: not selected
 phased.spec;
 // @ts-expect-error: not selected
