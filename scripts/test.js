@@ -1,9 +1,12 @@
 // @ts-check
 // `npm test [-- SUITE|FILE...] [--slow] [flags of node --test]`
+import { availableParallelism } from "node:os";
 import { join, relative, resolve, sep } from "node:path";
 import { build } from "./lib/build.js";
 import { filesUnder } from "./lib/files.js";
 import { everyStep, main, root, run, runQuietly, ScriptError } from "./lib/process.js";
+import { ensureDrivers } from "./tools/browsers.js";
+import { findApiServer, findKubectl, findNewEtcd, findOldEtcd } from "./tools/kube.js";
 import { ensureRust, NATIVE_TESTS } from "./tools/rust.js";
 import { wasmPackTest } from "./tools/wasm-pack.js";
 
@@ -23,13 +26,38 @@ async function testWasm() {
 }
 
 /**
- * One file at a time: most start a browser or a control plane.
  * @param {string[]} files
  * @param {string[]} flags
+ * @param {number} atOnce How many files run side by side.
  */
-function testNode(files, flags) {
-  const args = ["--test", "--test-concurrency=1", "--test-reporter=spec", ...flags, ...files];
+function testNode(files, flags, atOnce = 1) {
+  const args = ["--test", `--test-concurrency=${atOnce}`, "--test-reporter=spec", ...flags, ...files];
   return run(process.execPath, args, { stdio: "inherit" });
+}
+
+/**
+ * Every suite. Most tests wait more than they work, so files run side by side, and the Rust tests
+ * are compiled meanwhile.
+ * @param {string[]} suites
+ * @param {string[]} flags
+ * @param {boolean} slow
+ */
+async function testAll(suites, flags, slow) {
+  await build();
+  // Installed now, so that no two tests install the same tool.
+  for (const install of [findApiServer, findKubectl, findOldEtcd, findNewEtcd, ensureDrivers])
+    await install();
+  // What fails here fails again in its suite.
+  const compiling = runQuietly(process.execPath, ["scripts/compile-tests.js"]).catch(() => {});
+  const others = suites.filter((name) => !COMPILED_SUITES.includes(name));
+  const files = others.flatMap((name) => testFiles(name, slow));
+  await everyStep([
+    [`Tests: ${others.join(", ")}`, () => testNode(files, flags, Math.min(availableParallelism() + 1, 6))],
+    ["Compiling the Rust tests", () => compiling],
+    ["Tests: rust", testNative],
+    ["Tests: wasm", testWasm],
+    ["Tests: stream", () => testNode(testFiles("stream", slow), flags, 2)],
+  ]);
 }
 
 /**
@@ -51,21 +79,16 @@ await main(async (args) => {
   const named = args.filter((arg) => !arg.startsWith("-"));
   const folders = testFiles(join(root, "tests"), slow).map((file) => file.split("/")[1] ?? "");
   const all = [...new Set(folders.filter((name) => !COMPILED_SUITES.includes(name))), ...COMPILED_SUITES];
+  if (named.length === 0) return testAll(all, flags, slow);
 
   /** @type {Parameters<typeof everyStep>[0]} */
   const steps = [];
-  const chosen = named.length > 0 ? named : all;
-  for (const name of chosen) {
+  for (const name of named) {
     const files = testFiles(name, slow);
     const suite = RUST_SUITES[name] ?? (files.length > 0 && (() => testNode(files, flags)));
     if (!suite) throw new ScriptError(`"${name}" is no suite or test file; the suites are ${all.join(", ")}`);
     steps.push([`Tests: ${name}`, suite]);
   }
-  if (chosen.some((name) => !(name in RUST_SUITES))) await build();
-  if (named.length === 0) {
-    // The other suites mostly wait, so the compiling costs little beside them. What fails here fails again in its suite.
-    const compiling = runQuietly(process.execPath, ["scripts/compile-tests.js"]).catch(() => {});
-    steps.splice(-COMPILED_SUITES.length, 0, ["Compiling the Rust tests", () => compiling]);
-  }
+  if (named.some((name) => !(name in RUST_SUITES))) await build();
   await everyStep(steps);
 });

@@ -33,6 +33,7 @@ interface! {
         get connect_timeout as connectTimeoutMs: f64;
         get resync as resyncMs: Option<f64>;
         get poll as pollMs: Option<f64>;
+        get may_watch as mayWatch: bool;
         get initial_backoff as initialMs: f64;
         get max_backoff as maxMs: f64;
         get max_retries as maxRetries: u32;

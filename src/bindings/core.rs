@@ -87,7 +87,7 @@ impl Core {
             transport.now(),
         )
         .with_max_objects(config.max_objects() as usize)
-        .with_polling(config.poll().map(|period| period as u64))
+        .with_polling(config.poll().map(|period| period as u64), config.may_watch())
         .with_pacing(group.pacing.clone());
         Self { driver: Driver::new(watcher, transport), alarm: None, has_given_objects: false }
     }

@@ -13,13 +13,17 @@ const usage = (name, cpu) => ({
 test("metrics are polled, and each difference is an event", async (t) => {
   const server = await serverFor(t);
   server.apply([usage("a", "1"), usage("b", "1"), usage("same", "1")]);
-  const watch = server.connect().watch("nodes.metrics.k8s.io", { pollMs: 50, initial: false });
+  const logs = [];
+  const watch = server
+    .connect({ log: ({ message }) => logs.push(message) })
+    .watch("nodes.metrics.k8s.io", { pollMs: 50, initial: false });
   const [heard, states] = [hear(watch), hearStates(watch)];
   await soon(() => watch.status.pollMs === 50);
   server.remove(usage("a"));
   server.apply([usage("b", "2"), usage("c", "1")]);
   await soon(() => assert.deepEqual(heard, ["DELETED a", "MODIFIED b", "ADDED c"]));
   assert.deepEqual([watch.get("b").usage.cpu, states], ["2", ["connecting", "syncing", "live"]]);
+  assert.doesNotMatch(String(logs), /watch=/, "discovery says that it has no watch");
 
   server.faults.refuse(503);
   await soon(() => assert.deepEqual([watch.status.state, watch.status.reason], ["stale", "reconnecting"]));

@@ -56,6 +56,15 @@ test("a failed watch outranks a stale one until it is stopped", async (t) => {
   assert.equal(cluster.status.state, "stale");
 });
 
+test("an optional watch that is refused raises no banner", async (t) => {
+  const { cluster, next } = wire(t);
+  const watch = cluster.watch("nodes", { optional: true });
+  hearStates(watch);
+  (await next()).refuse(403);
+  await soon(() => watch.status.reason === "refused");
+  assert.deepEqual(cluster.status, { state: "live", behind: [] });
+});
+
 test("a healthy start from stored rows is restoring until it is live", async (t) => {
   const { cluster, next } = wire(t);
   cluster.watch("pods", { from: await snapshot(t) });

@@ -9,6 +9,25 @@ import { fakeCluster, pod, record, WEB } from "./setup.js";
 const numbered = (count, padding = "") => Array.from({ length: count }, (_, index) => `${index}${padding}`);
 const exited = (exitCode) => ({ terminated: { exitCode } });
 
+test("subscribe gives the recent lines and the status, at once and after each change", async (t) => {
+  const server = await createTestServer();
+  t.after(() => server.close());
+  server.apply(pod());
+  server.writeLog(WEB, "a");
+  const log = followLog(server.connect(), WEB);
+  const values = [];
+  const unsubscribe = log.subscribe(({ lines, status }) =>
+    values.push([status.state, ...lines.map(({ text }) => text)]),
+  );
+  assert.deepEqual(values, [["connecting"]]);
+  await server.settled();
+  server.writeLog(WEB, "b");
+  await server.settled();
+  unsubscribe();
+  log.stop();
+  assert.deepEqual(values.at(-1), ["live", "a", "b"]);
+});
+
 test("settled() waits for lines, through a break and a restart", async (t) => {
   const server = await createTestServer();
   t.after(() => server.close());

@@ -9,7 +9,7 @@ fn watcher() -> Watcher<Store> {
 }
 
 fn polling(period: Millis) -> Story {
-    let mut story = Story::of(watcher().with_polling(Some(period)));
+    let mut story = Story::of(watcher().with_polling(Some(period), true));
     story.list(10, &[pod("a", 5), pod("b", 6)]);
     story.mirror.events.clear();
     story
@@ -51,7 +51,7 @@ fn a_poll_that_fails_is_reported_and_one_that_is_rarer_than_the_bound_is_stale_b
 
 #[test]
 fn a_list_with_no_version_is_not_repeated_in_a_loop_before_polling_begins() {
-    let mut story = Story::of(watcher().with_polling(Some(5000)));
+    let mut story = Story::of(watcher().with_polling(Some(5000), true));
     story.list("", &[pod("a", "")]).ask().refuse(405).ask().refuse(405);
     assert_eq!((story.await_need(), story.faults.len()), (5000, 0));
 }

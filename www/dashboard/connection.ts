@@ -9,8 +9,6 @@ const REDISCOVER_MS = 15_000;
 export class Connection {
   readonly context: Context;
   readonly cluster: Cluster;
-  /** The same cluster, for usage. It has a status of its own, so that a broken metrics server is no outage. */
-  readonly metrics: Cluster;
   readonly clock: ServerClock;
   /** The kinds that can be watched. Empty until discovery has answered. */
   kinds: readonly ResourceInfo[] = [];
@@ -24,7 +22,6 @@ export class Connection {
   constructor(context: Context, changed: () => void) {
     this.context = context;
     this.cluster = connect({ url: context.url });
-    this.metrics = connect({ url: context.url });
     this.clock = new ServerClock(this.cluster);
     this.#changed = changed;
     void this.discover();
@@ -71,6 +68,5 @@ export class Connection {
     this.#closed = true;
     clearTimeout(this.#rediscovery);
     this.cluster.close();
-    this.metrics.close();
   }
 }

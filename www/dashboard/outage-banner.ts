@@ -49,7 +49,6 @@ class OutageBanner extends Pane {
     if (waiting.length === 0 || performance.now() - this.#recoveredAt < RECOVERY_GAP_MS) return;
     this.#recoveredAt = performance.now();
     for (const watch of waiting) watch.retry();
-    connection.metrics.retry();
     if (connection.discoveryFailed) void connection.discover();
   }
 

@@ -49,8 +49,14 @@ export class UsageFeed {
       query() {
         const asked = query();
         if (!asked?.connection.servesMetrics) return undefined;
-        const options = { ...asked.options, select: ["usage", "containers"], pollMs: POLL_MS };
-        return { cluster: asked.connection.metrics, resource: `${asked.plural}.metrics.k8s.io`, options };
+        // A broken metrics server is no outage.
+        const options = {
+          ...asked.options,
+          select: ["usage", "containers"],
+          pollMs: POLL_MS,
+          optional: true,
+        };
+        return { cluster: asked.connection.cluster, resource: `${asked.plural}.metrics.k8s.io`, options };
       },
       restart(watch) {
         watch?.subscribe(changed);

@@ -33,7 +33,7 @@ export function createCluster(settings: Settings, loadCore: () => Promise<unknow
         statusChanged,
         isHeard,
       });
-      watches.add(watch);
+      watches.add(watch, plan.optional);
       if (watches.isClosed || plan.signal?.aborted) watch.stop();
       return watch as never;
     },

@@ -110,6 +110,8 @@ export interface WatchOptions<T = KubeObject> {
   resyncMs?: number | undefined;
   /** If the kind or the role allows no watch, list this often, and give the differences as events. */
   pollMs?: number | undefined;
+  /** Leaves this watch out of `cluster.status`, for what a page can do without, such as metrics. */
+  optional?: boolean | undefined;
   signal?: AbortSignal | undefined;
 }
 
@@ -181,7 +183,7 @@ export interface WatchStatus {
   readonly namespaces?: Readonly<Record<string, WatchStatus>>;
 }
 
-/** One answer for a whole page: the worst of a cluster's watches. Paused watches do not count. */
+/** One answer for a whole page: the worst of a cluster's watches. Paused and `optional` watches do not count. */
 export interface ClusterStatus {
   readonly state: Exclude<WatchState, "paused">;
   readonly reason?: StatusReason;

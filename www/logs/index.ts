@@ -5,7 +5,7 @@ import { readOptions } from "./options.js";
 import { Output } from "./output.js";
 import type { Log, LogOptions } from "./types.js";
 
-export type { Log, LogLine, LogListeners, LogOptions } from "./types.js";
+export type { Log, LogLine, LogListeners, LogOptions, LogValue } from "./types.js";
 
 /**
  * Follows a container's log through breaks and restarts. Returns at once.
@@ -26,6 +26,7 @@ export function followLog(cluster: Cluster, options: LogOptions): Log {
   else void new Follower(cluster, settings, output).run();
   return {
     on: (name, listener) => output.on(name, listener),
+    subscribe: (run) => output.subscribe(run),
     get status() {
       return output.status.read();
     },

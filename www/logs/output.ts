@@ -3,7 +3,7 @@ import type { KubetideError } from "../lib/index.js";
 import type { Settings } from "./options.js";
 import { Status } from "./status.js";
 import { sizeOf } from "./tail.js";
-import type { LogLine, LogListeners } from "./types.js";
+import type { LogLine, LogListeners, LogValue } from "./types.js";
 
 /** The size of the lines kept for late listeners, and of an iterator's backlog before reading pauses. */
 const MOST_KEPT_CHARACTERS = 1 << 20;
@@ -51,6 +51,22 @@ export class Output {
     // A promise, since fake timers can replace `queueMicrotask`.
     void Promise.resolve().then(() => this.#flush(subscription));
     return () => void this.#subscriptions.delete(subscription);
+  }
+
+  subscribe(run: (value: LogValue) => void): () => void {
+    if (typeof run !== "function") throw new TypeError("`subscribe` takes a function");
+    let last: LogValue | undefined;
+    const tell = (): void => {
+      const status = this.status.read();
+      if (last?.status === status && last.lines.at(-1) === this.#recent.at(-1)) return;
+      last = Object.freeze({ lines: this.#replay()[0] ?? [], status });
+      run(last);
+    };
+    tell();
+    const removers = [this.on("lines", tell), this.on("status", tell)];
+    return () => {
+      for (const remove of removers) remove();
+    };
   }
 
   deliver(lines: readonly LogLine[]): void {

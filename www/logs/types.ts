@@ -34,9 +34,18 @@ export interface LogListeners {
   error: KubetideError;
 }
 
+/** What `subscribe` gives. */
+export interface LogValue {
+  /** The recent lines: one to two million characters of them. */
+  readonly lines: readonly LogLine[];
+  readonly status: WatchStatus;
+}
+
 export interface Log extends AsyncIterable<LogLine> {
   /** Adds a listener and returns its remover. A late one first gets the recent lines, or the status. */
   on<K extends keyof LogListeners>(name: K, listener: (value: LogListeners[K]) => void): () => void;
+  /** Svelte's store contract: calls `run` now, and again for new lines or a new status. Returns its remover. */
+  subscribe(run: (value: LogValue) => void): () => void;
   /** As a watch's. `loaded` counts the lines delivered. */
   readonly status: WatchStatus;
   /** Final, and safe twice. */

@@ -3,14 +3,14 @@ import { Namespace } from "kubetide/kinds";
 import { useWatch } from "kubetide/vue";
 import { ref } from "vue";
 import AppsPage from "./AppsPage.vue";
-import { clusters, linkTo, optionalCluster, place } from "./clusters.js";
+import { cluster, clusters, linkTo, place } from "./clusters.js";
 import FleetPage from "./FleetPage.vue";
 import LogPage from "./LogPage.vue";
 import StaleBanner from "./StaleBanner.vue";
 
 const [chosen, namespace] = [ref(place.cluster), ref(place.namespace)];
 const isFleet = place.page === "fleet";
-const { entries: namespaces } = useWatch(optionalCluster, isFleet ? null : Namespace, { as: "metadata" });
+const { entries: namespaces } = useWatch(cluster, isFleet ? null : Namespace, { as: "metadata", optional: true });
 </script>
 
 <template>

@@ -3,7 +3,7 @@ import { Deployment, Pod, PodMetrics } from "kubetide/kinds";
 import { groupBy } from "kubetide/query";
 import { useClusterStatus, useLive, useWatch } from "kubetide/vue";
 import AppCard from "./AppCard.vue";
-import { cluster, optionalCluster, place } from "./clusters.js";
+import { cluster, place } from "./clusters.js";
 import PodTable from "./PodTable.vue";
 import ScaleButtons from "./ScaleButtons.vue";
 
@@ -11,9 +11,10 @@ const [OWNER, RESTARTS] = ["metadata.ownerReferences.uid", "status.containerStat
 const { namespace } = place;
 const status = useClusterStatus(cluster);
 const { items: deployments, reached } = useWatch(cluster, Deployment, { namespace });
-const { items: samples, status: metrics } = useWatch(optionalCluster, PodMetrics, {
+const { items: samples, status: metrics } = useWatch(cluster, PodMetrics, {
   namespace,
   pollMs: 15_000,
+  optional: true,
 });
 const podsByOwner = useLive((signal) =>
   groupBy(cluster.watch(Pod, { namespace, select: [OWNER, RESTARTS], signal }), OWNER),

@@ -21,9 +21,6 @@ export const clusters = new Map(CLUSTER_NAMES.map((name) => [name, open(name)]))
 if (!clusters.has(place.cluster)) place.cluster = CLUSTER_NAMES[0];
 export const cluster = clusters.get(place.cluster) as Cluster;
 
-/** For what the page can do without. A missing metrics-server, or no right to list namespaces, raises no banner. */
-export const optionalCluster = open(place.cluster);
-
 /** Resolves with the server's reply, or rejects with its reason. */
 export async function write(method: "PATCH" | "DELETE", path: string, body: object = {}): Promise<object> {
   const headers = {

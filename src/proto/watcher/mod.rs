@@ -188,9 +188,10 @@ impl<C: Cache> Watcher<C> {
         Self { pacing, ..self }
     }
 
-    /// If the kind or the role allows no watch, it lists this often instead.
-    pub fn with_polling(self, period: Option<Millis>) -> Self {
-        Self { polling: Polling::every(period), ..self }
+    /// If the kind or the role allows no watch, it lists this often instead. Unless `may_watch`, the
+    /// kind is known to have none, and no watch is tried.
+    pub fn with_polling(self, period: Option<Millis>, may_watch: bool) -> Self {
+        Self { polling: Polling::every(period, may_watch), ..self }
     }
 
     /// Lists stand in for a watch: see `with_polling`.

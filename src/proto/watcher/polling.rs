@@ -14,8 +14,8 @@ pub struct Polling {
 }
 
 impl Polling {
-    pub fn every(period: Option<Millis>) -> Self {
-        Self { period, until: 0 }
+    pub fn every(period: Option<Millis>, may_watch: bool) -> Self {
+        Self { period, until: if may_watch { 0 } else { Millis::MAX } }
     }
 
     /// The time between lists, while they stand in for a watch.

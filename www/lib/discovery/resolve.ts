@@ -4,13 +4,14 @@ import { BUILTIN } from "./builtin.js";
 import type { Kinds } from "./discovery.js";
 import { findKind, namesGroup, type Served, suggestKinds } from "./names.js";
 
-/** A resource that can be asked for. The last two are unknown for an exact one that is not built in and does not give them. */
+/** A resource that can be asked for. The last three are unknown for an exact one that is not built in and does not give them. */
 export interface Target {
   group: string;
   version: string;
   plural: string;
   kind: string | undefined;
   namespaced: boolean | undefined;
+  verbs?: readonly string[];
 }
 
 interface Wanted {

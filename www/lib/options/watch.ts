@@ -37,6 +37,7 @@ export interface WatchPlan {
   selection: Selection;
   resyncMs: number | undefined;
   pollMs: number | undefined;
+  optional: boolean;
   requireAll: boolean;
   initial: boolean;
   filter: Filter | undefined;
@@ -58,6 +59,7 @@ const KNOWN: readonly (keyof WatchOptions)[] = [
   "from",
   "resyncMs",
   "pollMs",
+  "optional",
   "signal",
 ];
 
@@ -73,6 +75,7 @@ export function readWatchOptions(resource: unknown, options: unknown): WatchPlan
     selection: readSelection({ ...given, name }),
     resyncMs: given.resyncMs === Infinity ? undefined : duration(given.resyncMs, "resyncMs"),
     pollMs: duration(given.pollMs, "pollMs"),
+    optional: flag(given.optional, "optional") ?? false,
     requireAll: flag(given.requireAll, "requireAll") ?? false,
     initial: flag(given.initial, "initial") ?? true,
     filter: callback(given.filter, "filter"),

@@ -3,8 +3,8 @@ import type { Settings } from "../options/connect.js";
 import type { Saved } from "../store/store.js";
 import { type Persisted, readPersisted, writePersisted } from "./format.js";
 
-/** A watch waits this long for a database that does not answer, and then starts from nothing. */
-const OPEN_TIMEOUT_MS = 500;
+/** A watch waits this long for the database, and then starts from nothing. A busy machine can take over a second. */
+const OPEN_TIMEOUT_MS = 2000;
 
 type Key = [user: string, url: string, query: string];
 
@@ -81,7 +81,7 @@ export class Storage {
 
   async #deleteWhere(test: (key: Key, record: Persisted) => boolean): Promise<void> {
     await this.#attempt("delete the stored rows", async (database) => {
-      const all = await withinTimeout(entries<Key, Persisted>(database), 10 * OPEN_TIMEOUT_MS);
+      const all = await withinTimeout(entries<Key, Persisted>(database), 3 * OPEN_TIMEOUT_MS);
       await delMany(
         all.filter((pair) => test(...pair)).map(([key]) => key),
         database,

@@ -111,6 +111,7 @@ export class Feed {
       namespace,
       resyncMs,
       pollMs,
+      mayWatch: target.verbs?.includes("watch") ?? true,
       selectJson: selection.select && JSON.stringify(selection.select),
       resourceVersion,
       knownJson: JSON.stringify(

@@ -79,7 +79,7 @@ export class WatchHandle implements Watch {
     this.ready.catch(() => {});
     this.#listeners = new Listeners(this.#status, {
       value: () => this.#currentValue(),
-      isHeardElsewhere: services.isHeard,
+      isHeardElsewhere: () => !plan.optional && services.isHeard(),
       listenerThrew: (error) =>
         this.#log("error", `a listener threw: ${error instanceof Error ? error.message : ""}`),
     });

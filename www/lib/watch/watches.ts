@@ -13,6 +13,7 @@ interface Subscription {
 /** One cluster's watches that have not stopped, and their status as a whole. */
 export class Watches {
   readonly all = new Set<WatchHandle>();
+  readonly #optional = new WeakSet<WatchHandle>();
   isClosed = false;
   #status: ClusterStatus = { state: "live", behind: [] };
   readonly #subscriptions = new Set<Subscription>();
@@ -26,7 +27,9 @@ export class Watches {
 
   /** The same object until it changes. */
   get status(): ClusterStatus {
-    const behind = [...this.all].filter(({ status }) => status.state !== "live" && status.state !== "paused");
+    const behind = [...this.all].filter(
+      (watch) => !this.#optional.has(watch) && !["live", "paused"].includes(watch.status.state),
+    );
     const { state, reason, error } = worstStatus(behind.map((watch) => watch.status));
     const status: ClusterStatus = {
       state: this.isClosed ? "stopped" : (state as ClusterStatus["state"]),
@@ -38,7 +41,8 @@ export class Watches {
     return this.#status;
   }
 
-  add(watch: WatchHandle): void {
+  add(watch: WatchHandle, isOptional: boolean): void {
+    if (isOptional) this.#optional.add(watch);
     this.all.add(watch);
     this.#stopObserving ??= onPageEvent((event) => {
       this.#feeds.onPageEvent(event);
