@@ -48,7 +48,9 @@ class OutageBanner extends Pane {
     const waiting = this.#troubled.filter(({ status }) => status.error && status.error.code !== "throttled");
     if (waiting.length === 0 || performance.now() - this.#recoveredAt < RECOVERY_GAP_MS) return;
     this.#recoveredAt = performance.now();
-    for (const watch of waiting) watch.retry();
+    // The cluster's own `retry` also reaches optional watches, but it would cut a Retry-After short.
+    const isThrottled = this.#troubled.some(({ status }) => status.error?.code === "throttled");
+    for (const target of isThrottled ? waiting : [connection.cluster]) target.retry();
     if (connection.discoveryFailed) void connection.discover();
   }
 
