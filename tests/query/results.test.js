@@ -175,6 +175,26 @@ test("a merge with one refused source is ready and not live, and with only refus
   await merge({}).ready;
 });
 
+test("a page that sorts the watch's entries in place does not upset a query", async (t) => {
+  const { server, pods } = await start(
+    t,
+    [..."abcdef"].map((name) => onNode(name, "one")),
+  );
+  const byNode = groupBy(pods, "spec.nodeName");
+  pods.subscribe(({ entries }) => entries.reverse());
+  await server.settled();
+  for (const name of "bga") {
+    server.apply(onNode(name, "two"));
+    await server.settled();
+  }
+  const names = (node) =>
+    byNode
+      .get(node)
+      .map((entry) => entry.name)
+      .join("");
+  assert.deepEqual([names("one"), names("two")], ["cdef", "abg"]);
+});
+
 test("a merged table keeps its cells", async (t) => {
   const { pods } = await start(t, [pod("a")], { as: "table" });
   assert.equal(merge({ east: pods }).entries()[0].cells[0], "a");

@@ -14,6 +14,8 @@ export class Slots {
   readonly #ids: Ids;
   readonly #byEntry = new Map<Entry, Slot>();
   #entries: readonly Entry[] = [];
+  /** The array that `#entries` is a copy of. */
+  #given: readonly Entry[] | undefined;
 
   constructor(source: string | undefined, ids: Ids) {
     this.#source = source;
@@ -29,9 +31,12 @@ export class Slots {
    * Goes from the watch's earlier entries to `next`, and yields after each change to the indexes. Both are
    * sorted, and an entry keeps its identity until it changes, so an unchanged one costs one comparison.
    */
-  *moveTo(next: readonly Entry[], indexes: ReadonlySet<Index>): Generator<void> {
-    const old = this.#entries;
-    if (old === next) return;
+  *moveTo(given: readonly Entry[], indexes: ReadonlySet<Index>): Generator<void> {
+    if (given === this.#given) return;
+    this.#given = given;
+    // The page has the same array, and may sort it in place, before this call or after it.
+    const [old, next] = [this.#entries, given.slice()];
+    if (!isSorted(next, old)) next.sort(compareEntries);
     for (let from = 0, to = 0; ; ) {
       const same = sameRun(old, from, next, to);
       from += same;
@@ -62,6 +67,19 @@ export class Slots {
       this.#ids.release(slot.id);
     }
   }
+}
+
+/** A run that `entries` shares with `sorted` needs no comparing. */
+function isSorted(entries: readonly Entry[], sorted: readonly Entry[]): boolean {
+  for (let from = 0, to = 0; to < entries.length; ) {
+    const [previous, entry, known] = [entries[to - 1], entries[to] as Entry, sorted[from]];
+    if (previous && compareEntries(previous, entry) >= 0) return false;
+    const same = sameRun(sorted, from, entries, to);
+    const order = known ? compareEntries(known, entry) : 1;
+    from += same || Number(order <= 0);
+    to += same || Number(order >= 0);
+  }
+  return true;
 }
 
 /** How many entries are the same in both arrays, from these places on. */

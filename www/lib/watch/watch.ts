@@ -9,7 +9,9 @@ import type { CacheEntry } from "../store/entry.js";
 import { FrameTask, reportThrown } from "../tasks.js";
 import type { Column, KubeObject, Watch, WatchEvent, WatchStatus, WatchValue } from "../types.js";
 import { readWrite, Waits } from "./reached.js";
+import { Readiness } from "./readiness.js";
 import { errorReason, isNews, isSame, makeStatus } from "./status.js";
+import { objectsOf, toValue } from "./value.js";
 import type { View } from "./view.js";
 import { Views, type ViewsOwner } from "./views.js";
 
@@ -29,18 +31,12 @@ const MANY_NAMESPACES = 20;
 /** Where there is no `Symbol.dispose`, compilers of `using` look for this one. */
 const dispose: typeof Symbol.dispose = Symbol.dispose ?? (Symbol.for("Symbol.dispose") as never);
 
-/** The objects of each array of entries, built on first read. */
-const objectLists = new WeakMap<readonly CacheEntry[], readonly KubeObject[]>();
-
 /** The public face of one watch: what it shows, its listeners, its status and `ready`. */
 export class WatchHandle implements Watch {
   readonly ready: Promise<void>;
   readonly select: readonly (readonly string[])[] | undefined;
   declare [Symbol.dispose]: () => void;
-  #settleReady: ((error?: KubetideError) => void) | undefined;
-  #isReady = false;
-  /** Until `ready` settles: the namespaces that were refused. */
-  readonly #refusals = new Map<View, KubetideError>();
+  readonly #readiness = new Readiness();
   #filter: Filter | undefined;
   #isPaused = false;
   /** Set for good when the watch fails as a whole, or stops. */
@@ -69,14 +65,7 @@ export class WatchHandle implements Watch {
     this.#filter = plan.filter;
     this.select = plan.selection.select;
     this[dispose] = this.stop;
-    this.ready = new Promise((resolve, reject) => {
-      this.#settleReady = (error) => {
-        [this.#settleReady, this.#isReady] = [undefined, !error];
-        if (error) reject(error);
-        else resolve();
-      };
-    });
-    this.ready.catch(() => {});
+    this.ready = this.#readiness.promise;
     this.#listeners = new Listeners(this.#status, {
       value: () => this.#currentValue(),
       isHeardElsewhere: () => !plan.optional && services.isHeard(),
@@ -197,7 +186,7 @@ export class WatchHandle implements Watch {
   readonly stop = (): void => {
     if (this.#end?.status.state === "stopped") return;
     const { label, signal } = this.#plan;
-    const when = this.#isReady ? "" : " before it was ready";
+    const when = this.#readiness.isReady ? "" : " before it was ready";
     const stopped = new KubetideError("stopped", `${label}: the watch was stopped${when}.`, {
       resource: label,
       retrying: false,
@@ -213,7 +202,7 @@ export class WatchHandle implements Watch {
     this.#nextUpdate.cancel();
     const { state, error } = this.status;
     if (state === "failed" && error && !this.#end) this.#finish(this.#status, error);
-    const becameReady = this.#checkReady();
+    const becameReady = !this.#views.lookup && !this.#end && this.#readiness.check(this.#views.all);
     if (becameReady || isNews(this.status, this.#told)) this.#tellStatus();
     if (becameReady) this.#listeners.flushBatches();
     else this.#listeners.flush();
@@ -265,7 +254,7 @@ export class WatchHandle implements Watch {
     const { length } = this.#views.all;
     const isLoading = this.#told.state !== "live" && status.loaded !== before?.loaded;
     if (isLoading && !this.#end) this.#progressTimer ??= setTimeout(() => this.#tellProgress(), PROGRESS_MS);
-    const mayBeNews = length === 1 || this.#settleReady !== undefined || isNews(status, before);
+    const mayBeNews = length === 1 || this.#readiness.settle !== undefined || isNews(status, before);
     if (mayBeNews && (length <= MANY_NAMESPACES || this.#told.state === "live")) this.update();
     else {
       if (mayBeNews && !this.#end) this.#nextUpdate.request();
@@ -280,12 +269,12 @@ export class WatchHandle implements Watch {
     const wait = retryAt === undefined ? "" : ` Retrying in ${retryAt - Date.now()} ms.`;
     this.#log(error.retrying ? "warn" : "error", error.message + wait);
     if (view && error.code === "not-found") void this.#views.resolveAgain(view);
-    if (this.#settleReady && isRefusal(error)) {
-      if (!view) this.#settleReady(error);
-      else if (!this.#plan.requireAll) this.#refusals.set(view, error);
+    if (this.#readiness.settle && isRefusal(error)) {
+      if (!view) this.#readiness.settle(error);
+      else if (!this.#plan.requireAll) this.#readiness.refusals.set(view, error);
       else return void this.#failWhole(error);
     }
-    if (!this.#isPaused || !this.#isReady) this.#listeners.queueError(error);
+    if (!this.#isPaused || !this.#readiness.isReady) this.#listeners.queueError(error);
   }
 
   #failWhole(refusal: KubetideError): void {
@@ -294,18 +283,6 @@ export class WatchHandle implements Watch {
     this.#finish(makeStatus("failed", { error, reason: errorReason(error), attempt: 1 }), error);
     this.#listeners.queueError(error);
     this.update();
-  }
-
-  /** Tells whether `ready` has just resolved. After it has rejected, a watch that goes live is ready all the same. */
-  #checkReady(): boolean {
-    const { all, lookup } = this.#views;
-    if (this.#isReady || lookup || this.#end) return false;
-    const isDelivered = (view: View): boolean => view.content === "synced";
-    if (!all.every((view) => isDelivered(view) || this.#refusals.has(view))) return false;
-    const [refusal] = this.#refusals.values();
-    this.#settleReady?.(all.some(isDelivered) ? undefined : refusal);
-    this.#isReady = all.length === 0 || all.some(isDelivered);
-    return this.#isReady;
   }
 
   #changed(diff: Diff, isFirstState: boolean): void {
@@ -338,23 +315,11 @@ export class WatchHandle implements Watch {
   }
 
   #currentValue(): WatchValue {
-    const [entries, { columns, status }, ready, last] = [this.entries(), this, this.#isReady, this.#value];
-    if (
-      last?.entries === entries &&
-      last.columns === columns &&
-      last.status === status &&
-      last.ready === ready
-    )
-      return last;
-    this.#value = Object.freeze({
-      get items() {
-        return objectsOf(entries);
-      },
-      entries,
-      columns,
-      status,
-      ready,
-    });
+    const { columns, status } = this;
+    this.#value = toValue(
+      { entries: this.entries(), columns, status, ready: this.#readiness.isReady },
+      this.#value,
+    );
     return this.#value;
   }
 
@@ -390,19 +355,13 @@ export class WatchHandle implements Watch {
     const namespaces = names && Object.fromEntries(names.map((name) => [name, status]));
     this.#end = { status: namespaces ? { ...status, namespaces } : status, error };
     this.#views.close(status.state === "stopped");
-    this.#settleReady?.(error);
+    this.#readiness.settle?.(error);
     this.#waits.rejectAll(error);
   }
 
   #log(level: "warn" | "error", message: string): void {
     this.#services.settings.log?.(level, this.#plan.label, message);
   }
-}
-
-function objectsOf(entries: readonly CacheEntry[]): readonly KubeObject[] {
-  const objects = objectLists.get(entries) ?? entries.map((entry) => entry.object);
-  objectLists.set(entries, objects);
-  return objects;
 }
 
 function describe({ before, after }: Diff): string {
