@@ -7,17 +7,17 @@ import { filesUnder } from "./lib/files.js";
 import { everyStep, main, root, run, runQuietly, ScriptError } from "./lib/process.js";
 import { ensureDrivers } from "./tools/browsers.js";
 import { findApiServer, findKubectl, findNewEtcd, findOldEtcd } from "./tools/kube.js";
-import { ensureRust, NATIVE_TESTS } from "./tools/rust.js";
+import { ensureRust } from "./tools/rust.js";
 import { wasmPackTest } from "./tools/wasm-pack.js";
 
 /** @type {Record<string, () => Promise<void>>} */
 const RUST_SUITES = { rust: testNative, wasm: testWasm };
-/** These run last, since they compile Rust first. */
 const COMPILED_SUITES = [...Object.keys(RUST_SUITES), "stream"];
 
 async function testNative() {
   await ensureRust();
-  await run("cargo", NATIVE_TESTS, { stdio: "inherit" });
+  // The default feature runs only in a browser, so the suite "stream" tests it, with the rustdoc's examples.
+  await run("cargo", ["test", "--workspace", "--no-default-features", "--tests"], { stdio: "inherit" });
 }
 
 async function testWasm() {
@@ -36,27 +36,25 @@ function testNode(files, flags, atOnce = 1) {
 }
 
 /**
- * Every suite. Most tests wait more than they work, so files run side by side, and the Rust tests
- * are compiled meanwhile.
+ * Every suite. Most tests wait more than they work, so files run side by side. So do the suites that compile
+ * Rust, whose output comes last.
  * @param {string[]} suites
- * @param {string[]} flags
- * @param {boolean} slow
+ * @param {string[]} args
  */
-async function testAll(suites, flags, slow) {
+async function testAll(suites, args) {
+  process.env.KUBETIDE_FOR_TESTS = "1";
   await build();
   // Installed now, so that no two tests install the same tool.
   for (const install of [findApiServer, findKubectl, findOldEtcd, findNewEtcd, ensureDrivers])
     await install();
-  // What fails here fails again in its suite.
-  const compiling = runQuietly(process.execPath, ["scripts/compile-tests.js"]).catch(() => {});
+  const compiled = runQuietly(process.execPath, ["scripts/test.js", ...COMPILED_SUITES, ...args]);
+  compiled.catch(() => {});
   const others = suites.filter((name) => !COMPILED_SUITES.includes(name));
-  const files = others.flatMap((name) => testFiles(name, slow));
+  const files = others.flatMap((name) => testFiles(name, args.includes("--slow")));
+  const flags = args.filter((arg) => arg !== "--slow");
   await everyStep([
     [`Tests: ${others.join(", ")}`, () => testNode(files, flags, Math.min(availableParallelism() + 1, 6))],
-    ["Compiling the Rust tests", () => compiling],
-    ["Tests: rust", testNative],
-    ["Tests: wasm", testWasm],
-    ["Tests: stream", () => testNode(testFiles("stream", slow), flags, 2)],
+    [`Tests: ${COMPILED_SUITES.join(", ")}`, async () => console.log(await compiled)],
   ]);
 }
 
@@ -79,7 +77,7 @@ await main(async (args) => {
   const named = args.filter((arg) => !arg.startsWith("-"));
   const folders = testFiles(join(root, "tests"), slow).map((file) => file.split("/")[1] ?? "");
   const all = [...new Set(folders.filter((name) => !COMPILED_SUITES.includes(name))), ...COMPILED_SUITES];
-  if (named.length === 0) return testAll(all, flags, slow);
+  if (named.length === 0) return testAll(all, args);
 
   /** @type {Parameters<typeof everyStep>[0]} */
   const steps = [];

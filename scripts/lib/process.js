@@ -50,7 +50,7 @@ export function output(command, args) {
  * @param {string} command
  * @param {string[]} args
  * @param {import("node:child_process").SpawnOptions} [options]
- * @returns {Promise<void>}
+ * @returns {Promise<string>} What it printed to pipes.
  */
 export function run(command, args, options = {}) {
   return new Promise((resolve, reject) => {
@@ -60,7 +60,7 @@ export function run(command, args, options = {}) {
     const child = spawn(command, args, { cwd: root, stdio: ["ignore", 2, 2], ...options })
       .on("error", (error) => fail(`did not start: ${error.message}`))
       .on("close", (code, signal) =>
-        code === 0 ? resolve() : fail(`ended with ${signal ?? `code ${code}`}`),
+        code === 0 ? resolve(log) : fail(`ended with ${signal ?? `code ${code}`}`),
       );
     for (const stream of [child.stdout, child.stderr]) {
       stream?.setEncoding("utf8").on("data", (text) => {

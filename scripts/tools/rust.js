@@ -11,8 +11,6 @@ const RUST = "1.96.0";
 const OLDEST_RUST = "1.95.0";
 /** Older releases fail on the reference types that rustc emits. */
 const OLDEST_BINARYEN = 121;
-/** The default feature runs only in a browser, so the suite "stream" tests it, with the rustdoc's examples. */
-export const NATIVE_TESTS = ["test", "--workspace", "--no-default-features", "--tests"];
 const environment = cached(`rust-${RUST}`);
 
 /**

@@ -10,7 +10,7 @@ import { ensureRust, ensureWasmPack } from "./rust.js";
  * cargo's arguments for each test that runs in a browser. Only the profile "test" is optimised. With none
  * named, wasm-pack's `cargo build` and `cargo test` would each choose another, and compile everything twice.
  */
-export const BROWSER_TESTS = {
+const BROWSER_TESTS = {
   wasm: ["--test", "wasm", "--profile", "test"],
   stream: ["--test", "stream", "--profile", "dev"],
 };

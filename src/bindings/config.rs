@@ -52,6 +52,7 @@ interface! {
 }
 
 impl Config {
+    #[cold]
     pub fn query(&self) -> Query {
         let mut shape = Shape::Whole;
         if let Some(paths) = self.select_json() {
@@ -97,6 +98,7 @@ impl Config {
         }
     }
 
+    #[cold]
     pub fn store(&self) -> Store {
         let mut store = Store::new(self.seed() as u64);
         each_list(&self.known_json(), &mut |identity| {

@@ -76,6 +76,7 @@ pub struct Core {
 
 #[wasm_bindgen]
 impl Core {
+    #[cold]
     #[wasm_bindgen(constructor)]
     pub fn new(group: &CoreGroup, config: &Config, host: Host) -> Self {
         let mut transport = HostTransport { host, clock: group.clock.clone() };
@@ -142,7 +143,15 @@ impl Core {
             match report {
                 Report::Note(what, detail) => host.note(what, &detail),
                 Report::Fault(fault) => {
-                    host.fault(fault.cause.into(), fault.http_status, &fault.detail, fault.retrying)
+                    let (symptom, rest) = fault.symptom().unzip();
+                    let detail = rest.unwrap_or(&fault.detail);
+                    host.fault(
+                        fault.cause.into(),
+                        symptom.map(Into::into),
+                        fault.http_status,
+                        detail,
+                        fault.retrying,
+                    )
                 }
             }
         }

@@ -1,7 +1,7 @@
 //! What the library lends to one watcher: requests, a timer, and an ear for its status.
 
 use super::interface::{Buffer, Text, interface, names};
-use crate::proto::{Cause, Clock, Lane, Millis, Need, Request, Response, State};
+use crate::proto::{Cause, Clock, Lane, Millis, Need, Request, Response, State, Symptom};
 use crate::web::{Connection, Input, Transport};
 use std::cell::RefCell;
 use std::rc::Rc;
@@ -48,6 +48,11 @@ names! {
         Unreadable = "unreadable",
         TooLarge = "too-large",
         TooDeep = "too-deep",
+    }
+}
+
+names! {
+    SymptomName for Symptom {
         TooMany = "too-many",
         Behind = "behind",
         ListExpired = "list-expired",
@@ -63,7 +68,7 @@ interface! {
         /// Replaces the timer. With no delay there is none.
         fn alarm(delay: Option<f64>);
         fn note(what: Text, detail: Text);
-        fn fault(cause: CauseName, status: u16, detail: Text, retrying: bool);
+        fn fault(cause: CauseName, symptom: Option<SymptomName>, status: u16, detail: Text, retrying: bool);
         fn progress(state: StateName, attempt: u32, loaded: u32, version: Text, polls: bool);
         /// The times that go with the next `progress`, on the core's own clock.
         fn times(now: f64, retry: Option<f64>, contact: Option<f64>);

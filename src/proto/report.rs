@@ -49,14 +49,33 @@ pub enum Cause {
     Unreadable,
     TooLarge,
     TooDeep,
+}
+
+/// A special case of a `Cause`, which has a cure of its own. Programs match `Cause` exhaustively, so
+/// it can gain no variant: a `Fault` carries a symptom as the start of its `detail`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Symptom {
     /// The collection has more objects than the limit.
     TooMany,
     /// Changes arrive more slowly than the cluster makes them.
     Behind,
-    /// The server forgot a list's version before it could be used. The detail is the list's seconds.
+    /// The server forgot a list's version before it could be used. The detail ends with the list's seconds.
     ListExpired,
     /// A list's pages repeat, or stay empty.
     EndlessList,
+}
+
+impl Symptom {
+    /// The `cause` and the start of the `detail` of such a fault.
+    pub(super) fn parts(self) -> (Cause, &'static str) {
+        match self {
+            Self::TooMany => (Cause::TooLarge, "too many objects"),
+            Self::Behind => (Cause::Silence, "behind"),
+            Self::ListExpired => (Cause::Silence, "list expired after "),
+            Self::EndlessList => (Cause::Unreadable, "endless list"),
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -67,6 +86,17 @@ pub struct Fault {
     /// The other side's own words, if it had any.
     pub detail: String,
     pub retrying: bool,
+}
+
+impl Fault {
+    /// The symptom, if there is one, and the rest of the detail.
+    pub fn symptom(&self) -> Option<(Symptom, &str)> {
+        use Symptom::{Behind, EndlessList, ListExpired, TooMany};
+        [TooMany, Behind, ListExpired, EndlessList].into_iter().find_map(|symptom| {
+            let (cause, start) = symptom.parts();
+            self.detail.strip_prefix(start).filter(|_| cause == self.cause).map(|rest| (symptom, rest))
+        })
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

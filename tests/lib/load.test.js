@@ -49,11 +49,19 @@ test("busy watches whose connections keep being reset share one rate of retries"
       server.faults.drop();
     }
   };
-  await storm(3);
+  // A watch's first setback is not held to the rate.
+  await storm(1);
+  await soon(async () => {
+    cluster.retry();
+    await server.settled();
+    return watch.status.state === "live";
+  });
   const [before, since] = [paths.length, Date.now()];
+  server.faults.drop();
   await storm(4);
-  const rate = (1000 * (paths.length - before)) / (Date.now() - since);
-  assert.ok(rate > 0 && rate < 40, `${rate} requests a second`);
+  // A burst of 20 retries and then ten a second, each of at most a check, a watch and its renewal.
+  const [asked, allowed] = [paths.length - before, 3 * (20 + (Date.now() - since) / 100)];
+  assert.ok(asked > 0 && asked <= allowed, `${asked} requests, of ${allowed}`);
   cluster.retry();
   await server.settled();
   assert.equal(watch.status.state, "live");

@@ -65,3 +65,16 @@ pub fn drive(now: Millis) -> String {
     batch.record(Op::Progress).text("").bytes(b"").number(None);
     batch.take()
 }
+
+/// A new variant would break this match.
+pub fn is_refusal(report: Report) -> bool {
+    let Fault { cause, http_status: _, detail: _, retrying: _ } = match report {
+        Report::Fault(fault) => fault,
+        Report::Note(_, _) => return false,
+    };
+    match cause {
+        Cause::Api | Cause::Gateway | Cause::Redirect => true,
+        Cause::Network | Cause::NoAnswer | Cause::Silence | Cause::WebPage | Cause::CutShort => false,
+        Cause::Unreadable | Cause::TooLarge | Cause::TooDeep => false,
+    }
+}

@@ -1,7 +1,7 @@
 //! Watches whose end proves nothing: busy, compressed, or replayed in silence.
 
 use crate::story::*;
-use kubetide::proto::{Cause, Query, Settings, State::*, Watcher};
+use kubetide::proto::{Query, Settings, State::*, Symptom, Watcher};
 use serde_json::json;
 
 #[test]
@@ -28,7 +28,19 @@ fn watches_that_end_on_time_with_a_backlog_are_stale_within_the_limit_and_then_l
         }
     }
     assert!(story.now <= 30_000);
-    assert_eq!(story.causes(), [Cause::Behind]);
+    assert_eq!(story.symptoms(), [Symptom::Behind]);
+}
+
+#[test]
+fn a_backlog_that_is_not_yet_worth_a_slow_list_is_reported_all_the_same() {
+    let mut story = Story::fresh();
+    story.ask().pass(25_000).page(json!({ "resourceVersion": "10" }), &[pod("b", 5)]);
+    story.ask().ok().end_busy(11).probe(5000, 1).ask().ok();
+    let ticket = story.watcher.ticket();
+    for version in 12..48 {
+        story.pass(500).event("MODIFIED", pod("b", version));
+    }
+    assert_eq!((story.symptoms(), story.watcher.ticket()), (vec![Symptom::Behind], ticket));
 }
 
 #[test]

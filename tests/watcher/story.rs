@@ -2,7 +2,7 @@
 
 use crate::mirror::Mirror;
 use kubetide::proto::{
-    Cause, Fault, Lane, Millis, Query, Report, Request, Response, Settings, State, Watcher,
+    Cause, Fault, Lane, Millis, Query, Report, Request, Response, Settings, State, Symptom, Watcher,
 };
 use kubetide::store::Store;
 use serde_json::{Value, json};
@@ -218,6 +218,11 @@ impl Story {
 
     pub fn causes(&self) -> Vec<Cause> {
         self.faults.iter().map(|fault| fault.cause).collect()
+    }
+
+    /// Each fault must have one.
+    pub fn symptoms(&self) -> Vec<Symptom> {
+        self.faults.iter().map(|fault| fault.symptom().expect("a fault with no symptom").0).collect()
     }
 
     pub fn names(&self) -> Vec<&str> {

@@ -1,5 +1,5 @@
 use crate::story::*;
-use kubetide::proto::{Cause, Limits, Settings, State::*};
+use kubetide::proto::{Cause, Limits, Settings, State::*, Symptom};
 use serde_json::json;
 
 #[test]
@@ -109,12 +109,15 @@ fn more_objects_than_the_limit_are_refused_in_a_list_and_in_a_watch() {
     let limited = || Story::of(Story::fresh().watcher.with_max_objects(2));
     let mut story = limited();
     story.list(10, &[pod("a", 1), pod("b", 2), pod("c", 3)]);
-    assert_eq!((story.causes(), story.state(), story.names()), (vec![Cause::TooMany], Stale, vec!["a", "b"]));
+    assert_eq!(
+        (story.symptoms(), story.state(), story.names()),
+        (vec![Symptom::TooMany], Stale, vec!["a", "b"])
+    );
     assert!(story.await_need() >= 1600);
 
     let mut story = limited().synced();
     story.event("ADDED", pod("d", 11));
-    assert_eq!((story.causes(), story.state()), (vec![Cause::TooMany], Stale));
+    assert_eq!((story.symptoms(), story.state()), (vec![Symptom::TooMany], Stale));
 }
 
 #[test]

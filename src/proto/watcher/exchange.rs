@@ -6,7 +6,7 @@ use crate::proto::framing::Lines;
 use crate::proto::json::Error;
 use crate::proto::list::{ListItem, ListReader, PageEnd};
 use crate::proto::object::{Decoder, Object};
-use crate::proto::report::Cause;
+use crate::proto::report::{Cause, Symptom};
 use crate::proto::request::{Lane, Response};
 use crate::proto::status::Refusal;
 
@@ -109,6 +109,8 @@ pub enum Ending {
     ErrorEvent(Refusal),
     /// The body cannot be used, and the same request would give the same.
     Unusable(Cause),
+    /// As `Unusable`, because it goes on past a limit.
+    Excess(Symptom),
 }
 
 pub enum Item {

@@ -6,7 +6,7 @@ use super::{Phase, Stage, Watcher};
 use crate::proto::cache::Cache;
 use crate::proto::clock::Millis;
 use crate::proto::json;
-use crate::proto::report::{Cause, Fault, Report};
+use crate::proto::report::{Cause, Fault, Report, Symptom};
 use crate::proto::request::Lane;
 use crate::proto::status::{Refusal, Status};
 
@@ -21,6 +21,7 @@ const LONG_PAGE: Millis = 25_000;
 const QUIET_LISTS: u32 = 3;
 
 impl<C: Cache> Watcher<C> {
+    #[cold]
     pub(super) fn recover(&mut self, run: &Run, failure: Ending) -> Phase {
         self.retry.credit_time_live(self.freshness.live_since(), self.now);
         match failure {
@@ -31,7 +32,14 @@ impl<C: Cache> Watcher<C> {
                 self.refused(run, refusal)
             }
             Ending::Unusable(_) if run.purpose == Purpose::Probe => self.stop_probing(),
-            Ending::Unusable(cause) => self.unusable(cause),
+            Ending::Unusable(cause) => self.unusable(cause, ""),
+            Ending::Excess(symptom) => {
+                if symptom == Symptom::EndlessList {
+                    self.dialect.stop_paging();
+                }
+                let (cause, detail) = symptom.parts();
+                self.unusable(cause, detail)
+            }
             Ending::Relist(why) => {
                 self.freshness.mark_stale();
                 self.relist(why)
@@ -86,13 +94,10 @@ impl<C: Cache> Watcher<C> {
     }
 
     /// Resuming would meet the same bytes again, even after the object was mended or deleted.
-    fn unusable(&mut self, cause: Cause) -> Phase {
-        if cause == Cause::EndlessList {
-            self.dialect.stop_paging();
-        }
+    fn unusable(&mut self, cause: Cause, detail: &str) -> Phase {
         self.plan_list();
         self.retry.slow_down();
-        self.fail(cause, if cause == Cause::WebPage { 200 } else { 0 }, String::new())
+        self.fail(cause, if cause == Cause::WebPage { 200 } else { 0 }, detail.into())
     }
 
     fn refused(&mut self, run: &Run, Refusal { cause, status }: Refusal) -> Phase {
@@ -187,9 +192,10 @@ impl<C: Cache> Watcher<C> {
         if lists < QUIET_LISTS && (lists == 0 || !self.freshness.is_too_old(duration)) {
             return self.relist(why);
         }
-        let mut seconds = Vec::new();
-        json::push_number(&mut seconds, duration.div_ceil(1000));
-        self.fail(Cause::ListExpired, 410, String::from_utf8(seconds).unwrap_or_default())
+        let (cause, start) = Symptom::ListExpired.parts();
+        let mut detail = start.as_bytes().to_vec();
+        json::push_number(&mut detail, duration.div_ceil(1000));
+        self.fail(cause, 410, String::from_utf8(detail).unwrap_or_default())
     }
 
     /// Lists again, with no error. Two lists in a row have a backoff between them.
@@ -248,7 +254,8 @@ impl<C: Cache> Watcher<C> {
         if let Stage::Following(following) = &mut self.stage
             && following.claim_backlog_report()
         {
-            self.report(Cause::Behind, 0, String::new(), true);
+            let (cause, detail) = Symptom::Behind.parts();
+            self.report(cause, 0, detail.into(), true);
         }
     }
 

@@ -10,7 +10,7 @@ use crate::proto::cache::Cache;
 use crate::proto::clock::Millis;
 use crate::proto::event::{Change, Event};
 use crate::proto::object::Object;
-use crate::proto::report::Cause;
+use crate::proto::report::{Cause, Symptom};
 use crate::proto::request::{Form, Lane, Response};
 use crate::proto::status::Refusal;
 use crate::proto::version;
@@ -40,7 +40,7 @@ impl From<Diverged> for Ending {
 
 impl From<Endless> for Ending {
     fn from(_: Endless) -> Self {
-        Self::Unusable(Cause::EndlessList)
+        Self::Excess(Symptom::EndlessList)
     }
 }
 
@@ -157,7 +157,7 @@ impl<C: Cache> Watcher<C> {
             listing.check_page_start(object)?;
         }
         if self.listed() > Some(self.max_objects) {
-            return Err(Ending::Unusable(Cause::TooMany));
+            return Err(Ending::Excess(Symptom::TooMany));
         }
         self.cache.put(object);
         Ok(())
@@ -208,7 +208,7 @@ impl<C: Cache> Watcher<C> {
             None => {}
         }
         if self.cache.count() > self.max_objects {
-            return Err(Ending::Unusable(Cause::TooMany));
+            return Err(Ending::Excess(Symptom::TooMany));
         }
         if let (Stage::Following(following), Phase::Open(open)) = (&mut self.stage, &mut self.phase)
             && following.advance(version)

@@ -7,7 +7,7 @@ use crate::page::Page;
 use crate::setup::{Lanes, Setup, pick};
 use crate::world::{BEHIND, EARLY_PAGE, World, describe, trace};
 use crate::{Time, Verdict, Violation};
-use kubetide::proto::{Cache, Cause, Clock, Form, Lane, Millis, Need, Pacing, Report, State, Watcher};
+use kubetide::proto::{Cache, Clock, Form, Lane, Millis, Need, Pacing, Report, State, Symptom, Watcher};
 use kubetide::store::Store;
 
 /// Having been live for this long resets the backoff.
@@ -247,8 +247,9 @@ impl World {
         for report in self.client.watcher.take_reports() {
             trace!(self, "{report:?}");
             if let Report::Fault(fault) = report {
-                self.faults.push(fault.cause);
-                if fault.cause == Cause::Behind {
+                let symptom = fault.symptom().map(|(symptom, _)| symptom);
+                self.faults.push(symptom);
+                if symptom == Some(Symptom::Behind) {
                     self.meet(BEHIND);
                 } else {
                     self.freshness.saw_break();

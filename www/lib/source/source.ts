@@ -145,8 +145,14 @@ export class Source {
         if (delay !== undefined) this.#timer = setTimeout(() => this.send("tick"), delay);
       },
       note: (what, detail) => afterCore(() => this.#reader.log("info", detail ? `${what}: ${detail}` : what)),
-      fault: (cause, httpStatus, detail, retrying) => {
-        this.#problems.push({ cause, httpStatus, detail, retrying, ...(cause === "network" && failure) });
+      fault: (cause, symptom, httpStatus, detail, retrying) => {
+        this.#problems.push({
+          cause: symptom ?? cause,
+          httpStatus,
+          detail,
+          retrying,
+          ...(cause === "network" && failure),
+        });
         failure = undefined;
       },
       times: (now, retry, contact) => {
