@@ -18,6 +18,8 @@ const MODULES = [
     // Its manifest names no cdylib, or every program that depends on it would link one too.
     verb: ["rustc", "--crate-type", "cdylib"],
     cargo: ["--no-default-features", "--features", "bindings"],
+    // Less inlining than the default saves 3 kB of the download.
+    rustc: ["--", "-C", "llvm-args=-inline-threshold=100"],
     bindgen: [RESET],
   },
   {
@@ -26,6 +28,7 @@ const MODULES = [
     sources: ["server/src", "server/Cargo.toml"],
     verb: ["build"],
     cargo: [],
+    rustc: [],
     bindgen: [],
   },
 ];
@@ -71,7 +74,7 @@ export async function buildWasm() {
  * @param {string} folder
  * @param {() => Promise<string>} findCommand Gives the command that writes the bindings.
  */
-async function compile({ crate, verb, cargo, bindgen }, folder, findCommand) {
+async function compile({ crate, verb, cargo, rustc, bindgen }, folder, findCommand) {
   const stem = crate.replaceAll("-", "_");
   const compiled = resolve(root, process.env.CARGO_TARGET_DIR ?? "target", TARGET, "release", `${stem}.wasm`);
   const wasm = join(folder, `${stem}_bg.wasm`);
@@ -93,6 +96,7 @@ async function compile({ crate, verb, cargo, bindgen }, folder, findCommand) {
     TARGET,
     "--config",
     config,
+    ...rustc,
   ];
   const [command] = await Promise.all([findCommand(), runQuietly("cargo", build, { env })]);
   rmSync(folder, { recursive: true, force: true });

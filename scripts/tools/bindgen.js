@@ -35,7 +35,7 @@ export async function findBindgen() {
   return hasWholeCommand() ? "wasm-bindgen" : findBindgenPart();
 }
 
-export async function findBindgenPart() {
+async function findBindgenPart() {
   const sources = read(`${PART}/Cargo.toml`) + read(`${PART}/src/main.rs`);
   if (!sources.includes(`"=${version}"`))
     throw new ScriptError(`Cargo.lock has wasm-bindgen ${version}. Put that version in ${PART}/Cargo.toml.`);
