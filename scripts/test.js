@@ -47,15 +47,19 @@ async function testAll(suites, args) {
   // Installed now, so that no two tests install the same tool.
   for (const install of [findApiServer, findKubectl, findOldEtcd, findNewEtcd, ensureDrivers])
     await install();
-  const compiled = runQuietly(process.execPath, ["scripts/test.js", ...COMPILED_SUITES, ...args]);
+  const compiled = runQuietly(process.execPath, ["scripts/test.js", "rust", "stream", ...args]);
   compiled.catch(() => {});
   const others = suites.filter((name) => !COMPILED_SUITES.includes(name));
   const files = others.flatMap((name) => testFiles(name, args.includes("--slow")));
   const flags = args.filter((arg) => arg !== "--slow");
-  await everyStep([
+  /** @type {Parameters<typeof everyStep>[0]} */
+  const steps = [
     [`Tests: ${others.join(", ")}`, () => testNode(files, flags, Math.min(availableParallelism() + 1, 6))],
-    [`Tests: ${COMPILED_SUITES.join(", ")}`, async () => console.log(await compiled)],
-  ]);
+    ["Tests: rust, stream", async () => console.log(await compiled)],
+  ];
+  // Its optimised build is the slowest, and on a busy machine it outlasts the WebDriver's patience.
+  if (args.includes("--slow")) steps.push(["Tests: wasm", testWasm]);
+  await everyStep(steps);
 }
 
 /**

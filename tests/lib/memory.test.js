@@ -1,7 +1,10 @@
 import assert from "node:assert/strict";
 import { execFile } from "node:child_process";
 import { test } from "node:test";
+import { setImmediate as nextTask } from "node:timers/promises";
 import { promisify } from "node:util";
+import { setFlagsFromString } from "node:v8";
+import { runInNewContext } from "node:vm";
 import { hearStates, names, pod, soon, wire } from "./wire.js";
 
 /** Runs in a process whose wasm memory is capped. It ends by itself only if nothing is left open. */
@@ -43,4 +46,18 @@ test("more objects than limits.maxObjects give an error that names it", async (t
   await soon(() => watch.status.error?.code === "limit");
   assert.match(watch.status.error.message, /more than 2 objects.*limits\.maxObjects/);
   assert.deepEqual([names(watch), watch.status.state], [["a", "b"], "stale"]);
+});
+
+test("a watch lets go of the values that it gave to subscribers", async (t) => {
+  setFlagsFromString("--expose-gc");
+  const { watch, stream } = await wire(t).live([]);
+  const given = [];
+  watch.subscribe(({ entries }) => given.push(new WeakRef(entries)));
+  for (const [index, name] of [..."abc"].entries()) {
+    stream.send(["ADDED", pod(name, 11 + index)]);
+    await watch.reached(String(11 + index));
+  }
+  await nextTask();
+  runInNewContext("gc")();
+  assert.deepEqual([given[1].deref(), given.at(-1).deref().length], [undefined, 3]);
 });

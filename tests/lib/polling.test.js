@@ -18,7 +18,8 @@ test("metrics are polled, and each difference is an event", async (t) => {
     .connect({ log: ({ message }) => logs.push(message) })
     .watch("nodes.metrics.k8s.io", { pollMs: 50, initial: false });
   const [heard, states] = [hear(watch), hearStates(watch)];
-  await soon(() => watch.status.pollMs === 50);
+  await watch.ready;
+  assert.equal(watch.status.pollMs, 50);
   server.remove(usage("a"));
   server.apply([usage("b", "2"), usage("c", "1")]);
   await soon(() => assert.deepEqual(heard, ["DELETED a", "MODIFIED b", "ADDED c"]));

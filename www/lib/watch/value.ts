@@ -10,10 +10,16 @@ export function objectsOf(entries: readonly Entry[]): readonly KubeObject[] {
   return objects;
 }
 
+type Parts = Omit<WatchValue, "items">;
+
 /** Gives `last` if it has these parts. */
-export function toValue(parts: Omit<WatchValue, "items">, last: WatchValue | undefined): WatchValue {
+export function toValue(parts: Parts, last: WatchValue | undefined): WatchValue {
   const isSame = Object.entries(parts).every(([name, part]) => last?.[name as keyof WatchValue] === part);
-  if (last && isSame) return last;
+  return last && isSame ? last : createValue(parts);
+}
+
+/** A function of its own: a getter made in `toValue` would hold `last`, and so every earlier value. */
+function createValue(parts: Parts): WatchValue {
   return Object.freeze({
     get items() {
       return objectsOf(parts.entries);
