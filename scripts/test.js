@@ -42,7 +42,7 @@ function testNode(files, flags, atOnce = 1) {
  * @param {string[]} args
  */
 async function testAll(suites, args) {
-  process.env.KUBETIDE_FOR_TESTS = "1";
+  if (args.includes("--slow")) process.env.KUBETIDE_FOR_TESTS = "1";
   await build();
   // Installed now, so that no two tests install the same tool.
   for (const install of [findApiServer, findKubectl, findOldEtcd, findNewEtcd, ensureDrivers])
