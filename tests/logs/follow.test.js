@@ -310,6 +310,17 @@ test("a Retry-After is kept to, and a web page is no log", async (t) => {
   );
 });
 
+test("a Retry-After may be a date", async (t) => {
+  const { link, follow, advance } = await fakeCluster(t);
+  const headers = { "retry-after": new Date(Date.now() + 20_000).toUTCString() };
+  link.answer = async () => new Response("", { status: 429, headers });
+  follow();
+  await advance(19_000);
+  assert.equal(link.requests.length, 1);
+  await advance(1100);
+  assert.ok(link.requests.length > 1);
+});
+
 test("a long line is cut, and the next is whole", async (t) => {
   const { follow, write, advance } = await fakeCluster(t);
   write("x".repeat(65_536), `y${"🌊".repeat(500_000)}`, "windows\r");

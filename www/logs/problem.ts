@@ -1,6 +1,7 @@
 // What can go wrong with a log, and the words for it.
 import { KubetideError } from "../lib/error.js";
 import type { ErrorCode } from "../lib/index.js";
+import { retryAfterMs } from "../lib/net/retry-after.js";
 import type { Settings } from "./options.js";
 
 interface Details {
@@ -66,11 +67,10 @@ export function replyProblem({ status: httpStatus, headers }: Response, body: st
   const status = parseJson(body) as { kind?: unknown; message?: unknown } | undefined;
   const fromApi = status?.kind === "Status";
   const quoted = fromApi ? ` (${String(status.message).trim().slice(0, MOST_QUOTED_CHARACTERS)})` : "";
-  const retryAfterMs = Math.min(DAY_MS, Number(headers.get("retry-after")) * 1000 || 0);
   const problem = (code: ErrorCode, cure: string, noLog = false): Problem =>
     new Problem(code, `the server answered ${httpStatus}${quoted}. ${cure}`, {
       httpStatus,
-      retryAfterMs,
+      retryAfterMs: Math.min(DAY_MS, retryAfterMs(headers)),
       noLog,
     });
 

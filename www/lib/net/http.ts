@@ -4,6 +4,7 @@ import { areHeaders, type Settings } from "../options/connect.js";
 import { unlessAborted, whenAborted } from "../tasks.js";
 import { type BodyReader, readBody } from "./body.js";
 import { Budget } from "./budget.js";
+import { retryAfterMs } from "./retry-after.js";
 
 /** An answer in plain values, whatever a caller's `fetch` returned. */
 export interface Reply extends Head {
@@ -118,8 +119,6 @@ function toFault(error: unknown): Fault {
 function readHead(response: Response): Head {
   const status = Number(response.status) || 0;
   const html = /html/i.test(response.headers.get("content-type") ?? "");
-  const retryAfter = response.headers.get("retry-after") ?? "";
-  const delay = /^[\d.]+$/.test(retryAfter) ? Number(retryAfter) * 1000 : Date.parse(retryAfter) - Date.now();
   return {
     status,
     html,
@@ -129,6 +128,6 @@ function readHead(response: Response): Head {
       (html && !!response.redirected),
     audited: !!response.headers.get("audit-id"),
     compressed: /gzip/i.test(response.headers.get("content-encoding") ?? ""),
-    retryAfterMs: delay > 0 ? Math.ceil(delay) : 0,
+    retryAfterMs: retryAfterMs(response.headers),
   };
 }
