@@ -1,4 +1,5 @@
 // `kubetide/logs`: a container's log, live, with no line lost or repeated across a break.
+import { dispose } from "../lib/dispose.js";
 import type { Cluster } from "../lib/index.js";
 import { Follower } from "./follower.js";
 import { readOptions } from "./options.js";
@@ -31,7 +32,7 @@ export function followLog(cluster: Cluster, options: LogOptions): Log {
       return output.status.read();
     },
     stop,
-    [Symbol.dispose ?? Symbol.for("Symbol.dispose")]: stop,
+    [dispose]: stop,
     [Symbol.asyncIterator]: () => output.iterate(),
   } as Log;
 }

@@ -1,5 +1,6 @@
 // Hands lines, statuses and errors to listeners and iterators.
 import type { KubetideError } from "../lib/index.js";
+import { reportThrown } from "../lib/tasks.js";
 import type { Settings } from "./options.js";
 import { Status } from "./status.js";
 import { sizeOf } from "./tail.js";
@@ -162,8 +163,7 @@ export class Output {
       try {
         subscription.listener(subscription.pending.shift() as never);
       } catch (thrown) {
-        if (typeof document === "object" && typeof reportError === "function") reportError(thrown);
-        else console.error("kubetide: a callback threw", thrown);
+        reportThrown(thrown);
       }
     }
   }

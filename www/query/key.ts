@@ -1,7 +1,7 @@
 import { parsePath } from "../lib/options/path.js";
+import { reportThrown } from "../lib/tasks.js";
 import { peekObject, valuesAt } from "../lib/values.js";
 import type { Slot } from "./slot.js";
-import { report } from "./subscribers.js";
 import type { Member } from "./table.js";
 
 type Path = readonly string[];
@@ -48,7 +48,7 @@ export function readerOf(key: unknown, members: readonly Member[], objectOf = pe
   const call = key as (object: unknown, entry: unknown) => unknown;
   let hasReported = false;
   const reportOnce = (error: unknown): void => {
-    if (!hasReported) report(error);
+    if (!hasReported) reportThrown(error);
     hasReported = true;
   };
   return (slot) => {

@@ -1,3 +1,5 @@
+import { nextTask } from "../lib/tasks.js";
+
 /** How long one task may work before the page gets a turn. */
 const SLICE_MS = 8;
 /** How many steps are taken between two looks at the clock. A smaller job is never split. */
@@ -73,16 +75,12 @@ export class SlicedWork {
     return steps;
   }
 
-  /** Unlike a timer, a message is not throttled in a hidden tab. */
   #runInNextTask(): void {
     if (this.#isScheduled) return;
     this.#isScheduled = true;
-    const { port1, port2 } = new MessageChannel();
-    port1.onmessage = () => {
-      port1.close();
+    void nextTask().then(() => {
       this.#isScheduled = false;
       this.run();
-    };
-    port2.postMessage(0);
+    });
   }
 }

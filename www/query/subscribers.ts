@@ -1,8 +1,4 @@
-/** Shows an exception from a caller's function as uncaught, without ending a Node process. */
-export function report(error: unknown): void {
-  if (typeof document === "object") reportError(error);
-  else console.error("kubetide: a callback threw", error);
-}
+import { reportThrown } from "../lib/tasks.js";
 
 /** Svelte's store contract. A subscriber may throw, subscribe, unsubscribe or cause the next value. */
 export class Subscribers<V> {
@@ -37,6 +33,6 @@ function call<V>(run: (value: V) => void, value: V): void {
   try {
     run(value);
   } catch (error) {
-    report(error);
+    reportThrown(error);
   }
 }

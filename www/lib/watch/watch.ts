@@ -1,3 +1,4 @@
+import { dispose } from "../dispose.js";
 import { isRefusal, KubetideError } from "../error.js";
 import { LISTENER_NAMES, type ListenerName, Listeners } from "../events/listeners.js";
 import { explain, Fault } from "../fault.js";
@@ -28,8 +29,6 @@ export interface Services
 const PROGRESS_MS = 100;
 /** A watch of more namespaces than this, while it is not live, works out its status once a frame. */
 const MANY_NAMESPACES = 20;
-/** Where there is no `Symbol.dispose`, compilers of `using` look for this one. */
-const dispose: typeof Symbol.dispose = Symbol.dispose ?? (Symbol.for("Symbol.dispose") as never);
 
 /** The public face of one watch: what it shows, its listeners, its status and `ready`. */
 export class WatchHandle implements Watch {
@@ -200,10 +199,10 @@ export class WatchHandle implements Watch {
   /** Something has happened: settles what is due, and tells the listeners. */
   update(): void {
     this.#nextUpdate.cancel();
-    const { state, error } = this.status;
-    if (state === "failed" && error && !this.#end) this.#finish(this.#status, error);
+    const { status } = this;
+    if (status.state === "failed" && status.error && !this.#end) this.#finish(status, status.error);
     const becameReady = !this.#views.lookup && !this.#end && this.#readiness.check(this.#views.all);
-    if (becameReady || isNews(this.status, this.#told)) this.#tellStatus();
+    if (becameReady || isNews(status, this.#told)) this.#tellStatus();
     if (becameReady) this.#listeners.flushBatches();
     else this.#listeners.flush();
     this.#waits.check();
