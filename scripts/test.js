@@ -5,6 +5,7 @@ import { join, relative, resolve, sep } from "node:path";
 import { build } from "./lib/build.js";
 import { filesUnder } from "./lib/files.js";
 import { everyStep, main, root, run, runQuietly, ScriptError } from "./lib/process.js";
+import { ensureWasmBindgen } from "./tools/bindgen.js";
 import { ensureDrivers } from "./tools/browsers.js";
 import { findApiServer, findKubectl, findNewEtcd, findOldEtcd } from "./tools/kube.js";
 import { ensureRust } from "./tools/rust.js";
@@ -42,7 +43,9 @@ function testNode(files, flags, atOnce = 1) {
  * @param {string[]} args
  */
 async function testAll(suites, args) {
-  if (args.includes("--slow")) process.env.KUBETIDE_FOR_TESTS = "1";
+  const slow = args.includes("--slow");
+  // The slow tests need the whole wasm-bindgen. With it in place, the build need not compile its own part of it.
+  if (slow) await ensureRust().then(ensureWasmBindgen);
   await build();
   // Installed now, so that no two tests install the same tool.
   for (const install of [findApiServer, findKubectl, findOldEtcd, findNewEtcd, ensureDrivers])
@@ -50,7 +53,7 @@ async function testAll(suites, args) {
   const compiled = runQuietly(process.execPath, ["scripts/test.js", "rust", "stream", ...args]);
   compiled.catch(() => {});
   const others = suites.filter((name) => !COMPILED_SUITES.includes(name));
-  const files = others.flatMap((name) => testFiles(name, args.includes("--slow")));
+  const files = others.flatMap((name) => testFiles(name, slow));
   const flags = args.filter((arg) => arg !== "--slow");
   /** @type {Parameters<typeof everyStep>[0]} */
   const steps = [
@@ -58,7 +61,7 @@ async function testAll(suites, args) {
     ["Tests: rust, stream", async () => console.log(await compiled)],
   ];
   // Its optimised build is the slowest, and on a busy machine it outlasts the WebDriver's patience.
-  if (args.includes("--slow")) steps.push(["Tests: wasm", testWasm]);
+  if (slow) steps.push(["Tests: wasm", testWasm]);
   await everyStep(steps);
 }
 

@@ -30,8 +30,6 @@ export async function ensureWasmBindgen() {
 
 /** A command that writes bindings: the whole one if it is installed, else the part of it that the build needs. */
 export async function findBindgen() {
-  // The slow tests will need the whole command, so compiling the part first would waste a minute.
-  if (process.env.KUBETIDE_FOR_TESTS) await ensureWasmBindgen();
   return hasWholeCommand() ? "wasm-bindgen" : findBindgenPart();
 }
 

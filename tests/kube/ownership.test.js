@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { related } from "kubetide/kube";
 import { eventually } from "../support/eventually.js";
-import { serverFor } from "../testing/setup.js";
+import { serverFor, WIDGET_CRD } from "../testing/setup.js";
 
 const VERSIONS = {
   Deployment: "apps/v1",
@@ -71,18 +71,7 @@ test("an owner that is missing, replaced, malformed or of an unknown kind is a n
 
 test("a custom resource finds the workloads that it owns, and not those with the same labels", async (t) => {
   const server = await serverFor(t);
-  const versions = [{ name: "v1", served: true, storage: true }];
-  server.apply({
-    apiVersion: "apiextensions.k8s.io/v1",
-    kind: "CustomResourceDefinition",
-    metadata: { name: "widgets.example.com" },
-    spec: {
-      group: "example.com",
-      scope: "Namespaced",
-      names: { plural: "widgets", kind: "Widget" },
-      versions,
-    },
-  });
+  server.apply(WIDGET_CRD);
   const objects = [
     object("Widget/w"),
     object("Deployment/d", ["Widget/w"]),

@@ -3,21 +3,10 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import { createTestServer } from "kubetide/testing";
+import { WIDGET_CRD } from "../testing/setup.js";
 import { hearStates, soon } from "./wire.js";
 
 const namespaces = (length) => Array.from({ length }, (_, index) => `space-${index}`);
-
-const WIDGETS = {
-  apiVersion: "apiextensions.k8s.io/v1",
-  kind: "CustomResourceDefinition",
-  metadata: { name: "widgets.example.com" },
-  spec: {
-    group: "example.com",
-    scope: "Namespaced",
-    names: { plural: "widgets", kind: "Widget" },
-    versions: [{ name: "v1", served: true, storage: true }],
-  },
-};
 
 async function counted(t, options) {
   const server = await createTestServer();
@@ -75,17 +64,17 @@ for (const [name, start] of Object.entries({
     test(`${name} of a CRD that is ${installed ? "deleted" : "not installed"} cost the discovery of one`, async (t) => {
       const maxMs = 400;
       const { server, paths, cluster } = await counted(t, { backoff: { maxMs } });
-      if (installed) server.apply(WIDGETS);
+      if (installed) server.apply(WIDGET_CRD);
       const watches = start(cluster);
       watches.forEach(hearStates);
       await server.settled();
-      server.remove(WIDGETS);
+      server.remove(WIDGET_CRD);
       await sleep(2 * maxMs);
       const [before, since] = [paths.length, Date.now()];
       await sleep(3 * maxMs);
       const rounds = paths.slice(before).filter((path) => path === "/apis").length;
       assert.ok(rounds <= 2 + (Date.now() - since) / (maxMs / 2), `${rounds} rounds`);
-      server.apply(WIDGETS);
+      server.apply(WIDGET_CRD);
       await soon(() => watches.every((watch) => watch.status.state === "live"));
     });
   }

@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import { connect } from "kubetide";
-import { serverFor } from "../testing/setup.js";
+import { serverFor, WIDGET_CRD } from "../testing/setup.js";
 import { hear, hearStates, names, pod, soon, wire } from "./wire.js";
 
 test("during a relist, a new filter and a snapshot both show the old state whole", async (t) => {
@@ -80,17 +80,7 @@ test("each of two equal watches gets errors in its own words", async (t) => {
 test("a CRD watched as metadata has its own kind, whichever equal watch came first", async (t) => {
   const server = await serverFor(t);
   const [group, version, plural] = ["example.com", "v1", "widgets"];
-  server.apply({
-    apiVersion: "apiextensions.k8s.io/v1",
-    kind: "CustomResourceDefinition",
-    metadata: { name: "widgets.example.com" },
-    spec: {
-      group,
-      scope: "Namespaced",
-      names: { plural, kind: "Widget" },
-      versions: [{ name: version, served: true, storage: true }],
-    },
-  });
+  server.apply(WIDGET_CRD);
   server.apply({ apiVersion: "example.com/v1", kind: "Widget", metadata: { name: "w" } });
   const cluster = server.connect();
   const entry = (await cluster.resources()).find((kind) => kind.plural === plural);

@@ -1,10 +1,10 @@
 // Stands between the Rust tests and a control plane. wasm-pack serves the tests from another origin, so it
 // allows that one. It cuts lists into pages of two, and runs the tests' controls at /control.
 import { once } from "node:events";
-import { createServer, request } from "node:http";
-import { pipeline } from "node:stream";
+import { createServer } from "node:http";
 import { json } from "node:stream/consumers";
 import { eventually } from "../support/eventually.js";
+import { forward } from "../support/host.js";
 
 const RBAC = "/apis/rbac.authorization.k8s.io/v1";
 
@@ -59,16 +59,6 @@ export async function startGateway(plane) {
     url: `http://127.0.0.1:${server.address().port}`,
     close: () => server.close().closeAllConnections(),
   };
-}
-
-function forward(url, headers, response) {
-  const outgoing = request(url, { headers, agent: false }, (answer) => {
-    const { connection: _, ...passed } = answer.headers;
-    response.writeHead(answer.statusCode, passed).flushHeaders();
-    pipeline(answer, response, () => {});
-  });
-  outgoing.on("error", () => response.destroy()).end();
-  response.on("close", () => outgoing.destroy());
 }
 
 /** Lets alice use these verbs on a namespace's ConfigMaps. Resolves with her token. */

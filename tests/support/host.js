@@ -56,7 +56,8 @@ function tunnel(api, incoming, socket) {
   pipeline(peer, socket, () => socket.destroy());
 }
 
-function forward(url, headers, response) {
+/** Answers `response` with what a GET of `url` gives, as it arrives. */
+export function forward(url, headers, response) {
   const outgoing = request(url, { headers, agent: false }, (answer) => {
     const { connection: _, ...passed } = answer.headers;
     response.writeHead(answer.statusCode, passed).flushHeaders();

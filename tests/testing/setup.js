@@ -7,6 +7,18 @@ export const pod = (name, metadata = {}, rest = {}) => ({
   ...rest,
 });
 
+export const WIDGET_CRD = {
+  apiVersion: "apiextensions.k8s.io/v1",
+  kind: "CustomResourceDefinition",
+  metadata: { name: "widgets.example.com" },
+  spec: {
+    group: "example.com",
+    scope: "Namespaced",
+    names: { plural: "widgets", kind: "Widget" },
+    versions: [{ name: "v1", served: true, storage: true }],
+  },
+};
+
 /** A server that is closed when the test ends. */
 export async function serverFor(t, options) {
   const server = await createTestServer(options);
