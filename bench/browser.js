@@ -6,9 +6,19 @@ import { root } from "../tests/support/processes.js";
 
 const TRIAL_TIMEOUT_MS = 300_000;
 
-/** Bundles the page, as a user's build would, and gives its path in the checkout. */
-export async function buildPage() {
-  const folder = "build/bench/";
+/** Takes the package's entries from another checkout. */
+const takePackageFrom = (checkout) => ({
+  name: "other-checkout",
+  setup(bundler) {
+    bundler.onResolve({ filter: /^kubetide(\/|$)/ }, ({ path, kind, resolveDir }) =>
+      resolveDir === checkout ? undefined : bundler.resolve(path, { kind, resolveDir: checkout }),
+    );
+  },
+});
+
+/** Bundles the page, as a user's build would, and gives its path in this checkout. */
+export async function buildPage(otherCheckout) {
+  const folder = otherCheckout ? "build/bench-other/" : "build/bench/";
   const entryPoints = [fileURLToPath(new URL("page/trials.js", import.meta.url))];
   const define = { "process.env.NODE_ENV": '"production"' };
   await build({
@@ -18,6 +28,7 @@ export async function buildPage() {
     splitting: true,
     format: "esm",
     define,
+    plugins: otherCheckout ? [takePackageFrom(otherCheckout)] : [],
   });
   writeFileSync(
     join(root, folder, "index.html"),

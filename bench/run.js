@@ -1,5 +1,6 @@
+import { existsSync } from "node:fs";
 import { cpus, loadavg, totalmem } from "node:os";
-import { join } from "node:path";
+import { join, resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { launchBrowser } from "../tests/support/browser.js";
 import { root } from "../tests/support/processes.js";
@@ -11,6 +12,7 @@ import { query } from "./cases/query.js";
 import { reload } from "./cases/reload.js";
 import { size } from "./cases/size.js";
 import { tabs } from "./cases/tabs.js";
+import { compare, withOtherBuild } from "./compare.js";
 import { markdown } from "./report.js";
 import { startServer } from "./server.js";
 
@@ -29,17 +31,20 @@ const CASES = {
   size,
   tabs,
 };
-const USAGE = `usage: npm run bench -- [case...] [--rounds N] [--pods N] [--no-peers]
+const COMPARABLE = ["sync", "pairs", "changes", "relist", "steady", "widget", "scaling", "query"];
+const USAGE = `usage: npm run bench -- [case...] [--rounds N] [--pods N] [--no-peers] [--against DIR]
   cases       ${Object.keys(CASES).join(", ")}
   --rounds    how often each contender runs (default 3)
   --pods      the size of the fleet, a multiple of 1000 (default 50000; link and reload take a fifth)
-  --no-peers  runs kubetide alone and prints its raw figures, for tuning`;
+  --no-peers  runs kubetide alone and prints its raw figures, for tuning
+  --against   the peer is the kubetide of another checkout, in ${COMPARABLE.join(", ")}`;
 
 function readArguments() {
   const options = {
     rounds: { type: "string", default: "3" },
     pods: { type: "string", default: "50000" },
     "no-peers": { type: "boolean" },
+    against: { type: "string" },
     help: { type: "boolean" },
   };
   try {
@@ -53,19 +58,26 @@ function readArguments() {
       console.log(USAGE);
       process.exit(0);
     }
-    const names = positionals.length ? positionals : Object.keys(CASES);
-    return { names, rounds, pods, alone: values["no-peers"] };
+    const against = values.against && resolve(process.env.INIT_CWD ?? ".", values.against);
+    const possible = against ? COMPARABLE : Object.keys(CASES);
+    const impossible = positionals.find((name) => !possible.includes(name));
+    if (impossible) throw new Error(`the case "${impossible}" cannot run with --against`);
+    if (against && !existsSync(join(against, "dist")))
+      throw new Error(`${against} has no dist; run \`npm run build\` there`);
+    const names = positionals.length ? positionals : possible;
+    return { names, rounds, pods, against, alone: values["no-peers"] || Boolean(against) };
   } catch (error) {
     console.error(`${error.message}\n${USAGE}`);
     process.exit(2);
   }
 }
 
-const { names, rounds, pods, alone } = readArguments();
+const { names, rounds, pods, against, alone } = readArguments();
 const load = loadavg()[0];
 const pageFolder = await buildPage();
 const stage = {};
 const server = await startServer(join(root, pageFolder), stage);
+const otherServer = against ? await startServer(join(root, await buildPage(against)), stage) : undefined;
 const browser = await launchBrowser();
 const inPage = (request, url = `${server.url}/`) => runInPage(browser, url, request);
 
@@ -101,10 +113,19 @@ async function race(shared, entrants, run = inPage) {
 }
 
 const rows = [];
+const comparisons = [];
+const raceBothBuilds = (work) => async (shared, entrants) => {
+  const both = withOtherBuild(entrants, `${otherServer.url}/`);
+  const results = await race(shared, both, ({ url, ...request }) => inPage(request, url));
+  comparisons.push(...compare(work, results));
+  return results;
+};
+
 for (const name of names) {
   console.error(name);
   try {
-    rows.push(...(await CASES[name]({ pods, rounds, browser, race, inPage, pageFolder, url: server.url })));
+    const tools = { pods, rounds, browser, inPage, pageFolder, url: server.url };
+    rows.push(...(await CASES[name]({ ...tools, race: against ? raceBothBuilds(name) : race })));
   } catch (error) {
     console.error(error);
     rows.push({ work: name, result: "did not finish", hit: false });
@@ -112,9 +133,9 @@ for (const name of names) {
   }
 }
 
-if (!alone) {
+if (against || !alone) {
   const machine = `${cpus().length} cores of ${cpus()[0].model}, ${Math.round(totalmem() / 2 ** 30)} GiB`;
-  console.log(`\n${markdown(rows)}\n`);
+  console.log(`\n${markdown(against ? comparisons : rows)}\n`);
   console.log(
     `Medians of ${rounds}, with the range in brackets. Chromium ${browser.version()}, on ${machine}.`,
   );
@@ -124,3 +145,4 @@ console.error(
 );
 await browser.close();
 server.close();
+otherServer?.close();
