@@ -130,6 +130,23 @@ test("a watch of many namespaces tells of one that goes stale, and of its return
   assert.deepEqual([heard, states.at(-1)], [["ADDED web"], "live"]);
 });
 
+test("listeners that were told `stale` by the clock alone hear `live` with the next change", async (t) => {
+  const { cluster, nextFor } = wire(t);
+  const watch = cluster.watch("pods", { namespace: ["a", "b"] });
+  const states = hearStates(watch);
+  const [stream] = (await nextFor("a", "b")).map((request) => request.sync(10, []));
+  await soon(() => states.at(-1) === "live");
+  // No core reads the clock while it is wrong.
+  const inAMinute = Date.now() + 60_000;
+  const wrongClock = t.mock.method(Date, "now", () => inAMinute);
+  watch.setFilter(() => true);
+  wrongClock.mock.restore();
+  assert.equal(states.at(-1), "stale");
+  stream.send(["ADDED", pod("web", 11, { namespace: "a" })]);
+  await soon(() => watch.size === 1);
+  assert.deepEqual([watch.status.state, states.at(-1)], ["live", "live"]);
+});
+
 test("a cluster with no watch asks nothing and is live", () => {
   assert.deepEqual(connect({ fetch: assert.fail }).status, { state: "live", behind: [] });
 });

@@ -139,6 +139,11 @@ export class Listeners {
     this.flush();
   }
 
+  /** As `flush`, if an event is waiting. It is called for every object, and most have no listener. */
+  flushEvents(): void {
+    if (this.#events.length > 0) this.flush();
+  }
+
   /** Inside a listener it does nothing, since the flush that called that listener goes on afterwards. */
   flush(): void {
     if (this.#isFlushing) return;
@@ -176,8 +181,11 @@ export class Listeners {
     const change = this.#events[this.#eventsTold];
     if (!change) return false;
     const number = this.#eventsBefore + this.#eventsTold++;
-    if (this.#eventsTold === this.#events.length)
-      [this.#events, this.#eventsBefore, this.#eventsTold] = [[], number + 1, 0];
+    if (this.#eventsTold === this.#events.length) {
+      this.#events = [];
+      this.#eventsBefore = number + 1;
+      this.#eventsTold = 0;
+    }
     for (const subscription of this.#all)
       if (subscription.firstEvent <= number && hears(subscription, change.type))
         this.#tellChange(subscription, change);

@@ -22,13 +22,21 @@ export class Readiness {
     this.promise.catch(() => {});
   }
 
+  /** Whether what `view` has reached could make `check` do something. */
+  isDue(view: View): boolean {
+    return !this.isReady && (isDelivered(view) || this.refusals.has(view));
+  }
+
   /** Settles the promise if that is due, and tells whether the watch has just become ready. */
   check(views: readonly View[]): boolean {
-    const isDelivered = (view: View): boolean => view.content === "synced";
-    if (this.isReady || !views.every((view) => isDelivered(view) || this.refusals.has(view))) return false;
+    if (this.isReady || !views.every((view) => this.isDue(view))) return false;
     const [refusal] = this.refusals.values();
     this.isReady = views.length === 0 || views.some(isDelivered);
     this.settle?.(this.isReady ? undefined : refusal);
     return this.isReady;
   }
+}
+
+function isDelivered(view: View): boolean {
+  return view.content === "synced";
 }

@@ -121,7 +121,7 @@ const NEWS = ["state", "reason", "error", "attempt", "retryAt", "pollMs"] as con
 const EVERYTHING = [...NEWS, "lastContact", "loaded"] as const;
 
 /** Whether listeners must hear of `a` at once. `loaded` and `lastContact` move too often for that. */
-export function isNews(a: WatchStatus, b: WatchStatus | undefined): boolean {
+export function isNews(a: WatchStatus, b: WatchStatus): boolean {
   return differ(a, b, NEWS);
 }
 

@@ -210,15 +210,13 @@ export class WatchHandle implements Watch {
 
   #asOwner(): ViewsOwner {
     const passes = (entry: CacheEntry): boolean => this.#passes(entry);
-    /** Each view's status at its last progress. */
-    const statuses = new WeakMap<View, WatchStatus>();
     return {
       ...this.#services,
       plan: this.#plan,
       isFrozen: () => this.#isPaused || this.#end !== undefined,
       filter: () => this.#filter && passes,
       changed: (diff, isFirstState) => this.#changed(diff, isFirstState),
-      flush: () => this.#listeners.flush(),
+      flush: () => this.#listeners.flushEvents(),
       explain: ({ cause, httpStatus, detail, thrown, retrying }, { namespace, content }) => {
         const subject = {
           ...this.#views.target,
@@ -235,10 +233,9 @@ export class WatchHandle implements Watch {
         );
       },
       progressed: (view, errors) => {
-        const [before, status] = [statuses.get(view), this.#views.statusOf(view, this.#isPaused)];
-        statuses.set(view, status);
+        const status = this.#views.statusOf(view, this.#isPaused);
         for (const error of errors) this.#failed(error, view, status.retryAt);
-        this.#progressed(status, before);
+        this.#progressed(view, status);
       },
       changedAll: (errors) => {
         for (const error of errors) this.#failed(error, undefined, this.#views.lookup?.progress.retryAt);
@@ -249,12 +246,13 @@ export class WatchHandle implements Watch {
   }
 
   /** One namespace has moved on. Unless that is news, the cost must not grow with the number of namespaces. */
-  #progressed(status: WatchStatus, before: WatchStatus | undefined): void {
-    const { length } = this.#views.all;
-    const isLoading = this.#told.state !== "live" && status.loaded !== before?.loaded;
+  #progressed(view: View, status: WatchStatus): void {
+    const told = this.#told.namespaces?.[view.namespace] ?? this.#told;
+    const isLoading = this.#told.state !== "live" && status.loaded !== told.loaded;
     if (isLoading && !this.#end) this.#progressTimer ??= setTimeout(() => this.#tellProgress(), PROGRESS_MS);
-    const mayBeNews = length === 1 || this.#readiness.settle !== undefined || isNews(status, before);
-    if (mayBeNews && (length <= MANY_NAMESPACES || this.#told.state === "live")) this.update();
+    const mayBeNews = this.#readiness.isDue(view) || isNews(status, told);
+    const isCheap = this.#views.all.length <= MANY_NAMESPACES;
+    if (mayBeNews && (isCheap || this.#told.state === "live")) this.update();
     else {
       if (mayBeNews && !this.#end) this.#nextUpdate.request();
       this.#listeners.flush();
