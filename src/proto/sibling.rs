@@ -89,7 +89,8 @@ impl Sibling {
     fn hole_at(&self, from: usize, differs: usize) -> Option<Hole> {
         // A number that has grown differs just past its end.
         let span = self.spans.partition_point(|span| span.end < differs);
-        let mut start = self.spans.get(span)?.start.max(from);
+        let earliest = self.spans.get(span)?.start.max(from);
+        let mut start = earliest + last_opening_quote(self.text.get(earliest..=differs)?).unwrap_or(0);
         while start <= differs {
             match token_length(&self.text[start..], self.text[start]) {
                 Some(length) if start + length >= differs => {
@@ -143,6 +144,15 @@ fn token_length(input: &[u8], first: u8) -> Option<usize> {
     }
     let mut scanner = Scanner::new(input, 0);
     scanner.value().ok().filter(|_| !scanner.irregular).map(<[u8]>::len)
+}
+
+/// The last quote that is certain to open a string. In compact JSON an escaped quote comes after a
+/// backslash, and a closing one before punctuation.
+fn last_opening_quote(json: &[u8]) -> Option<usize> {
+    let opens = |&[before, byte, after]: &[u8; 3]| {
+        byte == b'"' && before != b'\\' && !matches!(after, b',' | b':' | b']' | b'}')
+    };
+    json.array_windows().rposition(opens).map(|window| window + 1)
 }
 
 fn is_number(first: u8) -> bool {
