@@ -105,7 +105,8 @@ async function bundle(options) {
 async function writeDeclarations() {
   const emitted = join(root, "build/types");
   rmSync(emitted, { recursive: true, force: true });
-  const emit = ["--noEmit", "false", "--declaration", "--emitDeclarationOnly", "--noCheck"];
+  // tsc also checks the types here, so a mismatch between Rust and TypeScript fails the build.
+  const emit = ["--noEmit", "false", "--declaration", "--emitDeclarationOnly"];
   await runDependency("typescript", "tsc", [...emit, "--rootDir", "www", "--outDir", emitted]);
 
   const models = new Models();
