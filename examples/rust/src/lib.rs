@@ -37,6 +37,7 @@ fn draw_status(document: &Document, store: &Store<Pod>) -> Result<(), JsValue> {
             format!("Live. Pods: the first {MAX_ROWS} of {}.", store.len())
         }
         State::Live => format!("Live. Pods: {}.", store.len()),
+        State::Connecting | State::Syncing if status.error.is_some() => "The pods have not loaded.".into(),
         State::Connecting | State::Syncing => "Loading…".into(),
         State::Stale => "These pods may be out of date.".into(),
         State::Failed => "Stopped.".into(),
