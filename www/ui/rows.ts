@@ -1,5 +1,4 @@
 import type { Entry, WatchEvent } from "../lib/index.js";
-import { nextTask } from "../lib/tasks.js";
 import { type Layout, layOut } from "./fields.js";
 import { RowIndex, type RowTest, rowTest } from "./row-index.js";
 import type { Scale } from "./scales.js";
@@ -10,6 +9,22 @@ const SLICE_MS = 10;
 const SAMPLE_ROWS = 100;
 /** Rows that lag the watch by more than this are not live. */
 export const MAX_LAG_MS = 1000;
+
+let channel: MessageChannel | undefined;
+const waiting: (() => void)[] = [];
+
+/**
+ * Runs in a task of its own. Timers would crawl in a hidden tab, and the queue would grow. The library's
+ * `nextTask` would do, but the widget is built on the public API alone.
+ */
+function soon(task: () => void): void {
+  if (!channel) {
+    channel = new MessageChannel();
+    channel.port1.onmessage = () => waiting.shift()?.();
+  }
+  waiting.push(task);
+  channel.port2.postMessage(0);
+}
 
 export interface RowHooks {
   changed(): void;
@@ -132,7 +147,7 @@ export class Rows {
   #continueSoon(): void {
     if (this.#scheduled) return;
     this.#scheduled = true;
-    void nextTask().then(() => {
+    soon(() => {
       this.#scheduled = false;
       this.#work(0);
     });
