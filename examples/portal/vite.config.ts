@@ -3,7 +3,7 @@ import { createServer, type IncomingMessage } from "node:http";
 import type { AddressInfo } from "node:net";
 import vue from "@vitejs/plugin-vue";
 import { defineConfig, type Plugin, type ProxyOptions } from "vite";
-import { startDemo } from "../../www/demo/index.js";
+import { startDemo } from "../../server/demo/index.js";
 
 const closers: (() => void)[] = [];
 const closeDemos: Plugin = {

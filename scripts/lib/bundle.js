@@ -18,7 +18,7 @@ const ENTRIES = {
   logs: "www/logs/index.ts",
   query: "www/query/index.ts",
   vue: "www/vue/index.ts",
-  testing: "www/testing/index.ts",
+  testing: "server/testing/index.ts",
 };
 
 /**
@@ -39,7 +39,15 @@ const litOnServers = {
 /** Makes dist/, the folder that is published. */
 export function buildPackage() {
   const configuration = ["package.json", "package-lock.json", "tsconfig.json", "scripts/lib"];
-  const inputs = ["www", "build/core", "build/server", ...configuration];
+  const inputs = [
+    "www",
+    "cli",
+    "server/testing",
+    "server/demo",
+    "build/core",
+    "build/server",
+    ...configuration,
+  ];
   return unlessFresh({ name: "dist", title: "Bundling the package", inputs, outputs: ["dist"] }, async () => {
     rmSync(join(root, "dist"), { recursive: true, force: true });
     mkdirSync(join(root, "dist"));
@@ -60,7 +68,7 @@ async function bundleEntries() {
   // Apart from the entries: sharing would move the widget into a chunk, which bundlers may drop as unused.
   const dashboard = await bundle({ entryPoints: { dashboard: "www/dashboard/main.ts" } });
   const command = await bundle({
-    entryPoints: { cli: "www/cli/main.ts" },
+    entryPoints: { cli: "cli/main.ts" },
     platform: "node",
     splitting: true,
     chunkNames: "cli/[name]-[hash]",
@@ -107,13 +115,13 @@ async function writeDeclarations() {
   rmSync(emitted, { recursive: true, force: true });
   // tsc also checks the types here, so a mismatch between Rust and TypeScript fails the build.
   const emit = ["--noEmit", "false", "--declaration", "--emitDeclarationOnly"];
-  await runDependency("typescript", "tsc", [...emit, "--rootDir", "www", "--outDir", emitted]);
+  await runDependency("typescript", "tsc", [...emit, "--rootDir", ".", "--outDir", emitted]);
 
   const models = new Models();
-  const reached = new Set(Object.values(ENTRIES).map((path) => path.replace(/^www\/(.*)\.ts$/, "$1.d.ts")));
+  const reached = new Set(Object.values(ENTRIES).map((path) => path.replace(/\.ts$/, ".d.ts")));
   for (const file of reached) {
     const [from, to] = [join(emitted, file), join(root, "dist/types", file)];
-    if (file.startsWith(".."))
+    if (file.startsWith("build/"))
       throw new ScriptError(`a public type refers to ${file}, which is not published`);
     mkdirSync(dirname(to), { recursive: true });
     const text = readFileSync(from, "utf8");

@@ -314,7 +314,7 @@ describe("the guard", () => {
   });
 
   test("where the proxy needs a port, as on Windows, it answers only a secret Host", async (t) => {
-    const { startProxy } = await importSource("www/cli/proxy.ts");
+    const { startProxy } = await importSource("cli/proxy.ts");
     const proxy = await startProxy([`--kubeconfig=${plane.users.admin.kubeconfig}`], "win32");
     t.after(() =>
       process.kill(childrenOf(process.pid).find((child) => child.command.includes(proxy.host)).pid),

@@ -26,7 +26,7 @@ export function discoveryCases(api) {
   const served = () => aggregated((path) => api.get(path, `${AGGREGATED},application/json`));
 
   it("serves each of the in-memory server's built-in kinds with the same names and scope", async () => {
-    const engine = await (await importSource("www/testing/engine.ts")).startEngine();
+    const engine = await (await importSource("server/testing/engine.ts")).startEngine();
     const expected = await aggregated(async (target) => {
       const reply = engine.request({ method: "GET", target, accept: AGGREGATED, contentType: "", body: [] });
       return new Response(await reply.read()).json();

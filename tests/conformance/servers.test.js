@@ -27,11 +27,11 @@ async function startReal() {
 }
 
 async function startInMemory() {
-  const { startEngine } = await importSource("www/testing/engine.ts");
-  const { serve } = await importSource("www/demo/http.ts");
-  const { withLogs } = await importSource("www/testing/logs/route.ts");
-  const { WrittenLogs } = await importSource("www/testing/logs/written.ts");
-  const { restartContainer } = await importSource("www/testing/pods.ts");
+  const { startEngine } = await importSource("server/testing/engine.ts");
+  const { serve } = await importSource("server/demo/http.ts");
+  const { withLogs } = await importSource("server/testing/logs/route.ts");
+  const { WrittenLogs } = await importSource("server/testing/logs/written.ts");
+  const { restartContainer } = await importSource("server/testing/pods.ts");
   const engine = await startEngine();
   const logs = new WrittenLogs(engine);
   const request = withLogs(engine, (run) => logs.open(run));

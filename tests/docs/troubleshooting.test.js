@@ -13,7 +13,7 @@ const SOURCES = {
   "A call": ["www/lib", "www/query"],
   "A log": ["www/logs"],
   "The widget": ["www/element", "www/ui"],
-  "The command": ["www/cli"],
+  "The command": ["cli"],
   "The build": ["scripts"],
 };
 

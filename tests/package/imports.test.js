@@ -10,15 +10,16 @@ import { root } from "../support/processes.js";
 const ORDER = "lib kinds query kube logs hooks react vue ui element dashboard testing demo cli".split(" ");
 
 const imports = new Map(
-  filesUnder("www")
+  ["www", "server/testing", "server/demo", "cli"]
+    .flatMap(filesUnder)
     .filter((file) => file.endsWith(".ts"))
     .map((file) => {
       const paths = readFileSync(join(root, file), "utf8").matchAll(/(?:from|import) ?\(?"(\.[^"]*)\.js"/g);
       const targets = [...paths].map(([, path]) => posix.join(posix.dirname(file), `${path}.ts`));
-      return [file, targets.filter((target) => target.startsWith("www/"))];
+      return [file, targets.filter((target) => !target.startsWith("build/"))];
     }),
 );
-const folderOf = (file) => file.split("/")[1];
+const folderOf = (file) => file.replace(/^(www|server)\//, "").split("/")[0];
 const edges = [...imports].flatMap(([file, targets]) => targets.map((target) => [file, target]));
 
 test("no file imports itself, however indirectly", () => {

@@ -40,7 +40,10 @@ test("the licence of the types is in the notices", () => {
 test("each built-in kind names that kind on a real server, and has a namespace just if its type says so", async (t) => {
   const plane = await startControlPlane();
   t.after(() => plane.stop());
-  const declared = readFileSync(join(project, "node_modules/kubetide/dist/types/kinds/builtin.d.ts"), "utf8");
+  const declared = readFileSync(
+    join(project, "node_modules/kubetide/dist/types/www/kinds/builtin.d.ts"),
+    "utf8",
+  );
   const served = [];
   for (const { name, preferredVersion } of [{ name: "" }, ...(await plane.request("GET", "/apis")).groups]) {
     const { resources } = await plane.request(

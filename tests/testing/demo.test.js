@@ -6,7 +6,7 @@ import { connect } from "kubetide";
 import { eventually } from "../support/eventually.js";
 import { importSource } from "../support/source.js";
 
-const { startDemo } = await importSource("www/demo/index.ts");
+const { startDemo } = await importSource("server/demo/index.ts");
 
 async function demoFor(t, options) {
   const demo = await startDemo(options);

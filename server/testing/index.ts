@@ -1,7 +1,7 @@
 // `kubetide/testing`: an API server in memory, for testing what is built on kubetide.
-import { connect } from "../lib/index.js";
-import { settleClients } from "../lib/settle.js";
-import type { Cluster } from "../lib/types.js";
+import { connect } from "../../www/lib/index.js";
+import { settleClients } from "../../www/lib/settle.js";
+import type { Cluster } from "../../www/lib/types.js";
 import { VERBS } from "./access.js";
 import { checkObject, checkOptions } from "./check.js";
 import { runControllers } from "./controllers/index.js";

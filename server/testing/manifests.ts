@@ -1,5 +1,5 @@
 // Applies what a test gives to `apply`: one manifest, an array of them, or a `List`.
-import type { KubeObject } from "../lib/types.js";
+import type { KubeObject } from "../../www/lib/types.js";
 import { checkObject } from "./check.js";
 import type { Engine } from "./engine.js";
 import type { Manifest } from "./types.js";

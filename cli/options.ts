@@ -1,5 +1,5 @@
 import { parseArgs } from "node:util";
-import { MOST_PODS } from "../demo/plan.js";
+import { MOST_PODS } from "../server/demo/plan.js";
 import { CommandError } from "./error.js";
 
 export const DEFAULT_PORT = 7373;

@@ -1,4 +1,4 @@
-import type { Cluster, ConnectOptions, KubeObject } from "../lib/types.js";
+import type { Cluster, ConnectOptions, KubeObject } from "../../www/lib/types.js";
 
 export interface TestServerOptions {
   /** Gives each Deployment its ReplicaSets and ready pods, and follows its changes. Default: false. */

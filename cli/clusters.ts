@@ -47,7 +47,7 @@ function warnIfMissing(kubeconfig: Kubeconfig, name: string): void {
 
 export async function openDemo({ namespace, pods }: Options): Promise<Cluster[]> {
   // Loaded late: it holds the in-memory server's wasm.
-  const { startDemo } = await import("../demo/index.js");
+  const { startDemo } = await import("../server/demo/index.js");
   const second = onFirstUse(() => startDemo({ pods: SECOND_DEMO_PODS }));
   return [
     { name: "demo", isFirst: true, namespace, backend: await startDemo({ pods }) },
