@@ -30,6 +30,16 @@ export function findApiServer() {
   return kubeTool("kube-apiserver", { wanted: "kube-apiserver 1.34 or later", fits });
 }
 
+/** The oldest release that kubetide supports. */
+export async function findOldApiServer() {
+  const folder = cached("kube-old");
+  const find = () => which("kube-apiserver", [join(folder, "bin")]);
+  if (!find()) await installEnvironment("kube-old.environment.yml", folder);
+  const path = find();
+  if (path) return path;
+  throw new ScriptError("the tests need kube-apiserver 1.24. Install micromamba and try again.");
+}
+
 /** A kubectl within the supported skew of that server. */
 export function findKubectl() {
   const fits = (/** @type {string} */ path) =>

@@ -3,7 +3,6 @@
 import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { createServer } from "node:https";
-import { dirname, join } from "node:path";
 
 /**
  * Registers a Node with `plane`, and serves the logs of the pods added to it. Call `stop()` when done.
@@ -35,8 +34,8 @@ class Kubelet {
 
   async start() {
     // The API server checks no kubelet's certificate unless it is told to, so its own will do.
-    const certs = join(dirname(this.#plane.users.admin.kubeconfig), "certs");
-    const [cert, key] = ["crt", "key"].map((type) => readFileSync(join(certs, `apiserver.${type}`)));
+    const { certFile, keyFile } = this.#plane.certificate;
+    const [cert, key] = [readFileSync(certFile), readFileSync(keyFile)];
     this.#server = createServer({ cert, key }, (request, response) => this.#serve(request, response));
     await once(this.#server.listen(0, "127.0.0.1"), "listening");
     await this.#plane.request("POST", "/api/v1/nodes", {

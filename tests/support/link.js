@@ -1,4 +1,4 @@
-// A TCP relay on loopback that behaves as a slow link, such as a VPN.
+// A TCP relay on loopback that behaves as a slow or broken link, such as a VPN.
 import { once } from "node:events";
 import { connect, createServer } from "node:net";
 
@@ -10,6 +10,8 @@ const MOST_PIECE_BYTES = 16_384;
  * - `port`: where to connect
  * - `limit({ bitsPerSecond, roundTripMs })`: sets the speed, which all connections share, and the delay;
  *   with no argument there is neither
+ * - `cut()`: makes it a black hole. Connections stay open and new ones are accepted, but nothing crosses.
+ * - `mend()`: lets through what was sent meanwhile, as TCP would on the connections that neither end gave up
  * - `bytes`: how many have come from the far end
  * - `close()`
  */
@@ -21,6 +23,12 @@ export async function startLink(port) {
     limit(to = {}) {
       speed = to;
     },
+    cut() {
+      for (const direction of [up, down]) direction.cut();
+    },
+    mend() {
+      for (const direction of [up, down]) direction.mend();
+    },
     close() {
       for (const socket of sockets) socket.destroy();
       server.close();
@@ -29,12 +37,9 @@ export async function startLink(port) {
   const [up, down] = [new Direction(() => speed), new Direction(() => speed)];
   const server = createServer({ noDelay: true, allowHalfOpen: true }, (near) => {
     const far = connect({ port, host: "127.0.0.1", noDelay: true, allowHalfOpen: true });
-    for (const [socket, other] of [
-      [near, far],
-      [far, near],
-    ]) {
+    for (const socket of [near, far]) {
       sockets.add(socket);
-      socket.on("error", () => other.destroy()).on("close", () => sockets.delete(socket));
+      socket.on("close", () => sockets.delete(socket));
     }
     far.on("data", (chunk) => {
       link.bytes += chunk.length;
@@ -54,9 +59,19 @@ class Direction {
   /** `{ at, deliver }`, in order of time. */
   #inFlight = [];
   #timer;
+  #isCut = false;
 
   constructor(speed) {
     this.#speed = speed;
+  }
+
+  cut() {
+    this.#isCut = true;
+  }
+
+  mend() {
+    this.#isCut = false;
+    if (!this.#timer) this.#deliverDue();
   }
 
   carry(source, destination) {
@@ -71,6 +86,7 @@ class Direction {
       if (excess > 0) setTimeout(() => source.resume(), excess, source.pause());
     });
     source.on("end", () => this.#send(0, () => destination.end()));
+    source.on("error", () => this.#send(0, () => destination.destroy()));
   }
 
   #bytesPerMs() {
@@ -84,6 +100,8 @@ class Direction {
   }
 
   #deliverDue() {
+    this.#timer = undefined;
+    if (this.#isCut) return;
     while (this.#inFlight[0]?.at <= performance.now()) this.#inFlight.shift().deliver();
     const [next] = this.#inFlight;
     this.#timer = next && setTimeout(() => this.#deliverDue(), next.at - performance.now());
