@@ -1,9 +1,8 @@
-//! The wasm surface. It is private to `www/testing/engine.ts`.
+//! The wasm surface. It is private to `server/testing/engine.ts`.
 
 use crate::http::{BodyId, Flow, Request};
 use crate::server::{self, Config};
 use crate::time::Millis;
-use crate::watch::StreamingLists;
 use std::cell::Cell;
 use wasm_bindgen::prelude::*;
 
@@ -13,19 +12,8 @@ pub struct Server(server::Server);
 #[wasm_bindgen]
 impl Server {
     #[wasm_bindgen(constructor)]
-    pub fn new(seed: f64, streaming_lists: &str, history: usize) -> Self {
-        let streaming_lists = match streaming_lists {
-            "invalid" => StreamingLists::Invalid,
-            "error" => StreamingLists::Error,
-            "ignored" => StreamingLists::Ignored,
-            _ => StreamingLists::Supported,
-        };
-        Self(server::Server::new(Config {
-            seed: seed.to_bits(),
-            streaming_lists,
-            history,
-            ..Config::default()
-        }))
+    pub fn new(seed: f64, history: usize) -> Self {
+        Self(server::Server::new(Config { seed: seed.to_bits(), history, ..Config::default() }))
     }
 
     /// Returns the response's head, as JSON.

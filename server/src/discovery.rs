@@ -96,7 +96,7 @@ fn response_kind(kind: &Kind) -> Value {
 /// The name, the response's kind and the verbs of each subresource.
 fn subresources(kind: &Kind) -> Vec<(&'static str, Value, &'static [&'static str])> {
     let mut all = Vec::new();
-    // Logs are served by the host, in `www/testing/logs`.
+    // Logs are served by the host, in `server/testing/logs`.
     if &*kind.resource == "pods" {
         all.push(("log", response_kind(kind), &["get"][..]));
     }

@@ -33,4 +33,3 @@ pub use http::{BodyId, Flow, Request, Response};
 pub use server::{Backup, Config, Server};
 pub use status::Failure;
 pub use time::Millis;
-pub use watch::StreamingLists;

@@ -12,17 +12,12 @@ use crate::selector::Selector;
 use crate::status::{Failure, Result};
 use crate::target::{Subresource, Target};
 use crate::time::Millis;
-use crate::watch::{StreamingLists, Watcher};
+use crate::watch::Watcher;
 use percent_encoding::percent_decode_str;
 use serde_json::Value;
 
 /// The status, the content type and the body of the answer.
-pub fn route(
-    cluster: &mut Cluster,
-    request: &Request,
-    streaming: StreamingLists,
-    now: Millis,
-) -> Result<(u16, &'static str, Body)> {
+pub fn route(cluster: &mut Cluster, request: &Request, now: Millis) -> Result<(u16, &'static str, Body)> {
     let (path, query) = request.target.split_once('?').unwrap_or((request.target, ""));
     let parts = path.split('/').filter(|part| !part.is_empty());
     let decoded: Vec<_> = parts.map(|part| percent_decode_str(part).decode_utf8_lossy()).collect();
@@ -41,7 +36,7 @@ pub fn route(
     };
     let (target, query) = (target.ok_or_else(Failure::no_route)?, Query::parse(query));
     let body = match (request.method, target.name) {
-        ("GET", "") => read_collection(cluster, &target, request, &query, streaming, now)?,
+        ("GET", "") => read_collection(cluster, &target, request, &query, now)?,
         (method, _) if method != "GET" && target.kind.is_list_only => return Err(Failure::wrong_method()),
         ("DELETE", "") => delete_collection(cluster, &target, request, &query, now)?,
         _ => Body::Text(serve_object(cluster, &target, request, &query, now)? + "\n"),
@@ -54,7 +49,6 @@ fn read_collection(
     target: &Target,
     request: &Request,
     query: &Query,
-    streaming: StreamingLists,
     now: Millis,
 ) -> Result<Body> {
     let is_watch = query.flag("watch");
@@ -64,7 +58,7 @@ fn read_collection(
     let form = Form::negotiate(&target.kind, request.accept, query, !is_watch)?;
     let selector = Selector::parse(&target.kind, target.namespace, query)?;
     if is_watch {
-        Watcher::open(&cluster.store, form, selector, query, streaming, now).map(Body::Watch)
+        Watcher::open(&cluster.store, form, selector, query, now).map(Body::Watch)
     } else {
         query.integer("timeoutSeconds")?;
         List::open(&cluster.store, form, &selector, query).map(Body::List)

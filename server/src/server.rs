@@ -12,7 +12,7 @@ use crate::routes::route;
 use crate::status::Result;
 use crate::store::Store;
 use crate::time::Millis;
-use crate::watch::{StreamingLists, Watcher};
+use crate::watch::Watcher;
 use serde_json::Value;
 use std::rc::Rc;
 
@@ -20,7 +20,6 @@ use std::rc::Rc;
 pub struct Config {
     /// For uids and generated names.
     pub seed: u64,
-    pub streaming_lists: StreamingLists,
     /// How many changes of each resource can be replayed.
     pub history: usize,
     /// The resourceVersion of the empty cluster: at least 1, since 0 means "any".
@@ -29,7 +28,7 @@ pub struct Config {
 
 impl Default for Config {
     fn default() -> Self {
-        Self { seed: 0, streaming_lists: StreamingLists::Supported, history: 10_000, first_revision: 1 }
+        Self { seed: 0, history: 10_000, first_revision: 1 }
     }
 }
 
@@ -41,7 +40,6 @@ pub struct Backup {
 }
 
 pub struct Server {
-    pub streaming_lists: StreamingLists,
     cluster: Cluster,
 }
 
@@ -54,12 +52,12 @@ impl Server {
             random: fastrand::Rng::with_seed(config.seed),
             recorded: None,
         };
-        Self { streaming_lists: config.streaming_lists, cluster }
+        Self { cluster }
     }
 
     pub fn handle(&mut self, request: &Request, now: Millis) -> Response {
         let mut retry_after = None;
-        let answer = route(&mut self.cluster, request, self.streaming_lists, now);
+        let answer = route(&mut self.cluster, request, now);
         let (status, content_type, body) = answer.unwrap_or_else(|failure| {
             retry_after = failure.retry_after();
             (failure.code, JSON, Body::Text(failure.to_json() + "\n"))

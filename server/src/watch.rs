@@ -15,18 +15,6 @@ const BOOKMARK_INTERVAL: Millis = 60_000;
 /// The last bookmark comes this long before the timeout.
 const LAST_BOOKMARK_LEAD: Millis = 2000;
 
-/// What the server does with `sendInitialEvents`. Real servers do each of these.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum StreamingLists {
-    Supported,
-    /// Answers 422, as with the feature switched off.
-    Invalid,
-    /// Answers 200 and then an ERROR event with code 500, as on an old etcd.
-    Error,
-    /// Starts a plain watch, and never marks the end of the first state.
-    Ignored,
-}
-
 enum Event {
     Object(&'static str, Versioned),
     Bookmark { version: u64, ends_initial_events: bool },
@@ -50,20 +38,13 @@ pub struct Watcher {
 }
 
 impl Watcher {
-    pub fn open(
-        store: &Store,
-        form: Form,
-        selector: Selector,
-        query: &Query,
-        streaming: StreamingLists,
-        now: Millis,
-    ) -> Result<Self> {
+    pub fn open(store: &Store, form: Form, selector: Selector, query: &Query, now: Millis) -> Result<Self> {
         let timeout = match u64::try_from(query.integer("timeoutSeconds")?) {
             Ok(0) => DEFAULT_TIMEOUT,
             Ok(seconds) => seconds.saturating_mul(1000),
             Err(_) => return Err(Failure::bad_request("timeoutSeconds must not be negative")),
         };
-        let initial_events = initial_events(query, streaming)?;
+        let initial_events = initial_events(query)?;
         let mut watcher = Self {
             form,
             selector,
@@ -77,14 +58,7 @@ impl Watcher {
             closed: false,
         };
         watcher.plan_bookmark(now);
-        let started = if initial_events == Some(true) && streaming == StreamingLists::Error {
-            let message = "a watch stream was requested by the client but the required storage feature \
-                           RequestWatchProgress is disabled";
-            Err(Failure::new(500, "InternalError", message))
-        } else {
-            watcher.start(store, query.resource_version()?, initial_events)
-        };
-        if let Err(failure) = started {
+        if let Err(failure) = watcher.start(store, query.resource_version()?, initial_events) {
             watcher.queue.push_back(Event::Error(Box::new(failure)));
             watcher.closed = true;
         }
@@ -231,16 +205,13 @@ impl Watcher {
     }
 }
 
-/// The request's `sendInitialEvents`, as this server understands it.
-fn initial_events(query: &Query, streaming: StreamingLists) -> Result<Option<bool>> {
+/// The request's `sendInitialEvents`.
+fn initial_events(query: &Query) -> Result<Option<bool>> {
     let asked = query.get("sendInitialEvents").map(|_| query.flag("sendInitialEvents"));
-    let problem = match (asked, streaming, query.text("resourceVersionMatch")) {
-        (_, StreamingLists::Ignored, _) | (None, _, "") => return Ok(None),
-        (None, ..) => "resourceVersionMatch is forbidden for watch unless sendInitialEvents is provided",
-        (_, StreamingLists::Invalid, _) => {
-            "sendInitialEvents is forbidden for watch unless the WatchList feature gate is enabled"
-        }
-        (_, _, "NotOlderThan") => return Ok(asked),
+    let problem = match (asked, query.text("resourceVersionMatch")) {
+        (None, "") => return Ok(None),
+        (None, _) => "resourceVersionMatch is forbidden for watch unless sendInitialEvents is provided",
+        (_, "NotOlderThan") => return Ok(asked),
         _ => "sendInitialEvents requires setting resourceVersionMatch to NotOlderThan",
     };
     Err(Failure::invalid_options(problem))

@@ -42,10 +42,10 @@ const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 let loading: Promise<unknown> | undefined;
 
-export async function startEngine({ streamingLists = "supported", history = 10_000 } = {}): Promise<Engine> {
+export async function startEngine({ history = 10_000 } = {}): Promise<Engine> {
   loading ??= init({ module_or_path: Uint8Array.from(atob(base64), (byte) => byte.charCodeAt(0)) });
   await loading;
-  return new Engine(new Server(Math.random(), streamingLists, history));
+  return new Engine(new Server(Math.random(), history));
 }
 
 function parseChange(text: string): Change {

@@ -15,19 +15,15 @@ import type { Faults, TestServer, TestServerOptions } from "./types.js";
 
 export type { Faults, Manifest, TestServer, TestServerOptions } from "./types.js";
 
-const STREAMING_LISTS = ["supported", "invalid", "error", "ignored"];
 /** One recovery can meet several backoffs, as when a break is followed by a 410. */
 const MOST_RETRIES = 4;
 
 /** Starts an empty cluster that serves the built-in kinds. */
 export async function createTestServer(options: TestServerOptions = {}): Promise<TestServer> {
-  checkOptions("createTestServer", options, ["controllers", "streamingLists"]);
-  const { controllers = false, streamingLists = "supported" } = options;
+  checkOptions("createTestServer", options, ["controllers"]);
+  const { controllers = false } = options;
   if (typeof controllers !== "boolean") throw new TypeError("controllers must be true or false");
-  if (!STREAMING_LISTS.includes(streamingLists)) {
-    throw new TypeError(`streamingLists must be one of ${STREAMING_LISTS.join(", ")}`);
-  }
-  const engine = await startEngine({ streamingLists });
+  const engine = await startEngine();
   if (controllers) runControllers(engine, instantHost(engine));
   const logs = new WrittenLogs(engine);
   const network = new Network(withLogs(engine, (run) => logs.open(run)));

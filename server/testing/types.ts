@@ -3,11 +3,6 @@ import type { Cluster, ConnectOptions, KubeObject } from "../../www/lib/types.js
 export interface TestServerOptions {
   /** Gives each Deployment its ReplicaSets and ready pods, and follows its changes. Default: false. */
   controllers?: boolean | undefined;
-  /**
-   * What the server does when asked for a streaming list, as real ones variously do: serve it (the default),
-   * answer 422, send an ERROR event, or start a plain watch.
-   */
-  streamingLists?: "supported" | "invalid" | "error" | "ignored" | undefined;
 }
 
 /** An object as one writes it for `kubectl apply`. `apiVersion`, `kind` and a name must be there. */

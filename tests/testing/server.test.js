@@ -51,23 +51,6 @@ test("more writes at once than a watcher's queue holds all arrive, in order", as
   assert.deepEqual([events, watch.status.state], [names.map((name) => `ADDED ${name}`), "live"]);
 });
 
-for (const [streamingLists, answer] of Object.entries({
-  supported: /initial-events-end/,
-  invalid: /"code":422/,
-  error: /"type":"ERROR"/,
-  ignored: /^[^\n]*"type":"ADDED"[^\n]*\n$/,
-})) {
-  test(`streaming lists can be "${streamingLists}", and the client needs none`, async (t) => {
-    const server = await serverFor(t, { streamingLists });
-    server.apply(pod("a"));
-    const query = "watch=1&sendInitialEvents=true&resourceVersionMatch=NotOlderThan&allowWatchBookmarks=true";
-    const reader = (await server.fetch(`/api/v1/pods?${query}`)).body.getReader();
-    assert.match(new TextDecoder().decode((await reader.read()).value), answer);
-    const { watch, events } = await watched(server);
-    assert.deepEqual([events, watch.status.state], [["ADDED a"], "live"]);
-  });
-}
-
 test("bad input is refused with the cause and the cure", async (t) => {
   const server = await serverFor(t);
   assert.throws(() => server.apply("kind: Pod"), /apply takes an object, an array of them or a List/);
