@@ -83,6 +83,8 @@ impl Config {
             stale_after: self.stale_after() as u64,
             connect_timeout: self.connect_timeout() as u64,
             resync: self.resync().map(|period| period as u64),
+            poll: self.poll().map(|period| period as u64),
+            may_watch: self.may_watch(),
             backoff: BackoffSettings {
                 initial: self.initial_backoff() as u64,
                 max: self.max_backoff() as u64,
@@ -91,6 +93,7 @@ impl Config {
             limits: Limits {
                 max_object_bytes: self.max_object_bytes() as usize,
                 max_depth: self.max_depth() as usize,
+                max_objects: self.max_objects() as usize,
             },
             // The library renews credentials for every request of a cluster, in `www/lib/net/http.ts`.
             can_refresh: false,

@@ -83,13 +83,11 @@ impl Core {
         let watcher = Watcher::new(
             config.query(),
             config.settings(),
+            group.pacing.clone(),
             config.store(),
             config.resource_version(),
             transport.now(),
-        )
-        .with_max_objects(config.max_objects() as usize)
-        .with_polling(config.poll().map(|period| period as u64), config.may_watch())
-        .with_pacing(group.pacing.clone());
+        );
         Self { driver: Driver::new(watcher, transport), alarm: None, has_given_objects: false }
     }
 
@@ -143,28 +141,23 @@ impl Core {
             match report {
                 Report::Note(what, detail) => host.note(what, &detail),
                 Report::Fault(fault) => {
-                    let (symptom, rest) = fault.symptom().unzip();
-                    let detail = rest.unwrap_or(&fault.detail);
-                    host.fault(
-                        fault.cause.into(),
-                        symptom.map(Into::into),
-                        fault.http_status,
-                        detail,
-                        fault.retrying,
-                    )
+                    host.fault(fault.cause.into(), fault.http_status, &fault.detail, fault.retrying)
                 }
             }
         }
         let progress = watcher.progress();
         self.has_given_objects = progress.loaded > 0;
         let time = |time: Option<Millis>| time.map(|time| time as f64);
-        host.times(now as f64, time(progress.retry_at), time(progress.last_contact));
-        host.progress(
+        host.status(
             progress.state.into(),
             progress.attempt,
             progress.loaded as u32,
             progress.version,
-            watcher.is_polling(),
+            progress.is_polling,
+            progress.is_reconnecting,
+            now as f64,
+            time(progress.retry_at),
+            time(progress.last_contact),
         );
         watcher.cache_mut().batch().take()
     }

@@ -1,7 +1,7 @@
 //! What the library lends to one watcher: requests, a timer, and an ear for its status.
 
 use super::interface::{Buffer, Text, interface, names};
-use crate::proto::{Cause, Clock, Lane, Millis, Need, Request, Response, State, Symptom};
+use crate::proto::{Cause, Clock, Lane, Millis, Need, Request, Response, State};
 use crate::web::{Connection, Input, Transport};
 use std::cell::RefCell;
 use std::rc::Rc;
@@ -48,11 +48,6 @@ names! {
         Unreadable = "unreadable",
         TooLarge = "too-large",
         TooDeep = "too-deep",
-    }
-}
-
-names! {
-    SymptomName for Symptom {
         TooMany = "too-many",
         Behind = "behind",
         ListExpired = "list-expired",
@@ -68,10 +63,19 @@ interface! {
         /// Replaces the timer. With no delay there is none.
         fn alarm(delay: Option<f64>);
         fn note(what: Text, detail: Text);
-        fn fault(cause: CauseName, symptom: Option<SymptomName>, status: u16, detail: Text, retrying: bool);
-        fn progress(state: StateName, attempt: u32, loaded: u32, version: Text, polls: bool);
-        /// The times that go with the next `progress`, on the core's own clock.
-        fn times(now: f64, retry: Option<f64>, contact: Option<f64>);
+        fn fault(cause: CauseName, status: u16, detail: Text, retrying: bool);
+        /// Comes before each batch. The times are on the core's own clock.
+        fn status(
+            state: StateName,
+            attempt: u32,
+            loaded: u32,
+            version: Text,
+            polls: bool,
+            reconnects: bool,
+            now: f64,
+            retry: Option<f64>,
+            contact: Option<f64>
+        );
     }
 }
 
@@ -145,8 +149,8 @@ impl Connection for HostConnection {
         }
     }
 
-    fn send(&mut self, request: &Request, forbids_compression: bool) {
-        self.0.send(&request.target, request.accept, forbids_compression);
+    fn send(&mut self, request: &Request) {
+        self.0.send(&request.target, request.accept, request.uncompressed);
     }
 
     fn poll_input(&mut self, _: &mut Context, buffer: &mut [u8]) -> Poll<Input> {
@@ -159,9 +163,10 @@ impl Connection for HostConnection {
                     html: head.html(),
                     redirect: head.redirect(),
                     audited: head.audited(),
+                    compressed: head.compressed(),
                     retry_after: Some(head.retry_after() as u64).filter(|&delay| delay > 0),
                 };
-                Input::Head { response, is_compressed: head.compressed() }
+                Input::Head(response)
             }
             Some(InputName::Data) => Input::Data(self.0.read(buffer) as usize),
             Some(InputName::End) => Input::End,

@@ -10,6 +10,7 @@ pub const MAX_RETRY_AFTER: Millis = 24 * 3600 * 1000;
 const MAX_DOUBLINGS: u32 = 40;
 
 #[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
 pub struct BackoffSettings {
     pub initial: Millis,
     pub max: Millis,

@@ -16,11 +16,8 @@ pub enum Change {
 pub enum Event {
     /// One object, or the rows of one Table.
     Changed(Change, Vec<Object>),
-    Bookmark {
-        version: String,
-        /// This ends a streaming list's first state.
-        ends_list: bool,
-    },
+    /// The version that the watch has got to.
+    Bookmark(String),
     Error(Status),
     Unknown(String),
 }
@@ -58,7 +55,7 @@ impl Decoder {
             }
             (None, _) => match &*kind {
                 "" => return Err(Error::Unexpected),
-                "BOOKMARK" => bookmark(payload, is_table),
+                "BOOKMARK" => Event::Bookmark(json::find_text(payload, &["metadata", "resourceVersion"])),
                 "ERROR" => Event::Error(Status::read(payload)),
                 _ => Event::Unknown(kind.into_owned()),
             },
@@ -74,15 +71,5 @@ fn change(kind: &str) -> Option<Change> {
         "MODIFIED" => Some(Change::Modified),
         "DELETED" => Some(Change::Deleted),
         _ => None,
-    }
-}
-
-/// A Table's bookmark holds a dummy row, and the annotation is on that row's object.
-fn bookmark(payload: &[u8], is_table: bool) -> Event {
-    let dummy = if is_table { json::find(payload, &["rows", "object"]) } else { None };
-    let annotation = ["metadata", "annotations", "k8s.io/initial-events-end"];
-    Event::Bookmark {
-        version: json::find_text(payload, &["metadata", "resourceVersion"]),
-        ends_list: json::find_text(dummy.unwrap_or(payload), &annotation) == "true",
     }
 }

@@ -24,7 +24,7 @@ pub use backoff::BackoffSettings;
 pub use cache::{Cache, Likeness};
 pub use clock::{Clock, Millis};
 pub use object::{Limits, Object};
-pub use report::{Cause, Fault, Progress, Report, State, Symptom};
+pub use report::{Cause, Fault, Progress, Report, State};
 pub use request::{Form, Lane, Need, Query, Request, Response};
 pub use shape::Shape;
 pub use watcher::{Pacing, Settings, Watcher};

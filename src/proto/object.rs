@@ -16,14 +16,16 @@ const IDENTITY: [(&str, Field); 4] = [
 ];
 
 #[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
 pub struct Limits {
     pub max_object_bytes: usize,
     pub max_depth: usize,
+    pub max_objects: usize,
 }
 
 impl Default for Limits {
     fn default() -> Self {
-        Self { max_object_bytes: 16 << 20, max_depth: 1000 }
+        Self { max_object_bytes: 16 << 20, max_depth: 1000, max_objects: 1_000_000 }
     }
 }
 

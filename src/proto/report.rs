@@ -18,6 +18,7 @@ pub enum State {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Progress<'a> {
     pub state: State,
     pub attempt: u32,
@@ -27,9 +28,15 @@ pub struct Progress<'a> {
     pub loaded: usize,
     /// Where a watch would resume. Empty while the cache matches no one version.
     pub version: &'a str,
+    /// Lists stand in for a watch: see `Settings::poll`.
+    pub is_polling: bool,
+    /// A connection broke, a try failed or the page let go, and it has not recovered yet. A watcher
+    /// that is not `Live` without this is only waiting for evidence.
+    pub is_reconnecting: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Cause {
     /// The request could not be made, or its connection broke.
     Network,
@@ -49,36 +56,18 @@ pub enum Cause {
     Unreadable,
     TooLarge,
     TooDeep,
-}
-
-/// A special case of a `Cause`, which has a cure of its own. Programs match `Cause` exhaustively, so
-/// it can gain no variant: a `Fault` carries a symptom as the start of its `detail`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Symptom {
     /// The collection has more objects than the limit.
     TooMany,
     /// Changes arrive more slowly than the cluster makes them.
     Behind,
-    /// The server forgot a list's version before it could be used. The detail ends with the list's seconds.
+    /// The server forgot a list's version before it could be used. The detail is the list's seconds.
     ListExpired,
     /// A list's pages repeat, or stay empty.
     EndlessList,
 }
 
-impl Symptom {
-    /// The `cause` and the start of the `detail` of such a fault.
-    pub(super) fn parts(self) -> (Cause, &'static str) {
-        match self {
-            Self::TooMany => (Cause::TooLarge, "too many objects"),
-            Self::Behind => (Cause::Silence, "behind"),
-            Self::ListExpired => (Cause::Silence, "list expired after "),
-            Self::EndlessList => (Cause::Unreadable, "endless list"),
-        }
-    }
-}
-
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Fault {
     pub cause: Cause,
     /// 0 if there was none.
@@ -88,18 +77,8 @@ pub struct Fault {
     pub retrying: bool,
 }
 
-impl Fault {
-    /// The symptom, if there is one, and the rest of the detail.
-    pub fn symptom(&self) -> Option<(Symptom, &str)> {
-        use Symptom::{Behind, EndlessList, ListExpired, TooMany};
-        [TooMany, Behind, ListExpired, EndlessList].into_iter().find_map(|symptom| {
-            let (cause, start) = symptom.parts();
-            self.detail.strip_prefix(start).filter(|_| cause == self.cause).map(|rest| (symptom, rest))
-        })
-    }
-}
-
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Report {
     Fault(Fault),
     /// For the log: what was done or skipped, and the other side's words.

@@ -5,6 +5,7 @@ use super::json;
 use super::shape::Shape;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Form {
     #[default]
     Object,
@@ -16,6 +17,7 @@ pub enum Form {
 
 /// One collection in one namespace, or in all. An empty string means "none".
 #[derive(Clone, Debug, Default)]
+#[non_exhaustive]
 pub struct Query {
     pub group: String,
     pub version: String,
@@ -31,6 +33,7 @@ pub struct Query {
 
 /// Which lanes the next request could use. `Lane::Turn` always serves.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Need {
     pub stream: bool,
     pub socket: bool,
@@ -53,17 +56,24 @@ pub enum Lane {
     Turn,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Request {
     /// The path and query, below the base URL.
     pub target: String,
     pub accept: &'static str,
     /// The last answer was a 401 or a redirect.
     pub refresh: bool,
+    /// Ask for an answer with no compression. A browser does so if given the header `Range: bytes=0-`.
+    ///
+    /// A server that compresses a watch may start a new gzip member at each flush, and browsers drop
+    /// all but the first.
+    pub uncompressed: bool,
 }
 
 /// The head of an answer. An opened WebSocket counts as a 200.
 #[derive(Clone, Copy, Debug, Default)]
+#[non_exhaustive]
 pub struct Response {
     pub status: u16,
     pub html: bool,
@@ -71,6 +81,8 @@ pub struct Response {
     pub redirect: bool,
     /// It has the `Audit-Id` that an API server puts on every answer.
     pub audited: bool,
+    /// It has a `Content-Encoding`.
+    pub compressed: bool,
     pub retry_after: Option<Millis>,
 }
 

@@ -22,10 +22,6 @@ pub enum Op {
     ListBegan,
     ListEnded,
     Cleared,
-    /// This and the next two are for a driver's own records. A store writes none of them.
-    Fault,
-    Note,
-    Progress,
 }
 
 /// The records that a store writes, for TypeScript.
@@ -45,25 +41,25 @@ pub struct Batch(Vec<u8>);
 
 impl Batch {
     /// Starts a record. The other methods add fields to it.
-    pub fn record(&mut self, op: Op) -> &mut Self {
+    pub(super) fn record(&mut self, op: Op) -> &mut Self {
         let opening: &[u8] = if self.0.is_empty() { b"[[" } else { b"],[" };
         simd::append(&mut self.0, opening);
         json::push_number(&mut self.0, op as u64);
         self
     }
 
-    pub fn text(&mut self, text: &str) -> &mut Self {
+    pub(super) fn text(&mut self, text: &str) -> &mut Self {
         self.bytes(text.as_bytes())
     }
 
-    pub fn bytes(&mut self, utf8: &[u8]) -> &mut Self {
+    pub(super) fn bytes(&mut self, utf8: &[u8]) -> &mut Self {
         simd::append(&mut self.0, b",\"");
         json::push_escaped(&mut self.0, utf8);
         self.0.push(b'"');
         self
     }
 
-    pub fn number(&mut self, number: Option<u64>) -> &mut Self {
+    pub(super) fn number(&mut self, number: Option<u64>) -> &mut Self {
         self.0.push(b',');
         match number {
             Some(number) => json::push_number(&mut self.0, number),

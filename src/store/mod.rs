@@ -46,7 +46,7 @@ impl Store {
         self.columns = column_meanings(json);
     }
 
-    /// The changes so far. More records may be added to them before they are taken.
+    /// The changes so far.
     pub fn batch(&mut self) -> &mut Batch {
         &mut self.batch
     }

@@ -35,7 +35,7 @@ impl<C: Cache, T: Transport> Driver<C, T> {
             && let Poll::Ready(lane) = next.connection.poll_lane(cx)
         {
             next.is_sent = true;
-            self.watcher.start_next_page(lane).inspect(|request| next.connection.send(request, false));
+            self.watcher.start_next_page(lane).inspect(|request| next.connection.send(request));
         }
         let Some(open) = &mut self.current else { return Poll::Pending };
         let mut length = 0;
@@ -43,12 +43,7 @@ impl<C: Cache, T: Transport> Driver<C, T> {
             let input = ready!(open.connection.poll_input(cx, buffer));
             let now = self.transport.now();
             match input {
-                Input::Head { response, is_compressed } => {
-                    self.watcher.handle_response(now, response);
-                    if is_compressed {
-                        self.watcher.handle_compression();
-                    }
-                }
+                Input::Head(response) => self.watcher.handle_response(now, response),
                 Input::Data(filled) => {
                     length = filled.min(buffer.len());
                     self.watcher.handle_data(now, &buffer[..length]);
@@ -60,7 +55,7 @@ impl<C: Cache, T: Transport> Driver<C, T> {
             let lane = ready!(open.connection.poll_lane(cx));
             open.is_sent = true;
             if let Some(request) = self.watcher.start(self.transport.now(), lane) {
-                open.connection.send(&request, self.watcher.forbids_compression());
+                open.connection.send(&request);
             }
         }
         self.follow_tickets();

@@ -17,17 +17,14 @@ pub trait Transport {
 pub trait Connection {
     fn poll_lane(&mut self, cx: &mut Context) -> Poll<Lane>;
 
-    fn send(&mut self, request: &Request, forbids_compression: bool);
+    fn send(&mut self, request: &Request);
 
     /// The bytes of `Input::Data` are put at the start of `buffer`.
     fn poll_input(&mut self, cx: &mut Context, buffer: &mut [u8]) -> Poll<Input>;
 }
 
 pub enum Input {
-    Head {
-        response: Response,
-        is_compressed: bool,
-    },
+    Head(Response),
     /// This many bytes of the body.
     Data(usize),
     End,

@@ -4,6 +4,10 @@
 //! sets the first seed. A failure names its seed.
 #![cfg(not(target_arch = "wasm32"))]
 
+#[macro_use]
+#[path = "../common/with.rs"]
+mod with;
+
 #[path = "../common/mirror.rs"]
 mod mirror;
 

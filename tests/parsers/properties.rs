@@ -27,7 +27,12 @@ fn each_seed(property: impl Fn(&mut Writer)) {
 }
 
 fn pods() -> Query {
-    Query { version: "v1".into(), plural: "pods".into(), kind: "Pod".into(), ..Query::default() }
+    with!(
+        Query::default(),
+        version: "v1".into(),
+        plural: "pods".into(),
+        kind: "Pod".into(),
+    )
 }
 
 /// The object as a listener would get it: through the store, its packing and a batch.
@@ -116,7 +121,7 @@ fn an_event_gives_the_object_that_serde_json_reads_or_is_refused() {
         let members = vec![("type", "\"ADDED\"".into()), ("object", writer.kube_object("a", 1))];
         let text = writer.object(members);
         let line = writer.damage(text);
-        let ours = Decoder::new(&Query { form, ..pods() }, Limits::default()).event(&line);
+        let ours = Decoder::new(&with!(pods(), form: form), Limits::default()).event(&line);
         let theirs = serde_json::from_slice::<Value>(&line).ok();
         let wanted = theirs
             .as_ref()
@@ -135,7 +140,7 @@ fn an_object_read_by_comparison_with_its_siblings_is_read_as_it_is_alone() {
     each_seed(|writer| {
         let mut shape = if writer.rng.bool() { Shape::Whole } else { Shape::NOTHING };
         (0..writer.below(4)).for_each(|_| shape.keep(&writer.path()));
-        let query = Query { shape, ..pods() };
+        let query = with!(pods(), shape: shape);
         let mut decoder = Decoder::new(&query, Limits::default());
         // Only compact ASCII is compared, and a repeated key must not mislead.
         let mut first = Vec::new();
@@ -165,7 +170,7 @@ fn a_table_event_gives_the_cells_and_columns_that_serde_json_reads() {
         ];
         let members = vec![("type", "\"ADDED\"".into()), ("object", writer.object(table))];
         let line = writer.object(members);
-        let mut decoder = Decoder::new(&Query { form: Form::Table, ..pods() }, Limits::default());
+        let mut decoder = Decoder::new(&with!(pods(), form: Form::Table), Limits::default());
         let Ok((Event::Changed(_, objects), Some(columns))) = decoder.event(line.as_bytes()) else {
             panic!("{line}")
         };
@@ -241,7 +246,7 @@ fn select_keeps_identity_and_its_paths_and_nothing_else() {
         paths.iter().for_each(|path| shape.keep(path));
         let object = writer.kube_object("a", 1);
         let line = format!(r#"{{"type":"ADDED","object":{object}}}"#);
-        let mut decoder = Decoder::new(&Query { shape, ..pods() }, Limits::default());
+        let mut decoder = Decoder::new(&with!(pods(), shape: shape), Limits::default());
         let Ok((Event::Changed(_, objects), _)) = decoder.event(line.as_bytes()) else { panic!("{line}") };
         paths.extend([vec!["kind"], vec!["apiVersion"]]);
         paths.extend(["name", "namespace", "uid", "resourceVersion"].map(|field| vec!["metadata", field]));
@@ -256,12 +261,14 @@ fn select_keeps_identity_and_its_paths_and_nothing_else() {
 #[test]
 fn any_split_of_a_stream_gives_the_same_events_and_the_same_faults() {
     let watch = |chunks: Vec<&[u8]>| {
-        let settings =
-            Settings { limits: Limits { max_object_bytes: 900, max_depth: 20 }, ..Settings::default() };
-        let mut watcher = Watcher::new(pods(), settings, Store::new(0), String::new(), 0);
+        let settings = with!(
+            Settings::default(),
+            limits: with!(Limits::default(), max_object_bytes: 900, max_depth: 20),
+        );
+        let mut watcher = Watcher::new(pods(), settings, Default::default(), Store::new(0), String::new(), 0);
         let answer = |watcher: &mut Watcher<Store>| {
             watcher.start(0, Lane::Stream);
-            watcher.handle_response(0, Response { status: 200, ..Response::default() });
+            watcher.handle_response(0, with!(Response::default(), status: 200));
         };
         answer(&mut watcher);
         watcher.handle_data(0, br#"{"metadata":{"resourceVersion":"1"},"items":[]}"#);

@@ -65,11 +65,9 @@ test("the manual's programs compile against it, with their own allocator and non
     #[global_allocator]
     static ALLOCATOR: std::alloc::System = std::alloc::System;
     #[unsafe(no_mangle)]
-    extern "C" fn its_own() -> usize { released::drive(0).len() }
-    mod released;
+    extern "C" fn its_own() -> usize { kubetide::ObjectRef::new("web").name.len() }
     ${blocks.map(([, code], index) => `mod block_${index} {\n${code}}`).join("\n")}`,
   );
-  copyFileSync(join(root, "tests/stream/released.rs"), join(folder, "src/released.rs"));
   copyFileSync(join(root, "Cargo.lock"), join(folder, "Cargo.lock"));
   await cargo(["build"], { cwd: folder });
 

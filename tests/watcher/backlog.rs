@@ -1,7 +1,7 @@
 //! Watches whose end proves nothing: busy, compressed, or replayed in silence.
 
 use crate::story::*;
-use kubetide::proto::{Query, Settings, State::*, Symptom, Watcher};
+use kubetide::proto::{Cause, Response, Settings, State::*, Watcher};
 use serde_json::json;
 
 #[test]
@@ -28,7 +28,7 @@ fn watches_that_end_on_time_with_a_backlog_are_stale_within_the_limit_and_then_l
         }
     }
     assert!(story.now <= 30_000);
-    assert_eq!(story.symptoms(), [Symptom::Behind]);
+    assert_eq!(story.causes(), [Cause::Behind]);
 }
 
 #[test]
@@ -40,7 +40,7 @@ fn a_backlog_that_is_not_yet_worth_a_slow_list_is_reported_all_the_same() {
     for version in 12..48 {
         story.pass(500).event("MODIFIED", pod("b", version));
     }
-    assert_eq!((story.symptoms(), story.watcher.ticket()), (vec![Symptom::Behind], ticket));
+    assert_eq!((story.causes(), story.watcher.ticket()), (vec![Cause::Behind], ticket));
 }
 
 #[test]
@@ -58,21 +58,22 @@ fn a_probe_that_finds_the_cluster_behind_the_cache_leads_to_a_list() {
 #[test]
 fn only_watches_forbid_compression() {
     let mut story = Story::fresh();
-    assert!(!story.ask().watcher.forbids_compression());
-    assert!(story.page(json!({ "resourceVersion": "10" }), &[]).ask().watcher.forbids_compression());
+    assert!(!story.ask().request.uncompressed);
+    assert!(story.page(json!({ "resourceVersion": "10" }), &[]).ask().request.uncompressed);
 }
 
 #[test]
 fn the_silence_of_a_watch_that_is_compressed_all_the_same_proves_nothing() {
-    let mut story = Story::live();
-    story.act(|watcher, _| watcher.handle_compression()).end_on_time();
+    let mut story = Story::fresh();
+    story.list(10, &[pod("b", 5), pod("c", 6)]).ask();
+    story.head(with!(Response::default(), status: 200, compressed: true)).end_on_time();
     assert_eq!(story.watcher.progress().last_contact, Some(0));
     story.list(12, &[pod("b", 12)]);
-    assert_eq!((story.names(), &story.states), (vec!["b"], &vec![Live]));
+    assert_eq!((story.names(), &story.states), (vec!["b"], &vec![Connecting, Syncing, Live]));
 }
 
 fn filtered() -> Story {
-    Story::new(Query { field_selector: "reason=Failed".into(), ..pods() }, Settings::default()).synced()
+    Story::new(with!(pods(), field_selector: "reason=Failed".into()), Settings::default()).synced()
 }
 
 #[test]
@@ -103,7 +104,7 @@ fn a_bookmark_shows_a_watch_cache_which_needs_no_probe() {
 
 #[test]
 fn a_watch_of_one_name_needs_no_probe() {
-    let query = Query { field_selector: "metadata.name=b".into(), ..pods() };
+    let query = with!(pods(), field_selector: "metadata.name=b".into());
     Story::new(query, Settings::default()).synced().end_on_time().expect("watch 10");
 }
 

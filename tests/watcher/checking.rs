@@ -95,7 +95,8 @@ fn versions_with_no_order_recover_under_constant_change() {
 fn a_restored_cache_starts_stale_and_fetches_only_the_gap() {
     let mut store = Store::new(1);
     store.restore("ns", "b", "uid-b");
-    let mut story = Story::of(Watcher::new(pods(), Settings::default(), store, "10".into(), 0));
+    let mut story =
+        Story::of(Watcher::new(pods(), Settings::default(), Default::default(), store, "10".into(), 0));
     story.check(11, &[pod("b", 5), pod("c", 11)]).expect("watch 10").ok().event("ADDED", pod("c", 11));
     assert_eq!((story.states, story.mirror.events), (vec![Stale, Live], vec!["ADDED c".to_string()]));
 }

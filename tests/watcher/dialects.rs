@@ -1,7 +1,7 @@
 //! Servers that refuse one way of asking.
 
 use crate::story::*;
-use kubetide::proto::{Form, Query, Response, Settings, State::*};
+use kubetide::proto::{Form, Response, Settings, State::*};
 use serde_json::json;
 
 const REFUSALS: [u16; 7] = [400, 405, 406, 415, 416, 422, 501];
@@ -20,7 +20,7 @@ fn a_refused_watch_is_asked_for_without_bookmarks_and_allows_compression() {
     for code in REFUSALS {
         let mut story = Story::fresh();
         story.list(10, &[]).ask().refuse(code).expect("watch 10");
-        assert_eq!((story.param("allowWatchBookmarks"), story.watcher.forbids_compression()), (None, false));
+        assert_eq!((story.param("allowWatchBookmarks"), story.request.uncompressed), (None, false));
         assert_eq!((story.ok().end_on_time().state(), story.causes()), (Live, vec![]));
     }
 }
@@ -35,7 +35,7 @@ fn a_refused_check_is_replaced_by_a_list() {
 
 #[test]
 fn a_refused_table_is_the_last_thing_to_go() {
-    let mut story = Story::new(Query { form: Form::Table, ..pods() }, Settings::default());
+    let mut story = Story::new(with!(pods(), form: Form::Table), Settings::default());
     assert!(story.ask().refuse(400).ask().request.accept.contains("Table"));
     assert_eq!(story.refuse(400).ask().request.accept, "application/json");
     assert_eq!(story.refuse(400).state(), Failed);
@@ -45,14 +45,14 @@ fn a_refused_table_is_the_last_thing_to_go() {
 fn a_gateway_that_refuses_everything_for_a_while_changes_no_way_of_asking() {
     let mut story = Story::fresh();
     for _ in 0..2 {
-        story.ask().head(Response { status: 400, ..Response::default() }).end();
+        story.ask().head(with!(Response::default(), status: 400)).end();
     }
     assert_eq!(story.ask().param("limit"), Some("1000"));
 }
 
 #[test]
 fn a_404_empties_the_cache_only_as_the_answer_to_a_list() {
-    let mut story = Story::new(Query { group: "example.com".into(), ..pods() }, Settings::default()).synced();
+    let mut story = Story::new(with!(pods(), group: "example.com".into()), Settings::default()).synced();
     assert_eq!(story.end_on_time().ask().refuse(404).names(), ["b", "c"]);
     story.expect("page").page(json!({ "resourceVersion": "10", "continue": "t" }), &[pod("b", 5)]);
     assert_eq!(story.ask().refuse(404).names(), ["b", "c"]);

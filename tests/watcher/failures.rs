@@ -1,5 +1,5 @@
 use crate::story::*;
-use kubetide::proto::{BackoffSettings, Cause, Lane, Query, Response, Settings, State::*, Watcher};
+use kubetide::proto::{BackoffSettings, Cause, Lane, Response, Settings, State::*, Watcher};
 
 #[test]
 fn waits_double_with_jitter_up_to_the_limit_and_never_run_out() {
@@ -49,8 +49,8 @@ fn a_server_that_answers_every_watch_with_410_is_not_listed_in_a_loop() {
 
 #[test]
 fn spent_retries_end_in_failed_with_a_final_error() {
-    let backoff = BackoffSettings { max_retries: 2, ..BackoffSettings::default() };
-    let mut story = Story::new(pods(), Settings { backoff, ..Settings::default() }).synced();
+    let backoff = with!(BackoffSettings::default(), max_retries: 2);
+    let mut story = Story::new(pods(), with!(Settings::default(), backoff: backoff)).synced();
     story.cut().ask().cut().ask().cut();
     assert_eq!(story.faults.iter().map(|fault| fault.retrying).collect::<Vec<_>>(), [true, true, false]);
     assert_eq!((story.state(), story.watcher.poll_deadline()), (Failed, None));
@@ -60,7 +60,7 @@ fn spent_retries_end_in_failed_with_a_final_error() {
 fn retry_after_is_obeyed_by_all_but_a_person() {
     for code in [429, 503] {
         let mut story = Story::fresh();
-        let busy = Response { status: code, retry_after: Some(7000), ..Response::default() };
+        let busy = with!(Response::default(), status: code, retry_after: Some(7000));
         assert_eq!(story.ask().head(busy).end().act(Watcher::wake).await_need(), 7000);
         assert_eq!(story.ask().head(busy).end().act(Watcher::retry).await_need(), 0);
     }
@@ -78,7 +78,7 @@ fn an_error_event_is_reported_and_its_own_retry_after_obeyed() {
 
 #[test]
 fn an_expired_token_is_replaced_unnoticed_and_a_second_401_is_reported() {
-    let mut story = Story::new(pods(), Settings { can_refresh: true, ..Settings::default() }).synced();
+    let mut story = Story::new(pods(), with!(Settings::default(), can_refresh: true)).synced();
     assert!(story.end_on_time().ask().refuse(401).expect("watch 10").request.refresh);
     assert!(!story.ok().end_on_time().ask().request.refresh);
     assert_eq!(story.states, [Live]);
@@ -105,11 +105,7 @@ fn what_can_never_succeed_is_final() {
 fn a_gateways_400_is_not_final() {
     let mut story = Story::fresh();
     for _ in 0..2 {
-        story
-            .ask_by(Lane::Turn)
-            .head(Response { status: 400, ..Response::default() })
-            .send("bad\nrequest")
-            .end();
+        story.ask_by(Lane::Turn).head(with!(Response::default(), status: 400)).send("bad\nrequest").end();
     }
     assert_eq!(
         (story.faults[0].cause, &*story.faults[0].detail, story.faults[0].retrying),
@@ -119,12 +115,12 @@ fn a_gateways_400_is_not_final() {
 
 #[test]
 fn a_removed_kind_empties_the_cache_but_a_gateways_404_does_not() {
-    let custom = || Story::new(Query { group: "example.com".into(), ..pods() }, Settings::default()).synced();
+    let custom = || Story::new(with!(pods(), group: "example.com".into()), Settings::default()).synced();
     assert_eq!(custom().cut().ask().refuse(404).expect("page").refuse(404).names().len(), 0);
-    let page = Response { status: 404, html: true, ..Response::default() };
+    let page = with!(Response::default(), status: 404, html: true);
     assert_eq!(custom().cut().ask().head(page).send("<html>").end().names().len(), 2);
     for (audited, left) in [(true, 0), (false, 2)] {
-        let stock = Response { status: 404, audited, ..Response::default() };
+        let stock = with!(Response::default(), status: 404, audited: audited);
         let mut story = custom();
         story.cut();
         for _ in 0..2 {
@@ -138,10 +134,10 @@ fn a_removed_kind_empties_the_cache_but_a_gateways_404_does_not() {
 #[test]
 fn web_pages_and_redirects_are_named_with_their_status() {
     let cases = [
-        (Response { status: 502, html: true, ..Response::default() }, Cause::Gateway),
-        (Response { status: 200, html: true, ..Response::default() }, Cause::WebPage),
-        (Response { status: 200, ..Response::default() }, Cause::WebPage),
-        (Response { status: 302, redirect: true, ..Response::default() }, Cause::Redirect),
+        (with!(Response::default(), status: 502, html: true), Cause::Gateway),
+        (with!(Response::default(), status: 200, html: true), Cause::WebPage),
+        (with!(Response::default(), status: 200), Cause::WebPage),
+        (with!(Response::default(), status: 302, redirect: true), Cause::Redirect),
     ];
     for (response, cause) in cases {
         let mut story = Story::fresh();
@@ -152,7 +148,7 @@ fn web_pages_and_redirects_are_named_with_their_status() {
 
 #[test]
 fn a_list_that_never_answers_times_out() {
-    let mut story = Story::new(pods(), Settings { connect_timeout: 500, ..Settings::default() });
+    let mut story = Story::new(pods(), with!(Settings::default(), connect_timeout: 500));
     story.ask().pass(500);
     assert_eq!(story.faults[0].cause, Cause::NoAnswer);
 }
@@ -160,6 +156,6 @@ fn a_list_that_never_answers_times_out() {
 #[test]
 fn an_error_whose_body_never_ends_is_still_reported() {
     let mut story = Story::fresh();
-    story.ask().head(Response { status: 403, ..Response::default() }).pass(2000);
+    story.ask().head(with!(Response::default(), status: 403)).pass(2000);
     assert_eq!(story.faults[0].http_status, 403);
 }

@@ -1,9 +1,9 @@
 use crate::story::*;
-use kubetide::proto::{Form, Lane, Query, Settings, State::*};
+use kubetide::proto::{Form, Lane, Settings, State::*};
 use serde_json::json;
 
 fn table() -> Story {
-    let mut story = Story::new(Query { form: Form::Table, ..pods() }, Settings::default()).synced();
+    let mut story = Story::new(with!(pods(), form: Form::Table), Settings::default()).synced();
     story.end_on_time();
     story
 }

@@ -1,7 +1,7 @@
 //! Answers that come late, or that stop half way.
 
 use crate::story::*;
-use kubetide::proto::{Form, Lane, Query, Response, Settings, State::*, Watcher};
+use kubetide::proto::{Form, Lane, Response, Settings, State::*, Watcher};
 use serde_json::json;
 
 #[test]
@@ -48,7 +48,7 @@ fn events_are_no_evidence_while_a_check_is_owed() {
 
 #[test]
 fn a_busy_watch_behind_a_doorbell_makes_the_check_that_it_owes() {
-    let mut story = Story::new(Query { form: Form::Table, ..pods() }, Settings::default()).synced();
+    let mut story = Story::new(with!(pods(), form: Form::Table), Settings::default()).synced();
     story.pass(5000).end();
     for lane in [Lane::Socket, Lane::Turn] {
         story.ask_by(lane).ok().event("MODIFIED", pod("b", 11));
@@ -71,11 +71,7 @@ fn a_continue_token_that_the_server_keeps_failing_is_given_up() {
 fn retry_after_holds_though_the_refusal_was_not_read_to_its_end() {
     for interruption in [Watcher::recheck, Watcher::suspend] {
         let mut story = Story::live();
-        story.end_on_time().ask().head(Response {
-            status: 429,
-            retry_after: Some(9000),
-            ..Response::default()
-        });
+        story.end_on_time().ask().head(with!(Response::default(), status: 429, retry_after: Some(9000)));
         let refused = story.now;
         story.act(interruption).act(Watcher::resume).await_need();
         assert!(story.now >= refused + 9000);

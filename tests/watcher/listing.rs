@@ -1,10 +1,10 @@
 use crate::story::*;
-use kubetide::proto::{Cause, Lane, Query, Settings, State::*, Watcher};
+use kubetide::proto::{Cause, Lane, Settings, State::*, Watcher};
 use serde_json::json;
 
 #[test]
 fn a_page_shows_rows_before_its_last_byte_and_gives_them_their_type() {
-    let mut story = Story::new(Query { kind: String::new(), ..pods() }, Settings::default());
+    let mut story = Story::new(with!(pods(), kind: String::new()), Settings::default());
     story.ask_by(Lane::Turn).ok().send(r#"{"kind":"PodList","items":[{"metadata":{"name":"a"}},{"meta"#);
     assert_eq!(story.param("pretty"), Some("false"));
     assert_eq!(
@@ -15,7 +15,7 @@ fn a_page_shows_rows_before_its_last_byte_and_gives_them_their_type() {
 
 #[test]
 fn a_list_that_names_its_kind_last_still_types_its_items() {
-    let mut story = Story::new(Query { kind: String::new(), ..pods() }, Settings::default());
+    let mut story = Story::new(with!(pods(), kind: String::new()), Settings::default());
     story.list(5, &[json!({ "metadata": { "name": "a" } })]);
     assert_eq!(story.mirror.objects["/a"]["kind"], "Pod");
 }
@@ -101,7 +101,7 @@ fn a_list_too_slow_to_be_current_catches_up_before_it_is_live() {
 
 #[test]
 fn a_resync_reports_what_the_watch_missed_and_stays_live() {
-    let mut story = Story::new(pods(), Settings { resync: Some(5000), ..Settings::default() }).synced();
+    let mut story = Story::new(pods(), with!(Settings::default(), resync: Some(5000))).synced();
     assert_eq!(story.await_need(), 5000);
     story.list(10, &[pod("b", 5)]);
     assert_eq!((story.mirror.events, story.states), (vec!["DELETED c".to_string()], vec![Live]));
@@ -121,13 +121,13 @@ fn json_that_is_no_list_is_an_error_and_empties_nothing() {
 
 #[test]
 fn cluster_text_cannot_leave_its_place_in_the_url() {
-    let query = Query {
+    let query = with!(
+        pods(),
         group: "example.com".into(),
         namespace: "a/b".into(),
         label_selector: "x in (1,2)&watch=0".into(),
         field_selector: "metadata.name=é#".into(),
-        ..pods()
-    };
+    );
     assert_eq!(
         Story::new(query, Settings::default()).ask_by(Lane::Turn).request.target,
         "/apis/example.com/v1/namespaces/a%2Fb/pods?pretty=false&limit=1000\

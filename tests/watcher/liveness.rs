@@ -107,3 +107,21 @@ fn the_clock_counts_sleep_and_ignores_being_set_back() {
     assert_eq!(clock.read(15_900, 170), 71_000);
     assert_eq!(clock.read(0, 670), 71_500, "a small step forward does not stall it after a step back");
 }
+
+#[test]
+fn only_a_break_or_a_failed_try_counts_as_reconnecting() {
+    let status = |story: &Story| (story.state(), story.watcher.progress().is_reconnecting);
+    let mut story = Story::fresh();
+    assert_eq!(status(story.ask().cut()), (Connecting, true));
+    // The list is so slow that its evidence is old on arrival.
+    story.ask().pass(20_000).page(serde_json::json!({ "resourceVersion": "10" }), &[]);
+    assert_eq!(status(&story), (Syncing, false));
+
+    let mut story = Story::live();
+    assert_eq!(status(story.end_on_time().pass(30_000)), (Stale, false));
+    let mut story = Story::live();
+    assert_eq!(status(story.cut()), (Stale, true));
+    story.check(10, &[pod("b", 5), pod("c", 6)]).ask().ok().pass(250);
+    assert_eq!(status(&story), (Live, false));
+    assert_eq!(status(story.act(kubetide::proto::Watcher::suspend)), (Stale, true));
+}

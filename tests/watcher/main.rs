@@ -1,6 +1,10 @@
 //! Stories of one watcher and a scripted server, on a fake clock.
 #![cfg(not(target_arch = "wasm32"))]
 
+#[macro_use]
+#[path = "../common/with.rs"]
+mod with;
+
 #[path = "../common/mirror.rs"]
 mod mirror;
 

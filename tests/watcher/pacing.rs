@@ -4,7 +4,7 @@ use crate::story::*;
 use kubetide::proto::{Lane, Pacing, State::*, Watcher};
 
 fn sharing(pacing: &Pacing) -> Story {
-    Story::of(Story::fresh().watcher.with_pacing(pacing.clone())).synced()
+    Story::paced_by(pacing).synced()
 }
 
 /// Runs busy watches that each end after 500 ms, for 20 s. Gives the requests of the last 10 s.

@@ -1,5 +1,5 @@
 use crate::story::*;
-use kubetide::proto::{Cause, Lane, State::*, Symptom, Watcher};
+use kubetide::proto::{Cause, Lane, State::*, Watcher};
 use serde_json::{Value, json};
 
 fn more(token: impl ToString) -> Value {
@@ -52,7 +52,7 @@ fn pages_that_repeat_cycle_or_stay_empty_are_an_error_with_backoff() {
             requests += 1;
             story.expect("page").pass(20).page(more(requests), &items(requests));
         }
-        assert!(story.symptoms().iter().all(|one| *one == Symptom::EndlessList) && story.faults.len() > 5);
+        assert!(story.causes().iter().all(|one| *one == Cause::EndlessList) && story.faults.len() > 5);
         assert!(requests < 25 * story.faults.len() as u64 && story.faults.len() < 20, "{requests} requests");
     }
 }
@@ -89,9 +89,6 @@ fn a_slow_list_whose_version_has_expired_is_reported_and_repeated_ever_more_seld
         story.expect("watch 7").ok().event("ERROR", status(410));
     }
     assert_eq!(pauses, [0, 0, 90, 270, 630, 630]);
-    assert_eq!(
-        (story.symptoms(), story.faults[0].symptom().unwrap().1),
-        (vec![Symptom::ListExpired; 6], "90")
-    );
+    assert_eq!((story.causes(), &*story.faults[0].detail), (vec![Cause::ListExpired; 6], "90"));
     assert_eq!(story.act(Watcher::retry).await_need(), 0);
 }

@@ -2,14 +2,9 @@
 
 use crate::story::*;
 use kubetide::proto::{Cause, Lane, Millis, Pacing, Settings, State::*, Watcher};
-use kubetide::store::Store;
-
-fn watcher() -> Watcher<Store> {
-    Watcher::new(pods(), Settings::default(), Store::new(1), String::new(), 0)
-}
 
 fn polling(period: Millis) -> Story {
-    let mut story = Story::of(watcher().with_polling(Some(period), true));
+    let mut story = Story::new(pods(), with!(Settings::default(), poll: Some(period)));
     story.list(10, &[pod("a", 5), pod("b", 6)]);
     story.mirror.events.clear();
     story
@@ -23,7 +18,7 @@ fn a_kind_with_no_watch_is_listed_at_each_period_and_stays_live() {
         assert_eq!(story.await_need(), 15_000);
         story.list("", &[pod("b", 7 + round)]);
     }
-    assert_eq!((story.names(), story.watcher.is_polling()), (vec!["b"], true));
+    assert_eq!((story.names(), story.watcher.progress().is_polling), (vec!["b"], true));
     assert_eq!((story.faults.len(), story.states), (0, vec![Connecting, Syncing, Live]));
 }
 
@@ -35,7 +30,7 @@ fn a_role_that_may_not_watch_polls_until_it_may() {
         story.list(10, &[pod("a", 5)]);
     }
     story.expect("watch 10").ok().end_on_time().expect("watch 10");
-    assert_eq!((story.faults.len(), story.state(), story.watcher.is_polling()), (0, Live, false));
+    assert_eq!((story.faults.len(), story.state(), story.watcher.progress().is_polling), (0, Live, false));
 }
 
 #[test]
@@ -51,7 +46,7 @@ fn a_poll_that_fails_is_reported_and_one_that_is_rarer_than_the_bound_is_stale_b
 
 #[test]
 fn a_list_with_no_version_is_not_repeated_in_a_loop_before_polling_begins() {
-    let mut story = Story::of(watcher().with_polling(Some(5000), true));
+    let mut story = Story::new(pods(), with!(Settings::default(), poll: Some(5000)));
     story.list("", &[pod("a", "")]).ask().refuse(405).ask().refuse(405);
     assert_eq!((story.await_need(), story.faults.len()), (5000, 0));
 }
@@ -78,7 +73,7 @@ fn asked_to_verify_a_polling_watcher_lists_at_once() {
 #[test]
 fn one_socket_that_fails_makes_all_wait_and_then_one_tries_for_the_others() {
     let pacing = Pacing::default();
-    let mut story = Story::of(watcher().with_pacing(pacing.clone())).synced();
+    let mut story = Story::paced_by(&pacing).synced();
     story.end_on_time().ask_by(Lane::Socket).cut();
     let failed = story.now;
     assert!(!pacing.claim_socket(failed + 999));

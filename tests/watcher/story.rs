@@ -2,7 +2,7 @@
 
 use crate::mirror::Mirror;
 use kubetide::proto::{
-    Cause, Fault, Lane, Millis, Query, Report, Request, Response, Settings, State, Symptom, Watcher,
+    Cause, Fault, Lane, Millis, Pacing, Query, Report, Request, Response, Settings, State, Watcher,
 };
 use kubetide::store::Store;
 use serde_json::{Value, json};
@@ -19,7 +19,12 @@ pub struct Story {
 }
 
 pub fn pods() -> Query {
-    Query { version: "v1".into(), plural: "pods".into(), kind: "Pod".into(), ..Query::default() }
+    with!(
+        Query::default(),
+        version: "v1".into(),
+        plural: "pods".into(),
+        kind: "Pod".into(),
+    )
 }
 
 pub fn pod(name: &str, version: impl ToString) -> Value {
@@ -47,13 +52,18 @@ pub fn line(kind: &str, object: &Value) -> String {
 
 impl Story {
     pub fn new(query: Query, settings: Settings) -> Self {
-        Self::of(Watcher::new(query, settings, Store::new(1), String::new(), 0))
+        Self::of(Watcher::new(query, settings, Pacing::default(), Store::new(1), String::new(), 0))
     }
 
     pub fn of(watcher: Watcher<Store>) -> Self {
-        let request = Request { target: String::new(), accept: "", refresh: false };
+        let request = Request::default();
         let states = vec![watcher.progress().state];
         Self { watcher, now: 0, mirror: Mirror::default(), faults: vec![], notes: vec![], states, request }
+    }
+
+    /// One of several watchers of a cluster.
+    pub fn paced_by(pacing: &Pacing) -> Self {
+        Self::of(Watcher::new(pods(), Settings::default(), pacing.clone(), Store::new(1), String::new(), 0))
     }
 
     pub fn fresh() -> Self {
@@ -80,6 +90,7 @@ impl Story {
             match report {
                 Report::Fault(fault) => self.faults.push(fault),
                 Report::Note(what, detail) => self.notes.push(format!("{what}: {detail}")),
+                other => panic!("an unknown report: {other:?}"),
             }
         }
         if self.states.last() != Some(&self.state()) {
@@ -147,7 +158,7 @@ impl Story {
     }
 
     pub fn ok(&mut self) -> &mut Self {
-        self.head(Response { status: 200, ..Response::default() })
+        self.head(with!(Response::default(), status: 200))
     }
 
     pub fn send(&mut self, bytes: impl AsRef<[u8]>) -> &mut Self {
@@ -175,7 +186,7 @@ impl Story {
     }
 
     pub fn refuse(&mut self, code: u16) -> &mut Self {
-        self.head(Response { status: code, ..Response::default() }).send(status(code).to_string()).end()
+        self.head(with!(Response::default(), status: code)).send(status(code).to_string()).end()
     }
 
     pub fn page(&mut self, metadata: Value, items: &[Value]) -> &mut Self {
@@ -218,11 +229,6 @@ impl Story {
 
     pub fn causes(&self) -> Vec<Cause> {
         self.faults.iter().map(|fault| fault.cause).collect()
-    }
-
-    /// Each fault must have one.
-    pub fn symptoms(&self) -> Vec<Symptom> {
-        self.faults.iter().map(|fault| fault.symptom().expect("a fault with no symptom").0).collect()
     }
 
     pub fn names(&self) -> Vec<&str> {

@@ -1,5 +1,5 @@
 use crate::story::*;
-use kubetide::proto::{Cause, Limits, Settings, State::*, Symptom};
+use kubetide::proto::{Cause, Limits, Settings, State::*};
 use serde_json::json;
 
 #[test]
@@ -61,7 +61,7 @@ fn nothing_after_a_bad_line_is_applied_and_the_retry_is_a_slow_list() {
 
 /// A story that is at the start of the body of a watch, or of a list.
 fn reading(limits: Limits, in_watch: bool) -> Story {
-    let mut story = Story::new(pods(), Settings { limits, ..Settings::default() });
+    let mut story = Story::new(pods(), with!(Settings::default(), limits: limits));
     if in_watch {
         story.list(10, &[]);
     }
@@ -72,7 +72,7 @@ fn reading(limits: Limits, in_watch: bool) -> Story {
 #[test]
 fn an_object_past_the_size_limit_is_refused_before_it_ends() {
     for (in_watch, start) in [(true, r#"{"type":"ADDED","object":{"a":""#), (false, r#"{"items":[{"a":""#)] {
-        let mut story = reading(Limits { max_object_bytes: 4096, ..Limits::default() }, in_watch);
+        let mut story = reading(with!(Limits::default(), max_object_bytes: 4096), in_watch);
         story.send(start).send("x".repeat(4000));
         assert_eq!(story.faults, []);
         story.send("x".repeat(200));
@@ -96,7 +96,7 @@ fn the_depth_limit_is_the_same_in_a_list_and_in_a_watch() {
             (false, format!("{{\"items\":[{object}")),
         ];
         for (in_watch, body) in bodies {
-            let mut story = reading(Limits { max_depth: 200, ..Limits::default() }, in_watch);
+            let mut story = reading(with!(Limits::default(), max_depth: 200), in_watch);
             story.watcher.handle_data(0, body.as_bytes());
             let too_deep = format!("{:?}", story.watcher.take_reports()).contains("TooDeep");
             assert_eq!((too_deep, story.watcher.progress().loaded), (refused, usize::from(!refused)));
@@ -106,23 +106,22 @@ fn the_depth_limit_is_the_same_in_a_list_and_in_a_watch() {
 
 #[test]
 fn more_objects_than_the_limit_are_refused_in_a_list_and_in_a_watch() {
-    let limited = || Story::of(Story::fresh().watcher.with_max_objects(2));
+    let limited =
+        || Story::new(pods(), with!(Settings::default(), limits: with!(Limits::default(), max_objects: 2)));
     let mut story = limited();
     story.list(10, &[pod("a", 1), pod("b", 2), pod("c", 3)]);
-    assert_eq!(
-        (story.symptoms(), story.state(), story.names()),
-        (vec![Symptom::TooMany], Stale, vec!["a", "b"])
-    );
+    assert_eq!((story.causes(), story.state(), story.names()), (vec![Cause::TooMany], Stale, vec!["a", "b"]));
     assert!(story.await_need() >= 1600);
 
     let mut story = limited().synced();
     story.event("ADDED", pod("d", 11));
-    assert_eq!((story.symptoms(), story.state()), (vec![Symptom::TooMany], Stale));
+    assert_eq!((story.causes(), story.state()), (vec![Cause::TooMany], Stale));
 }
 
 #[test]
 fn lists_that_are_refused_for_their_size_do_not_pile_up_in_the_cache() {
-    let mut story = Story::of(Story::fresh().watcher.with_max_objects(2));
+    let mut story =
+        Story::new(pods(), with!(Settings::default(), limits: with!(Limits::default(), max_objects: 2)));
     for round in 0..20 {
         story.list(10, &["a", "b", "c"].map(|name| pod(&format!("{name}{round}"), 1)));
         assert!(story.names().len() <= 8);

@@ -1,10 +1,10 @@
 use crate::story::*;
-use kubetide::proto::{Form, Lane, Query, Settings, State::*};
+use kubetide::proto::{Form, Lane, Settings, State::*};
 use serde_json::{Value, json};
 
 #[test]
 fn a_table_gives_its_columns_and_its_rows_get_the_kind_of_the_query() {
-    let mut story = Story::new(Query { form: Form::MetadataTable, ..pods() }, Settings::default());
+    let mut story = Story::new(with!(pods(), form: Form::MetadataTable), Settings::default());
     let partial = json!({ "kind": "PartialObjectMetadata", "apiVersion": "meta.k8s.io/v1", "metadata": pod("a", 3)["metadata"] });
     let (rows, metadata) =
         (json!([{ "cells": ["a", "5s"], "object": partial }]), json!({ "resourceVersion": "9" }));
@@ -19,7 +19,7 @@ fn a_table_gives_its_columns_and_its_rows_get_the_kind_of_the_query() {
 }
 
 fn table_story() -> Story {
-    Story::new(Query { form: Form::Table, ..pods() }, Settings::default())
+    Story::new(with!(pods(), form: Form::Table), Settings::default())
 }
 
 /// A Table at version 10 with one column, whose definition is also each row's cell.

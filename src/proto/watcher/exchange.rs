@@ -6,7 +6,7 @@ use crate::proto::framing::Lines;
 use crate::proto::json::Error;
 use crate::proto::list::{ListItem, ListReader, PageEnd};
 use crate::proto::object::{Decoder, Object};
-use crate::proto::report::{Cause, Symptom};
+use crate::proto::report::Cause;
 use crate::proto::request::{Lane, Response};
 use crate::proto::status::Refusal;
 
@@ -109,8 +109,6 @@ pub enum Ending {
     ErrorEvent(Refusal),
     /// The body cannot be used, and the same request would give the same.
     Unusable(Cause),
-    /// As `Unusable`, because it goes on past a limit.
-    Excess(Symptom),
 }
 
 pub enum Item {
@@ -172,6 +170,7 @@ impl Exchange {
         now: Millis,
     ) -> Result<bool, Ending> {
         self.run.answered = Some(now);
+        self.run.compressed = response.compressed;
         let is_success = (200..300).contains(&response.status);
         if response.redirect || is_success && response.html {
             let cause = if response.redirect { Cause::Redirect } else { Cause::WebPage };

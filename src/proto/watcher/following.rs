@@ -52,7 +52,7 @@ impl Following {
     pub fn unverified(version: String) -> Self {
         Self {
             version,
-            verification: Verification::Due,
+            verification: Verification::CheckNow,
             marker: None,
             backlog: None,
             last_watch: None,

@@ -18,6 +18,8 @@ pub struct Freshness {
     evidence: Option<Millis>,
     /// Someone is waiting for evidence that is no older than this.
     demanded: Option<Millis>,
+    /// Something broke or failed, and since then there has been no evidence, however old.
+    is_broken: bool,
 }
 
 impl Freshness {
@@ -27,6 +29,7 @@ impl Freshness {
             level: if has_objects { Level::Stale } else { Level::Connecting },
             evidence: None,
             demanded: None,
+            is_broken: false,
         }
     }
 
@@ -86,6 +89,7 @@ impl Freshness {
     /// The cache was current at `time`.
     pub fn add_evidence(&mut self, time: Millis, now: Millis) {
         self.evidence = self.evidence.max(Some(time));
+        self.is_broken = false;
         if !self.is_live() && !self.is_too_old(now.saturating_sub(time)) {
             self.level = Level::Live { since: now };
         }
@@ -96,6 +100,16 @@ impl Freshness {
         if matches!(self.level, Level::Connecting) {
             self.level = Level::Syncing;
         }
+    }
+
+    pub fn is_broken(&self) -> bool {
+        self.is_broken
+    }
+
+    /// As `mark_stale`, because a connection broke, a try failed or the page let go.
+    pub fn mark_broken(&mut self) {
+        self.is_broken = true;
+        self.mark_stale();
     }
 
     /// The cache may be behind. One that has had nothing yet stays `Connecting`.

@@ -38,15 +38,19 @@ use polling::Polling;
 use retry::Retry;
 use sockets::Cooldown;
 
-const DEFAULT_MAX_OBJECTS: usize = 1_000_000;
 /// A proxy may hold back a quiet watch's headers, so they are not awaited for longer than this.
 const WATCH_ANSWER_GRACE: Millis = 500;
 
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct Settings {
     pub stale_after: Millis,
     pub connect_timeout: Millis,
     pub resync: Option<Millis>,
+    /// If the kind or the role allows no watch, it lists this often instead.
+    pub poll: Option<Millis>,
+    /// `false` if the kind is known to have no watch. With `poll`, none is then tried.
+    pub may_watch: bool,
     pub backoff: BackoffSettings,
     pub limits: Limits,
     /// The caller can get new credentials, so one 401 is not yet a refusal.
@@ -60,6 +64,8 @@ impl Default for Settings {
             stale_after: 30_000,
             connect_timeout: 30_000,
             resync: None,
+            poll: None,
+            may_watch: true,
             backoff: BackoffSettings::default(),
             limits: Limits::default(),
             can_refresh: false,
@@ -112,8 +118,7 @@ impl Phase {
 ///    `handle_failure`.
 /// 4. Call `handle_timeout` at `poll_deadline`.
 ///
-/// A driver may also ask for a list's next page early: see `next_page_ticket`. It should honour
-/// `forbids_compression`, and call `handle_compression`.
+/// A driver may also ask for a list's next page early: see `next_page_ticket`.
 ///
 /// # What `Live` means
 ///
@@ -128,7 +133,6 @@ pub struct Watcher<C> {
     cache: C,
     query: Query,
     settings: Settings,
-    max_objects: usize,
     decoder: Decoder,
     rng: Rng,
     now: Millis,
@@ -149,7 +153,15 @@ pub struct Watcher<C> {
 
 impl<C: Cache> Watcher<C> {
     /// With a `version`, the cache holds that state already and only the gap is fetched.
-    pub fn new(query: Query, settings: Settings, cache: C, version: String, now: Millis) -> Self {
+    /// The watchers of one cluster should have clones of one `pacing`.
+    pub fn new(
+        query: Query,
+        settings: Settings,
+        pacing: Pacing,
+        cache: C,
+        version: String,
+        now: Millis,
+    ) -> Self {
         let resumes = version::is_resumable(&version);
         let mut watcher = Self {
             stage: match resumes {
@@ -161,10 +173,9 @@ impl<C: Cache> Watcher<C> {
             retry: Retry::new(settings.backoff),
             list_cost: ListCost::new(cache.count(), now),
             dialect: Dialect::new(query.form),
-            polling: Polling::default(),
+            polling: Polling::every(settings.poll, settings.may_watch),
             sockets: Cooldown::default(),
-            pacing: Pacing::default(),
-            max_objects: DEFAULT_MAX_OBJECTS,
+            pacing,
             decoder: Decoder::new(&query, settings.limits),
             rng: Rng::with_seed(settings.seed),
             now,
@@ -178,24 +189,7 @@ impl<C: Cache> Watcher<C> {
         watcher
     }
 
-    /// Refuses a collection of more objects than this. The default is a million.
-    pub fn with_max_objects(self, max_objects: usize) -> Self {
-        Self { max_objects, ..self }
-    }
-
-    /// Paces its requests together with the other watchers that have a clone of `pacing`.
-    pub fn with_pacing(self, pacing: Pacing) -> Self {
-        Self { pacing, ..self }
-    }
-
-    /// If the kind or the role allows no watch, it lists this often instead. Unless `may_watch`, the
-    /// kind is known to have none, and no watch is tried.
-    pub fn with_polling(self, period: Option<Millis>, may_watch: bool) -> Self {
-        Self { polling: Polling::every(period, may_watch), ..self }
-    }
-
-    /// Lists stand in for a watch: see `with_polling`.
-    pub fn is_polling(&self) -> bool {
+    fn is_polling(&self) -> bool {
         self.polling.period(self.now).is_some()
     }
 
@@ -232,6 +226,8 @@ impl<C: Cache> Watcher<C> {
             last_contact: self.freshness.evidence(),
             loaded: self.listed().filter(|_| is_loading).unwrap_or(self.cache.count()),
             version: self.following().map_or("", Following::version),
+            is_polling: self.is_polling(),
+            is_reconnecting: self.freshness.is_broken(),
         }
     }
 
@@ -277,7 +273,7 @@ impl<C: Cache> Watcher<C> {
         self.handle_timeout(now);
         if !matches!(self.phase, Phase::Failed) {
             self.interrupt();
-            self.freshness.mark_stale();
+            self.freshness.mark_broken();
             self.phase = Phase::Suspended;
         }
     }

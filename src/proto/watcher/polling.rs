@@ -5,7 +5,6 @@ use crate::proto::clock::Millis;
 /// A role can be granted later, so a forbidden watch is tried again after this long.
 const FORBIDDEN_FOR: Millis = 300_000;
 
-#[derive(Default)]
 pub struct Polling {
     /// With none, a refused watch is a fault.
     period: Option<Millis>,

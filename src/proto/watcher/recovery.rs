@@ -5,8 +5,7 @@ use super::verification::Verification;
 use super::{Phase, Stage, Watcher};
 use crate::proto::cache::Cache;
 use crate::proto::clock::Millis;
-use crate::proto::json;
-use crate::proto::report::{Cause, Fault, Report, Symptom};
+use crate::proto::report::{Cause, Fault, Report};
 use crate::proto::request::Lane;
 use crate::proto::status::{Refusal, Status};
 
@@ -32,14 +31,7 @@ impl<C: Cache> Watcher<C> {
                 self.refused(run, refusal)
             }
             Ending::Unusable(_) if run.purpose == Purpose::Probe => self.stop_probing(),
-            Ending::Unusable(cause) => self.unusable(cause, ""),
-            Ending::Excess(symptom) => {
-                if symptom == Symptom::EndlessList {
-                    self.dialect.stop_paging();
-                }
-                let (cause, detail) = symptom.parts();
-                self.unusable(cause, detail)
-            }
+            Ending::Unusable(cause) => self.unusable(cause),
             Ending::Relist(why) => {
                 self.freshness.mark_stale();
                 self.relist(why)
@@ -94,10 +86,13 @@ impl<C: Cache> Watcher<C> {
     }
 
     /// Resuming would meet the same bytes again, even after the object was mended or deleted.
-    fn unusable(&mut self, cause: Cause, detail: &str) -> Phase {
+    fn unusable(&mut self, cause: Cause) -> Phase {
+        if cause == Cause::EndlessList {
+            self.dialect.stop_paging();
+        }
         self.plan_list();
         self.retry.slow_down();
-        self.fail(cause, if cause == Cause::WebPage { 200 } else { 0 }, detail.into())
+        self.fail(cause, if cause == Cause::WebPage { 200 } else { 0 }, String::new())
     }
 
     fn refused(&mut self, run: &Run, Refusal { cause, status }: Refusal) -> Phase {
@@ -192,10 +187,7 @@ impl<C: Cache> Watcher<C> {
         if lists < QUIET_LISTS && (lists == 0 || !self.freshness.is_too_old(duration)) {
             return self.relist(why);
         }
-        let (cause, start) = Symptom::ListExpired.parts();
-        let mut detail = start.as_bytes().to_vec();
-        json::push_number(&mut detail, duration.div_ceil(1000));
-        self.fail(cause, 410, String::from_utf8(detail).unwrap_or_default())
+        self.fail(Cause::ListExpired, 410, duration.div_ceil(1000).to_string())
     }
 
     /// Lists again, with no error. Two lists in a row have a backoff between them.
@@ -233,7 +225,7 @@ impl<C: Cache> Watcher<C> {
             return self.give_up(cause, status, detail);
         }
         self.report(cause, status, detail, true);
-        self.freshness.mark_stale();
+        self.freshness.mark_broken();
         self.back_off()
     }
 
@@ -244,7 +236,7 @@ impl<C: Cache> Watcher<C> {
 
     fn give_up(&mut self, cause: Cause, status: u16, detail: String) -> Phase {
         self.report(cause, status, detail, false);
-        self.freshness.mark_stale();
+        self.freshness.mark_broken();
         Phase::Failed
     }
 
@@ -254,8 +246,7 @@ impl<C: Cache> Watcher<C> {
         if let Stage::Following(following) = &mut self.stage
             && following.claim_backlog_report()
         {
-            let (cause, detail) = Symptom::Behind.parts();
-            self.report(cause, 0, detail.into(), true);
+            self.report(Cause::Behind, 0, String::new(), true);
         }
     }
 

@@ -10,7 +10,7 @@ use crate::proto::cache::Cache;
 use crate::proto::clock::Millis;
 use crate::proto::event::{Change, Event};
 use crate::proto::object::Object;
-use crate::proto::report::{Cause, Symptom};
+use crate::proto::report::Cause;
 use crate::proto::request::{Form, Lane, Response};
 use crate::proto::status::Refusal;
 use crate::proto::version;
@@ -40,20 +40,13 @@ impl From<Diverged> for Ending {
 
 impl From<Endless> for Ending {
     fn from(_: Endless) -> Self {
-        Self::Excess(Symptom::EndlessList)
+        Self::Unusable(Cause::EndlessList)
     }
 }
 
 impl<C: Cache> Watcher<C> {
     pub fn handle_response(&mut self, now: Millis, response: Response) {
         self.handle(now, |watcher| watcher.read_head(response));
-    }
-
-    /// The answer has a `Content-Encoding`. To be called after `handle_response`.
-    pub fn handle_compression(&mut self) {
-        if let Phase::Open(open) = &mut self.phase {
-            open.run.compressed = true;
-        }
     }
 
     pub fn handle_data(&mut self, now: Millis, chunk: &[u8]) {
@@ -97,7 +90,7 @@ impl<C: Cache> Watcher<C> {
 
     fn begin_list(&mut self) {
         // Objects from lists that were given up stay until one ends.
-        if self.cache.count() / 2 > self.max_objects {
+        if self.cache.count() / 2 > self.settings.limits.max_objects {
             self.cache.clear();
         }
         self.cache.begin_list();
@@ -156,8 +149,8 @@ impl<C: Cache> Watcher<C> {
         if open.listed() == 1 {
             listing.check_page_start(object)?;
         }
-        if self.listed() > Some(self.max_objects) {
-            return Err(Ending::Excess(Symptom::TooMany));
+        if self.listed() > Some(self.settings.limits.max_objects) {
+            return Err(Ending::Unusable(Cause::TooMany));
         }
         self.cache.put(object);
         Ok(())
@@ -180,7 +173,7 @@ impl<C: Cache> Watcher<C> {
         match event {
             Event::Unknown(kind) => self.note("skipped an event of an unknown type", kind),
             Event::Error(status) => return Err(Ending::ErrorEvent(Refusal { cause: Cause::Api, status })),
-            Event::Bookmark { version, .. } => {
+            Event::Bookmark(version) => {
                 self.dialect.saw_bookmark();
                 self.advance(&version, None)?;
             }
@@ -207,8 +200,8 @@ impl<C: Cache> Watcher<C> {
             Some((_, object)) => self.cache.put(object),
             None => {}
         }
-        if self.cache.count() > self.max_objects {
-            return Err(Ending::Excess(Symptom::TooMany));
+        if self.cache.count() > self.settings.limits.max_objects {
+            return Err(Ending::Unusable(Cause::TooMany));
         }
         if let (Stage::Following(following), Phase::Open(open)) = (&mut self.stage, &mut self.phase)
             && following.advance(version)

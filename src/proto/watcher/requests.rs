@@ -71,21 +71,13 @@ impl<C: Cache> Watcher<C> {
         Some(self.request(self.dialect.page(&token)))
     }
 
-    /// Whether the request that was last started should ask for an answer with no compression. A
-    /// browser does so if it has the header `Range: bytes=0-`.
-    ///
-    /// A server that compresses a watch may start a new gzip member at each flush, and browsers drop
-    /// all but the first.
-    pub fn forbids_compression(&self) -> bool {
-        self.open().is_some_and(Exchange::is_watching) && self.dialect.takes_watch_options()
-    }
-
     fn request(&self, ask: Ask) -> Request {
         let form = self.dialect.form();
         Request {
             target: self.query.target(&ask, form),
             accept: ask.accept(form),
             refresh: self.retry.wants_credentials(),
+            uncompressed: matches!(ask, Ask::Watch { .. }) && self.dialect.takes_watch_options(),
         }
     }
 
@@ -137,10 +129,12 @@ impl<C: Cache> Watcher<C> {
     fn next_purpose(&self) -> Purpose {
         let Some(following) = self.following().filter(|_| !self.is_polling()) else { return Purpose::Page };
         let purpose = match following.verification {
-            Verification::Owed if self.freshness.is_younger_than(self.settings.stale_after / 2, self.now) => {
+            Verification::CheckAfterNextWatch
+                if self.freshness.is_younger_than(self.settings.stale_after / 2, self.now) =>
+            {
                 Purpose::Watch
             }
-            Verification::Trusted | Verification::Pending(_) => {
+            Verification::Trusted | Verification::Checking(_) => {
                 let probes = following.needs_probe(&self.freshness, self.replays_silently(), self.now);
                 if probes { Purpose::Probe } else { Purpose::Watch }
             }

@@ -21,7 +21,7 @@ const ACCEPTED_AFTER: Millis = 250;
 const TURN_LINGER: Millis = 20;
 
 #[derive(Clone, Copy)]
-enum Due {
+enum Timer {
     WaitOver,
     EvidenceExpired,
     Resync,
@@ -32,7 +32,7 @@ enum Due {
 
 impl<C: Cache> Watcher<C> {
     pub fn poll_deadline(&self) -> Option<Millis> {
-        self.next_due().map(|(time, _)| time)
+        self.next_timer().map(|(time, _)| time)
     }
 
     pub fn handle_timeout(&mut self, now: Millis) {
@@ -41,28 +41,28 @@ impl<C: Cache> Watcher<C> {
         if self.freshness.expires_at().is_some_and(|expiry| expiry <= self.now) {
             self.evidence_expired();
         }
-        while let Some((time, due)) = self.next_due().filter(|(time, _)| *time <= self.now) {
-            self.handle_due(due, self.now - time);
+        while let Some((time, timer)) = self.next_timer().filter(|(time, _)| *time <= self.now) {
+            self.handle_timer(timer, self.now - time);
         }
     }
 
-    fn next_due(&self) -> Option<(Millis, Due)> {
+    fn next_timer(&self) -> Option<(Millis, Timer)> {
         let open = self.open();
         let resync = (self.settings.resync)
             .filter(|_| self.freshness.is_live() && open.is_some_and(Exchange::is_watching))
             .map(|period| self.list_cost.ended().saturating_add(period.max(1)));
-        let due = [
-            self.freshness.expires_at().map(|time| (time, Due::EvidenceExpired)),
-            self.phase.waits_until().map(|time| (time, Due::WaitOver)),
+        let timers = [
+            self.freshness.expires_at().map(|time| (time, Timer::EvidenceExpired)),
+            self.phase.waits_until().map(|time| (time, Timer::WaitOver)),
             open.map(|open| self.patience(open)),
             open.zip(self.following()).and_then(|(open, following)| early_finish(open, following)),
-            resync.map(|time| (time, Due::Resync)),
+            resync.map(|time| (time, Timer::Resync)),
         ];
-        due.into_iter().flatten().min_by_key(|(time, _)| *time)
+        timers.into_iter().flatten().min_by_key(|(time, _)| *time)
     }
 
     /// When to stop waiting for the other side.
-    fn patience(&self, open: &Exchange) -> (Millis, Due) {
+    fn patience(&self, open: &Exchange) -> (Millis, Timer) {
         let (run, stale_after) = (&open.run, self.settings.stale_after);
         let (time, cause) = match (run.purpose, run.answered) {
             (_, Some(answered)) if open.is_refused() => (answered + REFUSAL_BODY, Cause::Silence),
@@ -78,23 +78,23 @@ impl<C: Cache> Watcher<C> {
             _ if run.last_byte.is_none() => (run.started + self.settings.connect_timeout, Cause::NoAnswer),
             _ => (run.last_sign() + stale_after, Cause::Silence),
         };
-        (time, Due::GiveUp(cause))
+        (time, Timer::GiveUp(cause))
     }
 
-    fn handle_due(&mut self, due: Due, late: Millis) {
-        match due {
-            Due::WaitOver if matches!(self.phase, Phase::Retrying(_)) => self.phase = self.join_retries(),
-            Due::WaitOver => self.phase = self.queue(),
-            Due::EvidenceExpired => self.evidence_expired(),
-            Due::GiveUp(cause) => self.abandon(cause),
+    fn handle_timer(&mut self, timer: Timer, late: Millis) {
+        match timer {
+            Timer::WaitOver if matches!(self.phase, Phase::Retrying(_)) => self.phase = self.join_retries(),
+            Timer::WaitOver => self.phase = self.queue(),
+            Timer::EvidenceExpired => self.evidence_expired(),
+            Timer::GiveUp(cause) => self.abandon(cause),
             // The page slept through it, so the connection's survival proves nothing.
-            Due::Accepted if late > END_GRACE => {
+            Timer::Accepted if late > END_GRACE => {
                 self.interrupt();
                 self.phase = self.queue();
             }
-            Due::Accepted => self.reach_marker().unwrap_or_else(|ending| self.end_exchange(ending)),
-            Due::TurnDone => self.end_exchange(Ending::Done),
-            Due::Resync => {
+            Timer::Accepted => self.reach_marker().unwrap_or_else(|ending| self.end_exchange(ending)),
+            Timer::TurnDone => self.end_exchange(Ending::Done),
+            Timer::Resync => {
                 self.plan_list();
                 self.phase = self.queue();
             }
@@ -134,14 +134,14 @@ impl<C: Cache> Watcher<C> {
 }
 
 /// When a short watch will have done its job, without waiting for its end.
-fn early_finish(open: &Exchange, following: &Following) -> Option<(Millis, Due)> {
+fn early_finish(open: &Exchange, following: &Following) -> Option<(Millis, Timer)> {
     let answered = open.run.answered.filter(|_| open.is_watching())?;
     if following.is_at_marker() {
-        return Some((answered + ACCEPTED_AFTER, Due::Accepted));
+        return Some((answered + ACCEPTED_AFTER, Timer::Accepted));
     }
     let announced =
         following.announced.as_ref().filter(|_| open.run.lane == Lane::Turn && open.run.advanced)?;
     let reached = version::compare(following.version(), announced) != Some(Ordering::Less);
     let linger = TURN_LINGER.max(answered - open.run.started);
-    (reached && !following.is_short_of_marker()).then(|| (open.run.last_sign() + linger, Due::TurnDone))
+    (reached && !following.is_short_of_marker()).then(|| (open.run.last_sign() + linger, Timer::TurnDone))
 }

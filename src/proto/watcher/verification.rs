@@ -15,47 +15,47 @@ pub struct Diverged;
 pub enum Verification {
     Trusted,
     /// A connection ended oddly. The check may wait for the end of the next watch.
-    Owed,
+    CheckAfterNextWatch,
     /// The next request is a check.
-    Due,
-    /// A check is running.
-    Checking,
+    CheckNow,
+    /// The check's list of one object is running.
+    Sampling,
     /// The answer to a check was held up, so it is made once more.
-    Repeating,
+    SamplingAgain,
     /// The cache must agree with the sample when it has caught up with it.
-    Pending(Box<Sample>),
+    Checking(Box<Sample>),
 }
 
 impl Verification {
     /// Whether what the present connection says may count as evidence.
     pub fn accepts_evidence(&self) -> bool {
-        matches!(self, Self::Trusted | Self::Pending(_))
+        matches!(self, Self::Trusted | Self::Checking(_))
     }
 
     /// A second odd end does not put the check off again.
     pub fn owe(&mut self) {
-        *self = if self.accepts_evidence() { Self::Owed } else { Self::Due };
+        *self = if self.accepts_evidence() { Self::CheckAfterNextWatch } else { Self::CheckNow };
     }
 
     /// The watch that a check was waiting for is over.
     pub fn end_watch(&mut self) {
-        if matches!(self, Self::Owed) {
-            *self = Self::Due;
+        if matches!(self, Self::CheckAfterNextWatch) {
+            *self = Self::CheckNow;
         }
     }
 
     pub fn begin_check(&mut self) {
-        if !matches!(self, Self::Repeating) {
-            *self = Self::Checking;
+        if !matches!(self, Self::SamplingAgain) {
+            *self = Self::Sampling;
         }
     }
 
     /// Takes the answer to a check. A server that is always slow is asked only twice.
     pub fn end_check(&mut self, sample: Sample, was_held_up: bool) {
         *self = match self {
-            Self::Checking if was_held_up => Self::Repeating,
-            Self::Checking | Self::Repeating => Self::Pending(Box::new(sample)),
-            _ => Self::Due,
+            Self::Sampling if was_held_up => Self::SamplingAgain,
+            Self::Sampling | Self::SamplingAgain => Self::Checking(Box::new(sample)),
+            _ => Self::CheckNow,
         };
     }
 
@@ -63,7 +63,7 @@ impl Verification {
     /// after a check is not believed if its answer came late.
     pub fn believes_late_answer(&mut self) -> bool {
         match self {
-            Self::Pending(sample) => std::mem::replace(&mut sample.had_late_answer, true),
+            Self::Checking(sample) => std::mem::replace(&mut sample.had_late_answer, true),
             _ => true,
         }
     }
@@ -71,7 +71,7 @@ impl Verification {
     /// The cache has caught up with the sample, if there is one. Versions without an order may
     /// have passed it unnoticed, and then it proves nothing.
     pub fn conclude(&mut self, cache: &impl Cache, is_comparable: bool) -> Result<(), Diverged> {
-        if let Self::Pending(sample) = self {
+        if let Self::Checking(sample) = self {
             if is_comparable && !sample.agrees_with(cache) {
                 return Err(Diverged);
             }

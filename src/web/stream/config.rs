@@ -14,7 +14,6 @@ pub struct Config {
     pub(super) labels: String,
     pub(super) fields: String,
     pub(super) managed_fields: bool,
-    pub(super) max_objects: Option<usize>,
     pub(super) settings: Settings,
 }
 
@@ -53,8 +52,9 @@ impl Config {
     }
 
     /// Refuses a collection of more objects than this. The default is a million.
-    pub fn max_objects(self, count: usize) -> Self {
-        Self { max_objects: Some(count), ..self }
+    pub fn max_objects(mut self, count: usize) -> Self {
+        self.settings.limits.max_objects = count;
+        self
     }
 
     /// Refuses an object whose JSON is longer than this. The default is 16 MiB, and the most is 128.

@@ -3,7 +3,7 @@
 use super::api::{Api, ApiResource};
 use super::changes::Misfits;
 use super::error::{Error, ErrorKind};
-use crate::proto::{Cause, Fault, Symptom};
+use crate::proto::{Cause, Fault};
 
 const CHECK_URL: &str = "Check that the client's URL leads to an API server, such as `kubectl proxy`.";
 const NARROW: &str = "narrow the watch with a namespace or a selector";
@@ -49,9 +49,6 @@ impl Subject {
 
     fn describe(&self, fault: &Fault) -> (ErrorKind, String) {
         use ErrorKind::{Limit, Network, Protocol, Timeout, Unauthorized};
-        if let Some((symptom, seconds)) = fault.symptom() {
-            return describe_symptom(symptom, seconds);
-        }
         let (kind, words) = match fault.cause {
             Cause::Api | Cause::Gateway => return self.describe_refusal(fault),
             Cause::Network => (
@@ -80,6 +77,24 @@ impl Subject {
                 (Limit, "an object is too large. Raise `max_object_bytes`, or leave it out with a selector.")
             }
             Cause::TooDeep => (Limit, "an object is nested too deeply. Leave it out with a selector."),
+            Cause::TooMany => {
+                (Limit, &*format!("there are too many objects. Raise `max_objects`, or {NARROW}."))
+            }
+            Cause::Behind => (
+                Timeout,
+                &*format!("changes arrive more slowly than they are made. Use a faster link, or {NARROW}."),
+            ),
+            Cause::ListExpired => (
+                Timeout,
+                &*format!(
+                    "a list took {} s, and by then the server had forgotten its version. Use a faster link, or {NARROW}.",
+                    fault.detail
+                ),
+            ),
+            Cause::EndlessList => (
+                Protocol,
+                "the pages of a list repeat or stay empty. Check that any proxy passes `continue` on, and caches nothing.",
+            ),
         };
         (kind, words.into())
     }
@@ -93,6 +108,10 @@ impl Subject {
             403 => (ErrorKind::Forbidden, "Check the proxy's rules, such as kubectl proxy's --accept-hosts."),
             404 => (ErrorKind::NotFound, &*format!("Is this kind installed, at this version? {CHECK_URL}")),
             405 if from_api => (ErrorKind::Invalid, "This kind cannot be watched. Fetch it instead."),
+            429 if detail.contains("storage is (re)initializing") => (
+                ErrorKind::Throttled,
+                "It is still loading this kind into its cache; the watch will try again.",
+            ),
             429 => (ErrorKind::Throttled, "It is overloaded; watch less, or wait."),
             500.. => (ErrorKind::Server, "Check that the API server is up and that any proxy can reach it."),
             _ => (ErrorKind::Protocol, CHECK_URL),
@@ -106,25 +125,5 @@ impl Subject {
         let scope =
             if self.namespace.is_some() { "in that namespace" } else { "cluster-wide, or name a namespace" };
         format!("Grant the verbs list and watch on \"{}\" {scope}.", self.resource.plural)
-    }
-}
-
-fn describe_symptom(symptom: Symptom, seconds: &str) -> (ErrorKind, String) {
-    match symptom {
-        Symptom::TooMany => (ErrorKind::Limit, format!("there are too many objects. Raise `max_objects`, or {NARROW}.")),
-        Symptom::Behind => (
-            ErrorKind::Timeout,
-            format!("changes arrive more slowly than they are made. Use a faster link, or {NARROW}."),
-        ),
-        Symptom::ListExpired => (
-            ErrorKind::Timeout,
-            format!(
-                "a list took {seconds} s, and by then the server had forgotten its version. Use a faster link, or {NARROW}."
-            ),
-        ),
-        Symptom::EndlessList => (
-            ErrorKind::Protocol,
-            "the pages of a list repeat or stay empty. Check that any proxy passes `continue` on, and caches nothing.".into(),
-        ),
     }
 }

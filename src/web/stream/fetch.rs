@@ -49,12 +49,7 @@ impl Transport for Rc<Fetcher> {
 }
 
 impl Fetcher {
-    async fn get(
-        &self,
-        request: Request,
-        uncompressed: bool,
-        signal: AbortSignal,
-    ) -> Result<JsValue, JsValue> {
+    async fn get(&self, request: Request, signal: AbortSignal) -> Result<JsValue, JsValue> {
         let headers = Headers::new()?;
         let problem = self.add_credentials(&headers, request.refresh).await.err();
         if signal.aborted() {
@@ -65,7 +60,7 @@ impl Fetcher {
             return Err(JsValue::UNDEFINED);
         }
         headers.set("Accept", request.accept)?;
-        if uncompressed {
+        if request.uncompressed {
             // With a Range, a browser asks for no content coding. The API server ignores the header.
             headers.set("Range", "bytes=0-")?;
         }
@@ -112,13 +107,12 @@ impl Connection for Fetch {
         Poll::Ready(if self.stream.is_some() { Lane::Stream } else { Lane::Turn })
     }
 
-    fn send(&mut self, request: &Request, forbids_compression: bool) {
+    fn send(&mut self, request: &Request) {
         let (fetcher, request) = (self.fetcher.clone(), request.clone());
         let signal = self.abort.as_ref().map(AbortController::signal);
         // As a promise it starts without being polled, and runs the header source outside the task.
-        let answer = future_to_promise(async move {
-            fetcher.get(request, forbids_compression, signal.ok_or(JsValue::UNDEFINED)?).await
-        });
+        let answer =
+            future_to_promise(async move { fetcher.get(request, signal.ok_or(JsValue::UNDEFINED)?).await });
         self.step = Step::Head(answer.into());
     }
 
@@ -161,9 +155,10 @@ impl Fetch {
                 || (300..400).contains(&status)
                 || html && answer.redirected(),
             audited: !header("audit-id").is_empty(),
+            compressed: header("content-encoding").contains("gzip"),
             retry_after: delay(&header("retry-after")),
         };
-        Ok(Input::Head { response, is_compressed: header("content-encoding").contains("gzip") })
+        Ok(Input::Head(response))
     }
 
     /// Copies as much of `bytes` as fits.

@@ -68,11 +68,8 @@ impl<K: DeserializeOwned> Task<K> {
         let (seed, now) = (js_sys::Math::random().to_bits(), page::now());
         let settings = Settings { can_refresh: client.can_refresh(), seed, ..config.settings };
         let stale_after = settings.stale_after;
-        let mut watcher = Watcher::new(query, settings, Changes::new(seed), String::new(), now)
-            .with_pacing(client.pacing.clone());
-        if let Some(count) = config.max_objects {
-            watcher = watcher.with_max_objects(count);
-        }
+        let watcher =
+            Watcher::new(query, settings, client.pacing.clone(), Changes::new(seed), String::new(), now);
         Self {
             driver: Driver::new(watcher, Rc::new(Fetcher { client, header_problem: Cell::default() })),
             subject,

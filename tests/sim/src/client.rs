@@ -7,7 +7,7 @@ use crate::page::Page;
 use crate::setup::{Lanes, Setup, pick};
 use crate::world::{BEHIND, EARLY_PAGE, World, describe, trace};
 use crate::{Time, Verdict, Violation};
-use kubetide::proto::{Cache, Clock, Form, Lane, Millis, Need, Pacing, Report, State, Symptom, Watcher};
+use kubetide::proto::{Cache, Cause, Clock, Form, Lane, Millis, Need, Pacing, Report, State, Watcher};
 use kubetide::store::Store;
 
 /// Having been live for this long resets the backoff.
@@ -46,10 +46,10 @@ impl Client {
         for ((namespace, name), item) in NAMES.iter().zip(snapshot.cache) {
             item.inspect(|item| store.restore(namespace, name, &item.uid.to_string()));
         }
-        let watcher = Watcher::new(setup.query(), setup.settings.clone(), store, snapshot.version.clone(), 0);
         let pacing = Pacing::default();
         pacing.set_hidden(setup.is_hidden);
-        let watcher = watcher.with_pacing(pacing);
+        let watcher =
+            Watcher::new(setup.query(), setup.settings.clone(), pacing, store, snapshot.version.clone(), 0);
         let clock = Clock::default();
         Self { watcher, clock, skew: [0; 2], alarm: Some(now), live_since: None, asked: now, transit: 0 }
     }
@@ -247,9 +247,8 @@ impl World {
         for report in self.client.watcher.take_reports() {
             trace!(self, "{report:?}");
             if let Report::Fault(fault) = report {
-                let symptom = fault.symptom().map(|(symptom, _)| symptom);
-                self.faults.push(symptom);
-                if symptom == Some(Symptom::Behind) {
+                self.faults.push(fault.cause);
+                if fault.cause == Cause::Behind {
                     self.meet(BEHIND);
                 } else {
                     self.freshness.saw_break();

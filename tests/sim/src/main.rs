@@ -1,6 +1,10 @@
 //! The real client against the in-memory server, through seeded faults, on a fake clock.
 //! `docs/simulator.md` says what is injected and what is checked.
 
+#[macro_use]
+#[path = "../../common/with.rs"]
+mod with;
+
 mod client;
 mod cluster;
 #[path = "../../common/delta.rs"]

@@ -148,22 +148,22 @@ impl Connection {
             self.parameter("timeoutSeconds").filter(|_| head.is_watch).map(|seconds| now + seconds * 1000);
         self.body = Some(head.body);
         let retry_after = head.retry_after.map(|seconds| Time::from(seconds) * 1000);
-        self.send_head(Response { status: head.status, retry_after, ..Response::default() }, rng, now);
+        self.send_head(with!(Response::default(), status: head.status, retry_after: retry_after), rng, now);
         self.pump(server, rng, now);
     }
 
     pub fn meet(&mut self, obstacle: Obstacle, rng: &mut Rng, now: Time) {
         self.obstacle = Some(obstacle);
-        let plain = Response { status: 200, ..Response::default() };
+        let plain = with!(Response::default(), status: 200);
         let (head, body) = match obstacle {
             Obstacle::Unreachable => return self.finish(Some(Input::Failure), rng, now),
             Obstacle::Blackhole => return self.finish(None, rng, now),
             Obstacle::Status(status, retry_after) => {
-                (Response { status, retry_after, ..plain }, status_json(status))
+                (with!(plain, status: status, retry_after: retry_after), status_json(status))
             }
-            Obstacle::RefusedWay(status) => (Response { status, ..plain }, status_json(status)),
-            Obstacle::WebPage(status) => (Response { status, html: true, ..plain }, WEB_PAGE.into()),
-            Obstacle::Redirect => (Response { html: true, redirect: true, ..plain }, WEB_PAGE.into()),
+            Obstacle::RefusedWay(status) => (with!(plain, status: status), status_json(status)),
+            Obstacle::WebPage(status) => (with!(plain, status: status, html: true), WEB_PAGE.into()),
+            Obstacle::Redirect => (with!(plain, html: true, redirect: true), WEB_PAGE.into()),
             Obstacle::Empty => (plain, String::new()),
         };
         self.send_head(head, rng, now);

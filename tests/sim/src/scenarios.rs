@@ -5,7 +5,7 @@ use crate::setup::{Kind, Lanes, Proxy, Selector, Setup};
 use crate::world::World;
 use crate::{Time, Violation};
 use fastrand::Rng;
-use kubetide::proto::{Form, Settings, Symptom};
+use kubetide::proto::{Cause, Form, Settings};
 use kubetide_server::Config;
 
 const MINUTE: Time = 60_000;
@@ -68,7 +68,7 @@ fn a_link_that_carries_half_of_the_changes_is_never_live_while_behind_and_lists_
             world.limit_link(10_000, buffer_bytes);
             let live = world.pass(10 * MINUTE, Some(100));
             let case = format!("{lanes:?}, {buffer_bytes}: live for {live} ms, {} lists", world.lists);
-            assert!(world.faults.contains(&Some(Symptom::Behind)), "{case}");
+            assert!(world.faults.contains(&Cause::Behind), "{case}");
             assert!(live > 2 * MINUTE && (5..40).contains(&world.lists), "{case}");
         }
     }
@@ -79,7 +79,7 @@ fn a_link_with_minutes_of_buffer_is_not_live_while_behind() {
     let mut world = world(|setup| setup.padding = 1700);
     world.limit_link(10_000, 4_000_000);
     world.pass(10 * MINUTE, Some(100));
-    assert!(world.faults.contains(&Some(Symptom::Behind)));
+    assert!(world.faults.contains(&Cause::Behind));
 }
 
 #[test]
@@ -138,10 +138,6 @@ fn a_list_slower_than_the_servers_history_is_reported_and_seldom_repeated() {
             world(|setup| (setup.padding, setup.server.history, setup.page_size) = (11_000, 75, page_size));
         world.limit_link(1000, 16_000);
         assert_eq!(world.pass(60 * MINUTE, Some(1000)), 0);
-        assert!(
-            world.faults.contains(&Some(Symptom::ListExpired)) && world.lists <= 10,
-            "{} lists",
-            world.lists
-        );
+        assert!(world.faults.contains(&Cause::ListExpired) && world.lists <= 10, "{} lists", world.lists);
     }
 }

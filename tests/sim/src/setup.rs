@@ -77,21 +77,21 @@ pub fn pick<T: Copy>(rng: &mut Rng, choices: &[T]) -> T {
 impl Setup {
     pub fn new(rng: &mut Rng) -> Self {
         let stale_after = pick(rng, &[5000, 10_000, 30_000]);
-        let backoff = BackoffSettings { max: pick(rng, &[2000, 30_000]), ..BackoffSettings::default() };
+        let backoff = with!(BackoffSettings::default(), max: pick(rng, &[2000, 30_000]));
         Self {
             kind: pick(rng, &[Kind::Pod, Kind::Event, Kind::Widget]),
             form: pick(rng, &[Form::Object, Form::Object, Form::Metadata, Form::Table, Form::MetadataTable]),
             selector: pick(rng, &[Selector::None, Selector::None, Selector::Label, Selector::Field]),
             one_namespace: rng.bool(),
-            settings: Settings {
-                stale_after,
+            settings: with!(
+                Settings::default(),
+                stale_after: stale_after,
                 connect_timeout: pick(rng, &[5000, 30_000]),
                 resync: (rng.u8(..5) == 0).then(|| rng.u64(stale_after / 2..stale_after * 3)),
-                backoff,
+                backoff: backoff,
                 can_refresh: rng.bool(),
                 seed: rng.u64(..),
-                ..Settings::default()
-            },
+            ),
             server: Config {
                 seed: rng.u64(..),
                 history: pick(rng, &[4, 1000, 1000]),
@@ -125,7 +125,8 @@ impl Setup {
             Kind::Widget => ("example.com", "widgets", "Widget", "spec.nodeName=in"),
         };
         let only_if = |wanted: bool, text: &str| if wanted { text.to_owned() } else { String::new() };
-        Query {
+        with!(
+            Query::default(),
             group: group.into(),
             version: "v1".into(),
             plural: plural.into(),
@@ -134,7 +135,6 @@ impl Setup {
             label_selector: only_if(self.selector == Selector::Label, "side in (in)"),
             field_selector: only_if(self.selector == Selector::Field, field),
             form: self.form,
-            ..Query::default()
-        }
+        )
     }
 }

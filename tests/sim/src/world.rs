@@ -11,7 +11,7 @@ use crate::page::Page;
 use crate::setup::{Kind, Quirk, Selector, Setup, pick};
 use crate::{Time, Verdict, Violation};
 use fastrand::Rng;
-use kubetide::proto::{Form, Lane, Symptom, Watcher};
+use kubetide::proto::{Cause, Form, Lane, Watcher};
 use std::cell::RefCell;
 use std::rc::Rc;
 
@@ -90,8 +90,8 @@ pub struct World {
     pub pace: Pace,
     /// The faults and the paths that this run has met.
     pub met: Vec<&'static str>,
-    /// The symptom, if any, of each fault that the client reported.
-    pub faults: Vec<Option<Symptom>>,
+    /// The cause of each fault that the client reported.
+    pub faults: Vec<Cause>,
     /// The lists that the server has begun, and the revisions that it has replayed from etcd.
     pub lists: u32,
     pub replayed: u64,

@@ -1,5 +1,5 @@
 // The stream of changes: the only link between a core and whatever reads it. It is plain data.
-import type { CauseName, StateName, SymptomName } from "../../../build/core/kubetide.js";
+import type { CauseName, StateName } from "../../../build/core/kubetide.js";
 import type { Column } from "../types.js";
 
 /** One version of one object. */
@@ -18,7 +18,7 @@ export interface Packed {
 
 /** Why a try failed. `thrown` is what a caller's function or the platform threw. */
 export interface Problem {
-  cause: CauseName | SymptomName | "headers" | "out-of-memory";
+  cause: CauseName | "headers" | "out-of-memory";
   httpStatus: number;
   detail: string;
   thrown?: unknown;
@@ -36,6 +36,8 @@ export interface Progress {
   lastContact?: number | undefined;
   /** Lists stand in for a watch. */
   isPolling?: boolean;
+  /** A connection broke, a try failed or the page let go. Without this, a stale watch only awaits evidence. */
+  isReconnecting?: boolean;
 }
 
 /**

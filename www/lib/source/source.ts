@@ -119,7 +119,6 @@ export class Source {
 
   #host(): Host {
     const [retryAt, lastContact] = [epochTime(), epochTime()];
-    let times: Pick<Progress, "retryAt" | "lastContact"> = {};
     const afterCore = (work: () => void): unknown => this.#afterCore.push(work);
     /** Why the last request could not be made. The core knows only that it could not. */
     let failure: Partial<Problem> | undefined;
@@ -145,9 +144,9 @@ export class Source {
         if (delay !== undefined) this.#timer = setTimeout(() => this.send("tick"), delay);
       },
       note: (what, detail) => afterCore(() => this.#reader.log("info", detail ? `${what}: ${detail}` : what)),
-      fault: (cause, symptom, httpStatus, detail, retrying) => {
+      fault: (cause, httpStatus, detail, retrying) => {
         this.#problems.push({
-          cause: symptom ?? cause,
+          cause,
           httpStatus,
           detail,
           retrying,
@@ -155,11 +154,9 @@ export class Source {
         });
         failure = undefined;
       },
-      times: (now, retry, contact) => {
-        times = { retryAt: retryAt(retry, now), lastContact: lastContact(contact, now) };
-      },
-      progress: (state, attempt, loaded, resourceVersion, isPolling) => {
-        this.#progress = { state, attempt, loaded, resourceVersion, isPolling, ...times };
+      status: (state, attempt, loaded, resourceVersion, isPolling, isReconnecting, now, retry, contact) => {
+        const times = { retryAt: retryAt(retry, now), lastContact: lastContact(contact, now) };
+        this.#progress = { state, attempt, loaded, resourceVersion, isPolling, isReconnecting, ...times };
       },
     };
   }
