@@ -97,7 +97,6 @@ impl Setup {
                 history: pick(rng, &[4, 1000, 1000]),
                 // Versions soon gain a digit, or pass what a double can hold.
                 first_revision: pick(rng, &[1, 85, 99_980, (1 << 53) - 15]),
-                ..Config::default()
             },
             quirk: (rng.u8(..10) == 0)
                 .then(|| pick(rng, &[Quirk::RefusesLimit, Quirk::RefusesBookmarks, Quirk::NeedsSelector])),
