@@ -6,6 +6,7 @@ import { Http } from "./net/http.js";
 import { choice, expect } from "./options/check.js";
 import type { Settings } from "./options/connect.js";
 import { readWatchOptions } from "./options/watch.js";
+import { Session } from "./persist/session.js";
 import { Storage } from "./persist/storage.js";
 import type { Cluster, ResourceInfo } from "./types.js";
 import { Feeds } from "./watch/feeds.js";
@@ -13,11 +14,12 @@ import { WatchHandle } from "./watch/watch.js";
 import { Watches } from "./watch/watches.js";
 
 export function createCluster(settings: Settings, loadCore: () => Promise<unknown>): Cluster {
-  const http = new Http(settings);
+  const session = new Session(settings);
+  const http = new Http(settings, session.answered);
   const discovery = new Discovery(http, settings);
   const feeds = new Feeds(http, settings);
   const watches = new Watches(feeds);
-  const storage = settings.persist && new Storage(settings.persist, settings);
+  const storage = settings.persist && new Storage(settings.persist, settings, session);
   const closing = new AbortController();
 
   return {
@@ -74,7 +76,7 @@ export function createCluster(settings: Settings, loadCore: () => Promise<unknow
       for (const watch of watches.all) watch.retry();
     },
 
-    forget: async () => storage?.forget(),
+    forget: session.signOut,
 
     close(): void {
       watches.close();

@@ -276,7 +276,7 @@ export interface Cluster {
    * follows no redirect, and rejects with a `KubetideError` if there is no answer.
    */
   fetch(path: string, init?: RequestInit): Promise<Response>;
-  /** Deletes what `persist` has stored for this user and cluster. The running watches store nothing more. */
+  /** Call it at sign-out. It deletes this user's stored rows, and no cluster so far, in any tab, stores any more. */
   forget(): Promise<void>;
   resources(): Promise<readonly ResourceInfo[]>;
   /** Skips the backoff of every watch. */

@@ -2,29 +2,12 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { it } from "node:test";
 import { eventually } from "../../support/eventually.js";
+import { inStore, putRecord, stored } from "../support/database.js";
 import { collection, newNamespace } from "../support/objects.js";
 import { inPage, liveWatch, QUICK, startWatch, summary } from "../support/probe.js";
 
 const as = (key, more) => ({ ...QUICK, persist: { key, ...more } });
 
-/** Runs in the page: calls `work` on the object store, by the browser's own API. */
-async function withStore(work) {
-  const done = (request) =>
-    new Promise((resolve, reject) =>
-      Object.assign(request, { onsuccess: () => resolve(request.result), onerror: reject }),
-    );
-  const opening = Object.assign(indexedDB.open("kubetide"), {
-    onupgradeneeded: () => opening.result.createObjectStore("watches"),
-  });
-  const database = await done(opening);
-  return done(work(database.transaction("watches", "readwrite").objectStore("watches")));
-}
-
-/** The text of each stored record. */
-const stored = (page) =>
-  page.evaluate(
-    `(${withStore})((store) => store.getAll()).then((all) => Promise.all(all.map(({ body }) => body.text())))`,
-  );
 const untilStored = (page, count) => eventually(async () => assert.equal((await stored(page)).length, count));
 
 export function persist(world) {
@@ -89,6 +72,8 @@ export function persist(world) {
       assert.deepEqual([await watch.names(), (await watch.status()).reason], [[], "refused"]);
       gateway.intercept = undefined;
       await watch.equalsKubectl(world.plane, "configmaps", "-n", namespace);
+      // After a 401 the user may be another, so only a new cluster stores.
+      if (status === 401) await liveWatch(page, "configmaps", options, as("alice", { maxAgeMs: 600_000 }));
       await untilStored(page, 1);
     });
   }
@@ -151,11 +136,9 @@ export function persist(world) {
     });
   }
 
-  it("opens the stored sample of version 1, and ignores a damaged or a newer one", async (t) => {
-    const sample = readFileSync(
-      new URL("../../lib/samples/persisted-v1.jsonl", import.meta.url),
-      "utf8",
-    ).trimEnd();
+  it("opens the stored sample of each version, and ignores a damaged or a newer one", async (t) => {
+    const read = (name) =>
+      readFileSync(new URL(`../../lib/samples/${name}`, import.meta.url), "utf8").trimEnd();
     const { page, gateway } = await world.watchedTab(t);
     gateway.intercept = () => ({ status: 503 });
     const query = JSON.stringify(["", "pods.v1.", ["ns"], "", "", "object", null, false]);
@@ -165,19 +148,28 @@ export function persist(world) {
       metadata: { name, namespace: "ns", uid: `uid-${name}`, resourceVersion },
       spec: { containers: [{ name: "web", image: "web:1", args: ["--greeting", "héllo 🌊"] }] },
     });
+    const whole = [pod("web-a", "1"), pod("web-b", "2"), pod("web-c", "3")];
+    const [first, second] = [read("persisted-v1.jsonl"), read("persisted-v2.jsonl")];
     for (const [key, version, text, objects] of [
-      ["whole", 1, sample, [pod("web-a", "1"), pod("web-b", "2"), pod("web-c", "3")]],
-      ["newer", 2, sample, []],
-      ["cut", 1, sample.slice(0, -9), []],
-      ["short", 1, sample.replace('"count":3', '"count":4'), []],
+      ["whole", 1, first, whole],
+      ["cut", 1, first.slice(0, -9), []],
+      ["short", 1, first.replace('"count":3', '"count":4'), []],
+      ["whole 2", 2, second, whole],
+      ["cut 2", 2, second.slice(0, -9), []],
+      ["newer", 3, second, []],
     ]) {
-      const record = `{ version: ${version}, expiresAt: Infinity, body: new Blob([${JSON.stringify(text)}]) }`;
-      await page.evaluate(
-        `(${withStore})((store) => store.put(${record}, ${JSON.stringify([key, gateway.url, query])}))`,
-      );
+      await putRecord(page, [key, gateway.url, query], text, version);
       const watch = await startWatch(page, "pods", { namespace: "ns" }, as(key, { maxAgeMs: 2 ** 50 }));
       await watch.firstError();
-      assert.deepEqual(await watch.run(({ watch }) => watch.list()), objects);
+      assert.deepEqual(await watch.run(({ watch }) => watch.list()), objects, key);
     }
+  });
+
+  it("deletes anyone's expired rows", async (t) => {
+    const { page, options } = await reloaded(t);
+    await inStore(page, (store) => store.put({ expiresAt: 1, body: ["expired"] }, ["bob", "url", "query"]));
+    await liveWatch(page, "configmaps", options, as("alice"));
+    await untilStored(page, 1);
+    assert.match((await stored(page))[0], /"large"/);
   });
 }

@@ -23,8 +23,11 @@ export class Http {
   /** The credentials met a 401 or a redirect, and no new ones have been accepted since. */
   #wasRefused = false;
   readonly #settings: Settings;
+  readonly #answered: (head: Head) => void;
 
-  constructor(settings: Settings) {
+  /** `answered` hears the last answer to each request. */
+  constructor(settings: Settings, answered: (head: Head) => void) {
+    this.#answered = answered;
     this.url = settings.url;
     this.budget = new Budget(settings);
     this.#settings = settings;
@@ -51,12 +54,15 @@ export class Http {
   /** A 401 means that the request had no effect. So it is repeated, once, if there can be new credentials. */
   async #send(target: string, init: RequestInit, own: Record<string, string>): Promise<Answer> {
     const refresh = this.#wasRefused;
-    const answer = await this.#sendOnce(target, init, own, refresh);
+    let answer = await this.#sendOnce(target, init, own, refresh);
     const mayRepeat = !refresh && typeof this.#settings.headers === "function" && !isStream(init.body);
-    if (answer.head.status !== 401 || !mayRepeat) return answer;
-    answer.response.body?.cancel?.().catch(() => {});
-    this.#settings.log?.("info", "credentials", "the credentials were refused; asking for new ones");
-    return this.#sendOnce(target, init, own, true);
+    if (answer.head.status === 401 && mayRepeat) {
+      answer.response.body?.cancel?.().catch(() => {});
+      this.#settings.log?.("info", "credentials", "the credentials were refused; asking for new ones");
+      answer = await this.#sendOnce(target, init, own, true);
+    }
+    this.#answered(answer.head);
+    return answer;
   }
 
   async #sendOnce(

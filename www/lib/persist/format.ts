@@ -5,22 +5,22 @@ import { check, RecordWriter, readEntries, readScope, readTemplates } from "../s
 import type { Saved } from "../store/store.js";
 import { withinTimeBudget } from "../tasks.js";
 
-const VERSION = 1;
+const VERSION = 2;
 /** A part is closed when its objects' texts pass this length. */
 const PART_LENGTH = 256 << 10;
 
-export interface Persisted {
-  version: number;
+/** `body` holds JSON texts: the scope, and then each part. In version 1 they are the lines of a Blob. */
+export type Persisted = {
   /** After this time, in epoch milliseconds, any page may delete it. */
   expiresAt: number;
-  /** JSON lines: the scope, and then each part. */
-  body: Blob;
-}
+} & ({ version: 1; body: Blob } | { version: typeof VERSION; body: Uint8Array[] });
+
+const encode = (value: object): Uint8Array => new TextEncoder().encode(JSON.stringify(value));
 
 export async function writePersisted({ entries, ...scope }: Saved, expiresAt: number): Promise<Persisted> {
   const writer = new RecordWriter();
-  // A Blob for each line, so that each is encoded in its own task.
-  const lines = [new Blob([JSON.stringify({ ...scope, count: entries.length })])];
+  // Not a Blob, which WebKit refuses to store in a private window.
+  const body = [encode({ ...scope, count: entries.length })];
   let written = 0;
   await withinTimeBudget(() => {
     const [records, knownTemplates] = [[], writer.templates.length] as [unknown[], number];
@@ -30,29 +30,28 @@ export async function writePersisted({ entries, ...scope }: Saved, expiresAt: nu
       records.push(record);
       length += record[1].length + record[5].length + (writer.templates[known]?.length ?? 0);
     }
-    lines.push(
-      new Blob([
-        "\n",
-        JSON.stringify({ templates: writer.templates.slice(knownTemplates), entries: records }),
-      ]),
-    );
+    body.push(encode({ templates: writer.templates.slice(knownTemplates), entries: records }));
     return written < entries.length;
   });
-  return { version: VERSION, expiresAt, body: new Blob(lines) };
+  return { version: VERSION, expiresAt, body };
 }
 
 /** Throws if it cannot be used. */
 export async function readPersisted({ version, body }: Persisted): Promise<Saved> {
-  if (version !== VERSION) throw new Error("it is from a newer kubetide");
-  const lines = (await body.text()).split("\n").reverse();
-  const head = JSON.parse(lines.pop() ?? "");
+  if (version !== 1 && version !== VERSION) throw new Error("it is from a newer kubetide");
+  const texts = (version === 1 ? (await body.text()).split("\n") : [...body]).reverse();
+  const parseNext = () => {
+    const text = texts.pop();
+    return JSON.parse(typeof text === "string" ? text : new TextDecoder().decode(text));
+  };
+  const head = parseNext();
   const scope = readScope(head);
   const [templates, entries]: [string[], CacheEntry[]] = [[], []];
   await withinTimeBudget(() => {
-    const part = JSON.parse(lines.pop() ?? "");
+    const part = parseNext();
     for (const template of readTemplates(part.templates)) templates.push(template);
     for (const entry of readEntries(part.entries, scope, templates)) entries.push(entry);
-    return lines.length > 0;
+    return texts.length > 0;
   });
   check(entries.length === head.count, "count of objects");
   return { ...scope, entries };

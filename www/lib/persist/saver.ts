@@ -15,16 +15,13 @@ export class Saver {
   /** Cancels the save that is under way. */
   #saving = new AbortController();
   #isRefused = false;
-  readonly #forgotten: AbortSignal;
 
   constructor(
     private readonly storage: Storage,
     private readonly query: string,
     private readonly namespace: string,
     private readonly store: Store,
-  ) {
-    this.#forgotten = storage.forgotten;
-  }
+  ) {}
 
   /** To be called after each status. */
   progressed(): void {
@@ -42,16 +39,16 @@ export class Saver {
     [this.#savedVersion, this.#savedAt] = [this.#version(), Date.now()];
     this.#saving.abort();
     this.#saving = new AbortController();
-    const signal = AbortSignal.any([this.#saving.signal, this.#forgotten]);
-    void this.storage.save(this.query, this.store.save(this.namespace), signal);
+    void this.storage.save(this.query, this.store.save(this.namespace), this.#saving.signal);
   };
 
-  /** A 403 is about this query, and a 401 about all of this user's. Nothing is saved until it is live again. */
+  /** After a 403, nothing is saved until the watch is live again. A 401 is a sign-out. */
   refused(httpStatus: 401 | 403): void {
     if (this.#isRefused) return;
     [this.#isRefused, this.#savedVersion] = [true, undefined];
     this.#saving.abort();
-    void (httpStatus === 401 ? this.storage.dropAll() : this.storage.drop(this.query));
+    if (httpStatus === 401) this.storage.session.answered({ status: 401 });
+    else void this.storage.drop(this.query);
   }
 
   #isDue(): boolean {
@@ -60,7 +57,7 @@ export class Saver {
       content !== "synced" ||
       progress.lastContact === undefined ||
       this.#isRefused ||
-      this.#forgotten.aborted
+      this.storage.session.isOver
     )
       return false;
     return this.#version() !== this.#savedVersion || progress.lastContact - this.#savedAt > REFRESH_MS;

@@ -1,35 +1,29 @@
-import { createStore, del, delMany, entries, get, set, type UseStore } from "idb-keyval";
+import { del, get, keys, promisifyRequest } from "idb-keyval";
 import type { Settings } from "../options/connect.js";
 import type { Saved } from "../store/store.js";
+import { attempt, transact } from "./database.js";
 import { type Persisted, readPersisted, writePersisted } from "./format.js";
+import type { Session } from "./session.js";
 
 /** A watch waits this long for the database, and then starts from nothing. A busy machine can take over a second. */
 const OPEN_TIMEOUT_MS = 2000;
 
 type Key = [user: string, url: string, query: string];
 
-let database: UseStore | undefined;
-
 /** One user's stored states for one cluster, in IndexedDB. No method rejects: a failure is only logged. */
 export class Storage {
-  /** Aborts when all that was stored is forgotten. Saves that began before then are dropped. */
-  #epoch = new AbortController();
+  readonly session: Session;
   readonly #loading = new Map<string, Promise<Saved | undefined>>();
   #isSwept = false;
-  /** When all was last dropped. A state from before then is not saved, even by a watch that is still live. */
-  #droppedAt = 0;
   readonly #user: string;
   readonly #maxAgeMs: number;
   readonly #settings: Settings;
 
-  constructor({ key, maxAgeMs }: { key: string; maxAgeMs: number }, settings: Settings) {
+  constructor({ key, maxAgeMs }: { key: string; maxAgeMs: number }, settings: Settings, session: Session) {
     this.#user = key;
     this.#maxAgeMs = maxAgeMs;
     this.#settings = settings;
-  }
-
-  get forgotten(): AbortSignal {
-    return this.#epoch.signal;
+    this.session = session;
   }
 
   /** Callers that overlap share one read. */
@@ -41,72 +35,48 @@ export class Storage {
 
   /** Stores nothing if `signal` aborts before `saved` is written out. */
   async save(query: string, saved: Saved, signal: AbortSignal): Promise<void> {
-    await this.#attempt("store the rows", async (database) => {
-      const record = await writePersisted(saved, (saved.lastContact ?? 0) + this.#maxAgeMs);
-      if (!signal.aborted && (saved.lastContact ?? 0) >= this.#droppedAt)
-        await set(this.#key(query), record, database);
-    });
+    await attempt(this.#settings, "store the rows", this.#write(query, saved, signal));
     if (this.#isSwept) return;
     this.#isSwept = true;
-    await this.#deleteWhere((_, { expiresAt }) => expiresAt < Date.now());
+    await attempt(this.#settings, "delete the expired rows", this.#sweep());
   }
 
   async drop(query: string): Promise<void> {
-    await this.#attempt("delete the stored rows", (database) => del(this.#key(query), database));
+    await attempt(this.#settings, "delete the stored rows", del(this.#key(query), transact));
   }
 
-  dropAll(): Promise<void> {
-    this.#droppedAt = Date.now();
-    return this.#deleteWhere(([user, url]) => user === this.#user && url === this.#settings.url);
-  }
-
-  /** As `dropAll`, and the watches that are running store nothing more. */
-  forget(): Promise<void> {
-    this.#epoch.abort();
-    this.#epoch = new AbortController();
-    this.#loading.clear();
-    return this.dropAll();
+  async #write(query: string, saved: Saved, signal: AbortSignal): Promise<void> {
+    const record = await writePersisted(saved, (saved.lastContact ?? 0) + this.#maxAgeMs);
+    await this.session.transact("readwrite", async (store) => {
+      if (!signal.aborted) store.put(record, this.#key(query));
+      await promisifyRequest(store.transaction);
+    });
   }
 
   async #read(query: string): Promise<Saved | undefined> {
-    const { forgotten } = this;
-    const saved = await this.#attempt("read the stored rows", async (database) => {
-      const record = await withinTimeout(get<Persisted>(this.#key(query), database));
-      return record && readPersisted(record);
+    const reading = this.session.transact("readonly", async (store, followsSignOut) => {
+      const record = await promisifyRequest<Persisted | undefined>(store.get(this.#key(query)));
+      // Tabs that write version 1 know nothing of sign-outs, so after one their rows may be anyone's.
+      if (!followsSignOut || record?.version !== 1) return record;
+      void this.drop(query);
+      return undefined;
     });
+    const record = await attempt(this.#settings, "read the stored rows", reading, OPEN_TIMEOUT_MS);
+    const saved = record && (await attempt(this.#settings, "read the stored rows", readPersisted(record)));
     const isYoung = Date.now() - (saved?.lastContact ?? 0) <= this.#maxAgeMs;
     if (saved && !isYoung) void this.drop(query);
-    return isYoung && !forgotten.aborted ? saved : undefined;
+    return isYoung && !this.session.isOver ? saved : undefined;
   }
 
-  async #deleteWhere(test: (key: Key, record: Persisted) => boolean): Promise<void> {
-    await this.#attempt("delete the stored rows", async (database) => {
-      const all = await withinTimeout(entries<Key, Persisted>(database), 3 * OPEN_TIMEOUT_MS);
-      await delMany(
-        all.filter((pair) => test(...pair)).map(([key]) => key),
-        database,
-      );
-    });
+  /** Reads one record at a time, since each brings its whole body into memory. */
+  async #sweep(): Promise<void> {
+    for (const key of await keys(transact)) {
+      const record = await get<Partial<Persisted>>(key, transact);
+      if ((record?.expiresAt ?? Infinity) < Date.now()) await del(key, transact);
+    }
   }
 
   #key(query: string): Key {
     return [this.#user, this.#settings.url, query];
   }
-
-  async #attempt<T>(what: string, work: (database: UseStore) => Promise<T>): Promise<T | undefined> {
-    try {
-      database ??= createStore("kubetide", "watches");
-      return await work(database);
-    } catch (error) {
-      this.#settings.log?.("warn", "persist", `could not ${what}: ${error}`);
-      return undefined;
-    }
-  }
-}
-
-function withinTimeout<T>(work: Promise<T>, ms = OPEN_TIMEOUT_MS): Promise<T> {
-  return new Promise((resolve, reject) => {
-    const timer = setTimeout(() => reject(new Error("IndexedDB did not answer")), ms);
-    work.then(resolve, reject).finally(() => clearTimeout(timer));
-  });
 }

@@ -170,7 +170,6 @@ export class Views {
     const { storage } = this.#owner;
     if (storage && this.#isFromStorage && (error.httpStatus === 401 || error.httpStatus === 403)) {
       this.#isFromStorage = false;
-      if (error.httpStatus === 401) void storage.dropAll();
       for (const view of this.all) {
         void storage.drop(this.#queryName([view.namespace]));
         view.restore(undefined);
