@@ -100,3 +100,36 @@ test("it rejects on an abort, a failure or a stop, and for what is no write", as
   other.stop();
   for (const ended of [stopping, other.reached("1")]) await assert.rejects(ended, { code: "stopped" });
 });
+
+test("an object that left the selector and came back is not taken for deleted", async (t) => {
+  const { watch, stream } = await wire(t).live([pod("a", 1)], { labelSelector: "app=web" });
+  stream.send(["DELETED", pod("a", 11)], ["ADDED", pod("a", 12)]);
+  await watch.reached("12");
+  const reached = watch.reached(deletion("a"));
+  assert.ok(await isPending(reached));
+  stream.send(["DELETED", pod("a", 13)]);
+  await reached;
+});
+
+test("a Namespace is gone only once the finalizers in its spec are", async (t) => {
+  const { watch } = await wire(t).live([]);
+  const metadata = {
+    name: "a",
+    uid: "uid-a",
+    resourceVersion: "9",
+    deletionTimestamp: "2030-01-01T00:00:00Z",
+  };
+  const reached = (finalizers) => watch.reached({ kind: "Namespace", metadata, spec: { finalizers } });
+  assert.deepEqual([await isPending(reached(["kubernetes"])), await isPending(reached([]))], [false, true]);
+});
+
+test("the list that answers a collection's delete waits for every deletion, whatever its version", async (t) => {
+  const items = [pod("a", 1), pod("b", 2)];
+  const { watch, stream } = await wire(t).live(items);
+  const reached = watch.reached({ kind: "PodList", metadata: { resourceVersion: "10" }, items });
+  stream.send(["DELETED", pod("a", 11)]);
+  await soon(() => watch.size === 1);
+  assert.ok(await isPending(reached));
+  stream.send(["DELETED", pod("b", 12)]);
+  await reached;
+});

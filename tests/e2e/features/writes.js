@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { it } from "node:test";
-import { grantPods, newNamespace } from "../support/objects.js";
+import { collection, customResource, grantPods, newNamespace, uniqueName } from "../support/objects.js";
 import { liveWatch, QUICK, summary } from "../support/probe.js";
 
 /** Writes through `cluster.fetch`, and gives what the watch shows when `reached` resolves. */
@@ -18,7 +18,185 @@ function writeAndWait(probe, method, path, body) {
   );
 }
 
+const MERGE = "application/merge-patch+json";
+const accepting = (as) => ({ accept: `application/json;as=${as};g=meta.k8s.io;v=v1` });
+const LABEL = { metadata: { labels: { a: "b" } } };
+const RELEASE = { metadata: { finalizers: null } };
+const HELD = { metadata: { finalizers: ["example.com/hold"] } };
+
+/** What the object "a" is before a write. */
+const held = (objects) => objects.patch("a", HELD);
+const terminating = (objects) => held(objects).then(() => objects.remove("a"));
+const scheduled = (pods) => pods.post("a/binding", { metadata: { name: "a" }, target: { name: "node" } });
+
+const replaced = (more) => (object) => ({ ...object, metadata: { ...object.metadata, ...more } });
+const eviction = { apiVersion: "policy/v1", kind: "Eviction", metadata: { name: "a" } };
+const applied = { apiVersion: "v1", kind: "ConfigMap", metadata: { name: "a" }, data: { a: "b" } };
+const type = (name) => ({ "content-type": `application/${name}` });
+
+/** `[name, resource, request, { body, headers, before, changes }]`. The objects "a" and "b" exist. */
+const WRITES = [
+  ["a create", "configmaps", "POST ", { body: { metadata: { name: "c" } } }],
+  ["an update", "configmaps", "PUT /a", { body: replaced(LABEL.metadata) }],
+  ["a merge patch", "configmaps", "PATCH /a", { body: LABEL }],
+  ["a strategic patch", "pods", "PATCH /a", { body: LABEL, headers: type("strategic-merge-patch+json") }],
+  [
+    "a JSON patch",
+    "configmaps",
+    "PATCH /a",
+    { body: [{ op: "add", path: "/data", value: { a: "b" } }], headers: type("json-patch+json") },
+  ],
+  [
+    "an apply",
+    "configmaps",
+    "PATCH /a?fieldManager=test",
+    { body: applied, headers: type("apply-patch+yaml") },
+  ],
+  ["a patch that changes nothing", "configmaps", "PATCH /a", { body: {}, changes: false }],
+  [
+    "a dry run of a create",
+    "configmaps",
+    "POST ?dryRun=All",
+    { body: { metadata: { name: "c" } }, changes: false },
+  ],
+  ["a dry run of a patch", "configmaps", "PATCH /a?dryRun=All", { body: LABEL, changes: false }],
+  ["a dry run of a delete", "pods", "DELETE /a?dryRun=All", { changes: false }],
+  ["a dry run of a collection's delete", "configmaps", "DELETE ?dryRun=All", { changes: false }],
+  ["a status", "pods", "PATCH /a/status", { body: { status: { message: "a" } } }],
+  ["a Scale", "replicationcontrollers", "PATCH /a/scale", { body: { spec: { replicas: 3 } } }],
+  ["a Binding", "pods", "POST /a/binding", { body: { metadata: { name: "a" }, target: { name: "node" } } }],
+  ["a delete that answers with a Status", "configmaps", "DELETE /a"],
+  ["a delete that answers with the object", "serviceaccounts", "DELETE /a"],
+  ["a pod's delete with no grace", "pods", "DELETE /a"],
+  ["a pod's delete with grace", "pods", "DELETE /a", { before: scheduled }],
+  [
+    "a delete that ends the grace",
+    "pods",
+    "DELETE /a?gracePeriodSeconds=0",
+    { before: (pods) => scheduled(pods).then(() => pods.remove("a")) },
+  ],
+  ["a delete that a finalizer holds up", "configmaps", "DELETE /a", { before: held }],
+  ["a delete in the foreground", "configmaps", "DELETE /a?propagationPolicy=Foreground"],
+  ["a patch of the last finalizer", "configmaps", "PATCH /a", { body: RELEASE, before: terminating }],
+  [
+    "an update of the last finalizer",
+    "pods",
+    "PUT /a",
+    { body: replaced({ finalizers: [] }), before: terminating },
+  ],
+  ["a custom resource's last finalizer", "things", "PATCH /a", { body: RELEASE, before: terminating }],
+  [
+    "the last finalizer, as metadata",
+    "configmaps",
+    "PATCH /a",
+    { body: RELEASE, before: terminating, headers: accepting("PartialObjectMetadata") },
+  ],
+  [
+    "the last finalizer, as a Table",
+    "configmaps",
+    "PATCH /a",
+    { body: RELEASE, before: terminating, headers: accepting("Table") },
+  ],
+  [
+    "the last finalizer, as a bare Table",
+    "configmaps",
+    "PATCH /a?includeObject=None",
+    { body: RELEASE, before: terminating, headers: accepting("Table") },
+  ],
+  ["a patch, as a Table", "configmaps", "PATCH /a", { body: LABEL, headers: accepting("Table") }],
+  [
+    "a patch, as metadata",
+    "configmaps",
+    "PATCH /a",
+    { body: LABEL, headers: accepting("PartialObjectMetadata") },
+  ],
+  ["a collection's delete", "configmaps", "DELETE "],
+  ["a collection's delete with grace", "pods", "DELETE ", { before: scheduled }],
+  ["a custom collection's delete", "things", "DELETE "],
+  ["an empty collection's delete", "configmaps", "DELETE ?labelSelector=none", { changes: false }],
+  ["a collection's delete, as a Table", "configmaps", "DELETE ", { headers: accepting("Table") }],
+  [
+    "a collection's delete, as metadata",
+    "configmaps",
+    "DELETE ",
+    { headers: accepting("PartialObjectMetadataList") },
+  ],
+  ["an Eviction", "pods", "POST /a/eviction", { body: eviction }],
+  ["an Eviction with grace", "pods", "POST /a/eviction", { body: eviction, before: scheduled }],
+  [
+    "a reply about another kind",
+    "serviceaccounts",
+    "POST /../configmaps",
+    { body: { metadata: { name: "a" } }, changes: false },
+  ],
+];
+
+const POD = { spec: { containers: [{ name: "app", image: "app:1" }] } };
+const BASES = { pods: POD, replicationcontrollers: { spec: { template: { ...LABEL, ...POD } } } };
+
+/** Makes the objects "a" and "b" in a new namespace. */
+async function createTwo(plane, resource) {
+  const { namespace } = await newNamespace(plane);
+  let [name, path, base] = [resource, `/api/v1/namespaces/${namespace}/${resource}`, BASES[resource]];
+  if (resource === "things") {
+    const group = `${uniqueName("writes")}.example.com`;
+    await customResource(plane, group, "Thing").install();
+    [name, path] = [`things.${group}`, `/apis/${group}/v1/namespaces/${namespace}/things`];
+    base = { apiVersion: `${group}/v1`, kind: "Thing" };
+  }
+  const post = (subpath, body) => plane.request("POST", `${path}/${subpath}`, body);
+  const objects = { ...collection(plane, path, base), post };
+  for (const each of ["a", "b"]) await objects.add(each);
+  return { name, namespace, path, objects };
+}
+
+/** Runs in the page. The watch gets no bytes until after the call, so a wait that ends too soon gives old objects. */
+async function versionsWhenReached({ name, namespace, path, init }) {
+  const { connect } = await import("kubetide");
+  let gate;
+  const transform = async (chunk, output) => output.enqueue(await Promise.resolve(gate).then(() => chunk));
+  const slowFetch = async (url, init) => {
+    const response = await fetch(url, init);
+    return url.includes("watch=")
+      ? new Response(response.body.pipeThrough(new TransformStream({ transform })), response)
+      : response;
+  };
+  const cluster = connect({ fetch: slowFetch });
+  try {
+    const watch = cluster.watch(name, { namespace });
+    await watch.ready;
+    const { promise, resolve } = Promise.withResolvers();
+    gate = promise;
+    const reply = await (await cluster.fetch(path, init)).json();
+    setTimeout(resolve);
+    await watch.reached(reply, { signal: AbortSignal.timeout(60_000) });
+    return watch.entries().map((entry) => `${entry.name} ${entry.resourceVersion}`);
+  } finally {
+    cluster.close();
+  }
+}
+
 export function writes(world) {
+  for (const [title, resource, request, { body, headers, before, changes = true } = {}] of WRITES) {
+    it(`reached waits for ${title}`, async (t) => {
+      const { name, namespace, path, objects } = await createTwo(world.plane, resource);
+      await before?.(objects);
+      const list = async () => (await world.plane.request("GET", path)).items;
+      const versions = (items) => items.map(({ metadata }) => `${metadata.name} ${metadata.resourceVersion}`);
+      const old = await list();
+      const [method, subpath] = request.split(" ");
+      const init = {
+        method,
+        headers: { "content-type": method === "PATCH" ? MERGE : "application/json", ...headers },
+        body: JSON.stringify(typeof body === "function" ? body(old[0]) : body),
+      };
+      const page = await world.tab(t);
+      const shown = await page.evaluate(versionsWhenReached, { name, namespace, path: path + subpath, init });
+      assert.deepEqual(shown, versions(await list()));
+      assert.equal(String(shown) !== String(versions(old)), changes);
+    });
+  }
+
   it("reached ends when the page shows a write, with select and a selector", async (t) => {
     const { namespace, configMaps } = await newNamespace(world.plane);
     for (const name of ["deleted", "leaves", "stays"]) await configMaps.add(name, { labels: { app: "web" } });
