@@ -6,6 +6,7 @@ import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { promisify } from "node:util";
 import { findKubectl } from "../../scripts/tools/kube.js";
+import { BorrowedProcess } from "./borrowed-process.js";
 import { startLink } from "./link.js";
 import { freePort, removeFolder, root, startProcess, temporaryFolder } from "./processes.js";
 
@@ -16,9 +17,8 @@ export class ApiServer {
   proxy;
   /** That proxy's origin, such as "http://127.0.0.1:40123". */
   url;
-  /** The server's own port, and its origin, such as "https://127.0.0.1:40124". */
+  /** The server's own port. */
   port;
-  serverUrl;
   /** `{ token, kubeconfig }` of `admin`, and of `alice`, who has no rights. The context is "test". */
   users = {};
   /** The path of the kubectl program. */
@@ -39,10 +39,8 @@ export class ApiServer {
    * `createCredentials` gives, and `args` are more flags.
    */
   async start({ program, etcdPort, credentials, args }) {
-    this.kubectlPath = await findKubectl();
     this.port = await freePort();
-    this.serverUrl = `https://127.0.0.1:${this.port}`;
-    for (const [name, token] of Object.entries(credentials.tokens)) this.#addUser(name, token);
+    this.#addUsers(credentials.tokens);
     const flags = [
       `--etcd-servers=http://127.0.0.1:${etcdPort}`,
       `--cert-dir=${this.#path("certs")}`,
@@ -62,8 +60,30 @@ export class ApiServer {
     ];
     this.#command = [program, [...flags, ...args]];
     await this.startApiServer();
-    this.proxy = await this.startProxy();
-    this.url = this.proxy.url;
+    await this.#startAdminProxy();
+  }
+
+  /** What `adopt` needs, in another process. */
+  describe() {
+    return { port: this.port, certificate: this.certificate, command: this.#command, pid: this.pid };
+  }
+
+  /** In place of `start`, takes over a server that is running. */
+  async adopt({ port, certificate, command, pid }, credentials) {
+    [this.port, this.certificate, this.#command] = [port, certificate, command];
+    this.#process = new BorrowedProcess(pid);
+    this.#addUsers(credentials.tokens);
+    await this.#startAdminProxy();
+  }
+
+  /** Whether it is still the process that was adopted. */
+  get isIntact() {
+    return BorrowedProcess.isIntact(this.#process);
+  }
+
+  /** The server's own origin, such as "https://127.0.0.1:40124". */
+  get serverUrl() {
+    return `https://127.0.0.1:${this.port}`;
   }
 
   get pid() {
@@ -172,9 +192,11 @@ export class ApiServer {
     await this.startApiServer();
   }
 
-  /** Ends every process and removes every file. Safe twice. */
+  /** Ends every process that is not borrowed, and removes every file. Safe twice. */
   async stop() {
-    await Promise.all([...this.#proxies.map((proxy) => proxy.kill()), this.stopApiServer()]);
+    await Promise.all(this.#proxies.map((proxy) => proxy.kill()));
+    if (!this.isIntact) await this.#process?.kill();
+    this.#dropConnections();
     for (const link of this.#links) link.close();
     removeFolder(this.#folder);
   }
@@ -186,6 +208,16 @@ export class ApiServer {
   #dropConnections() {
     this.#agent?.destroy();
     this.#agent = undefined;
+  }
+
+  async #startAdminProxy() {
+    this.kubectlPath = await findKubectl();
+    this.proxy = await this.startProxy();
+    this.url = this.proxy.url;
+  }
+
+  #addUsers(tokens) {
+    for (const [name, token] of Object.entries(tokens)) this.#addUser(name, token);
   }
 
   #addUser(name, token) {
