@@ -1,9 +1,9 @@
 // @ts-check
 // The programs of a real control plane. Only tests and benchmarks need them.
-import { mkdirSync, mkdtempSync, readdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { output, run, ScriptError, which } from "../lib/process.js";
+import { output, ScriptError, which } from "../lib/process.js";
 import { attempt, cached, installEnvironment, versionOf } from "./cache.js";
+import { unpackDebian } from "./debian.js";
 
 const environment = cached("kube");
 
@@ -55,48 +55,18 @@ export function findOldEtcd() {
 
 /** An etcd on which the API server serves lists from its watch cache, as clusters do. conda-forge has none. */
 export async function findNewEtcd() {
-  const folder = cached("etcd-3.5");
+  const folder = cached("etcd-trixie");
   const find = () =>
-    [process.env.KUBETIDE_ETCD, which("etcd"), which("etcd", [folder])].find(
+    [process.env.KUBETIDE_ETCD, which("etcd"), which("etcd", [join(folder, "usr/bin")])].find(
       (path) => path && version(path) >= versionOf("3.5.13"),
     );
   if (!find() && which("apt-get"))
-    await attempt(`Fetching etcd into ${folder}`, () => fetchDebianEtcd(folder));
+    await attempt(`Fetching etcd into ${folder}`, () =>
+      unpackDebian(folder, { release: "trixie", alone: ["etcd-server"] }),
+    );
   const path = find();
   if (path) return path;
   throw new ScriptError(
     "the tests need etcd 3.5.13 or later. Put it on PATH, or set KUBETIDE_ETCD to its path.",
   );
-}
-
-/**
- * Unpacks Debian 13's etcd from this machine's Debian mirror. apt gets state of its own, so this needs
- * no root and changes nothing on the system.
- * @param {string} folder
- */
-async function fetchDebianEtcd(folder) {
-  const sources = output("apt-get", ["indextargets", "--no-release-info", "--format", "$(REPO_URI)"]);
-  const mirror = sources.split("\n").find((uri) => /\/debian\/?$/.test(uri));
-  if (!mirror) throw new ScriptError("apt has no Debian mirror");
-  mkdirSync(folder, { recursive: true });
-  const work = mkdtempSync(join(folder, "download-"));
-  try {
-    mkdirSync(join(work, "lists/partial"), { recursive: true });
-    const keyring = "/usr/share/keyrings/debian-archive-keyring.gpg";
-    writeFileSync(join(work, "sources.list"), `deb [signed-by=${keyring}] ${mirror} trixie main\n`);
-    const settings = [
-      `Dir::Etc::sourcelist=${work}/sources.list`,
-      "Dir::Etc::sourceparts=/dev/null",
-      `Dir::State::lists=${work}/lists`,
-      `Dir::Cache=${work}`,
-      "Acquire::Languages=none",
-    ].flatMap((setting) => ["-o", setting]);
-    await run("apt-get", ["-qq", ...settings, "update"]);
-    await run("apt-get", ["-qq", ...settings, "download", "etcd-server"], { cwd: work });
-    const archive = readdirSync(work).find((name) => name.endsWith(".deb")) ?? "";
-    await run("dpkg", ["--extract", archive, "unpacked"], { cwd: work });
-    renameSync(join(work, "unpacked/usr/bin/etcd"), join(folder, "etcd"));
-  } finally {
-    rmSync(work, { recursive: true, force: true });
-  }
 }
