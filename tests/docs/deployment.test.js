@@ -1,11 +1,13 @@
 // Checks the claims of docs/deployment.md, with the page's own configuration blocks.
+// Those about nginx are in tests/real/nginx.test.js.
 import assert from "node:assert/strict";
 import { once } from "node:events";
 import { cpSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { delimiter, dirname, join } from "node:path";
 import { after, before, test } from "node:test";
 import { connect } from "kubetide";
 import WebSocket from "ws";
+import { openSocket, startCommand } from "../cli/command.js";
 import { launchBrowser, openPage } from "../support/browser.js";
 import { startControlPlane } from "../support/control-plane.js";
 import { eventually } from "../support/eventually.js";
@@ -17,6 +19,8 @@ import { readPage } from "./pages.js";
 const { blocks } = readPage("docs/deployment.md");
 const block = (text) => blocks.find(({ code }) => code.includes(text)).code;
 const PODS = "/api/v1/namespaces/default/pods";
+const WIDGET_PAGE =
+  '<script type="module" src="element.js"></script><kubetide-table resource="pods"></kubetide-table>';
 let plane;
 
 before(async () => {
@@ -25,6 +29,11 @@ before(async () => {
 });
 
 after(() => plane?.stop());
+
+const kubectlEnvironment = () => ({
+  KUBECONFIG: plane.users.admin.kubeconfig,
+  PATH: dirname(plane.kubectlPath) + delimiter + process.env.PATH,
+});
 
 async function firstMessage(url, origin) {
   const socket = new WebSocket(`${url.replace("http", "ws")}?watch=1`, { origin });
@@ -46,11 +55,13 @@ async function assertSeesChanges(t, url, namespace) {
   return watch;
 }
 
-test("the Vite configuration passes discovery and watches, by fetch and by WebSocket", async (t) => {
+test("the Vite configuration passes discovery and watches, by fetch and by WebSocket, for no other site", async (t) => {
+  const command = await startCommand(["--no-open", "--port=0"], kubectlEnvironment());
+  t.after(() => command.kill());
   const [cwd, port] = [temporaryFolder(), await freePort()];
   writeFileSync(
     join(cwd, "vite.config.mjs"),
-    block("vite.config.js").replace("http://127.0.0.1:8001", plane.url),
+    block("vite.config.js").replace("http://127.0.0.1:8001", command.origin),
   );
   const vite = startProcess(tool("vite"), ["--host=127.0.0.1", `--port=${port}`], { cwd });
   t.after(() => vite.kill());
@@ -58,6 +69,45 @@ test("the Vite configuration passes discovery and watches, by fetch and by WebSo
   await vite.until(() => fetch(url));
   await assertSeesChanges(t, url, "default");
   assert.equal((await firstMessage(url + PODS, url)).type, "ADDED");
+  assert.equal((await openSocket(url, `${PODS}?watch=1`, { origin: "https://other.example" })).status, 403);
+});
+
+test("the kubectl proxy for a folder serves a page its watches, and refuses other sites and writes", async (t) => {
+  const [cwd, port] = [temporaryFolder(), await freePort()];
+  cpSync(join(root, "dist"), join(cwd, "site"), { recursive: true });
+  writeFileSync(join(cwd, "site/index.html"), WIDGET_PAGE);
+  const script = block("--accept-hosts").replaceAll("8001", port);
+  const proxy = startProcess("sh", ["-c", script], { cwd, env: { ...process.env, ...kubectlEnvironment() } });
+  const browser = await launchBrowser();
+  t.after(() => Promise.all([proxy.kill(), browser.close()]));
+  await proxy.until(() => proxy.output().includes("Starting to serve"));
+  const [url] = proxy.output().split("\n");
+  const tab = await openPage(browser, url);
+  await tab.getByText("web-1").first().waitFor();
+
+  const address = `http://127.0.0.1:${port}`;
+  const socketStatus = async (host) => {
+    const { status, socket } = await openSocket(address, `${PODS}?watch=1`, {
+      origin: "https://other.example",
+      headers: { host },
+    });
+    socket?.terminate();
+    return status;
+  };
+  const hosts = [new URL(url).host, `127.0.0.1:${port}`, `localhost:${port}`, `guess.localhost:${port}`];
+  assert.deepEqual(await Promise.all(hosts.map(socketStatus)), [101, 403, 403, 403]);
+  // The pod does not exist, so the API server answers 404.
+  const statusOf = (path, method) =>
+    tab.evaluate(
+      async ([path, method]) => (await fetch(path, { method })).status,
+      [`${PODS}/none${path}`, method],
+    );
+  for (const path of ["/exec", "/attach", "/portforward", "/proxy", "/proxy/x"])
+    assert.equal(await statusOf(path), 403);
+  assert.deepEqual(
+    [await statusOf("", "DELETE"), await statusOf(""), await statusOf("/log")],
+    [403, 404, 404],
+  );
 });
 
 test("the Role is enough for a watch of its namespace, and for no other", async (t) => {
@@ -127,9 +177,7 @@ test("an API server that allows an origin still hides Audit-Id, Retry-After and 
 test("the widget works under the policy", async (t) => {
   const folder = temporaryFolder();
   cpSync(join(root, "dist"), folder, { recursive: true });
-  const page =
-    '<script type="module" src="element.js"></script><kubetide-table resource="pods"></kubetide-table>';
-  writeFileSync(join(folder, "index.html"), page);
+  writeFileSync(join(folder, "index.html"), WIDGET_PAGE);
   const headers = { "content-security-policy": block("default-src").trim() };
   const [host, browser] = await Promise.all([
     startHost({ api: plane.url, folder, headers }),
@@ -158,8 +206,4 @@ test("a bare kubectl proxy passes writes, port-forward and proxy, and serves dot
   assert.deepEqual(subresources, [false, false, true, true]);
   assert.equal(await passes(plane.url, "", "DELETE"), true);
   assert.equal((await fetch(`${plane.url}/static/.gitignore`)).status, 200);
-
-  const flag = /--reject-methods=\S+/.exec(block("kubectl proxy"))[0].replaceAll("'", "");
-  const { url } = await plane.startProxy({ args: [flag] });
-  assert.deepEqual([await passes(url, "", "DELETE"), await passes(url, "", "GET")], [false, true]);
 });

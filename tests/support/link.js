@@ -13,7 +13,7 @@ const MOST_PIECE_BYTES = 16_384;
  * - `cut()`: makes it a black hole. Connections stay open and new ones are accepted, but nothing crosses.
  * - `mend()`: lets through what was sent meanwhile, as TCP would on the connections that neither end gave up
  * - `bytes`: how many have come from the far end
- * - `close()`
+ * - `close()`: breaks every connection and refuses new ones, until `reopen()`
  */
 export async function startLink(port) {
   const sockets = new Set();
@@ -33,6 +33,7 @@ export async function startLink(port) {
       for (const socket of sockets) socket.destroy();
       server.close();
     },
+    reopen: () => once(server.listen(link.port, "127.0.0.1"), "listening"),
   };
   const [up, down] = [new Direction(() => speed), new Direction(() => speed)];
   const server = createServer({ noDelay: true, allowHalfOpen: true }, (near) => {
