@@ -1,8 +1,9 @@
 // @ts-check
 // `npm run lint [-- js|rust] [--fix]`
+
+import { build } from "./lib/build.js";
 import { installDependencies, runDependency } from "./lib/dependencies.js";
 import { everyStep, main, run, ScriptError } from "./lib/process.js";
-import { buildWasm } from "./lib/wasm.js";
 import { ensureRust } from "./tools/rust.js";
 
 /** @param {string[]} args */
@@ -23,9 +24,8 @@ async function format(fix) {
 }
 
 async function checkTypes() {
-  // The sources import the generated bindings.
-  await buildWasm();
-  await runDependency("typescript", "tsc", []);
+  // The build checks the product's types as it writes their declarations, unless it has done so already.
+  await build();
   await runDependency("typescript", "tsc", ["--project", "scripts"]);
 }
 

@@ -1,69 +1,30 @@
 // @ts-check
 // `npm test [-- SUITE|FILE...] [--slow] [flags of node --test]`
-import { availableParallelism } from "node:os";
+import { statSync } from "node:fs";
 import { join, relative, resolve, sep } from "node:path";
-import { build } from "./lib/build.js";
 import { filesUnder } from "./lib/files.js";
-import { everyStep, main, root, run, runQuietly, ScriptError } from "./lib/process.js";
-import { ensureWasmBindgen } from "./tools/bindgen.js";
-import { ensureDrivers } from "./tools/browsers.js";
-import { findApiServer, findKubectl, findNewEtcd, findOldEtcd } from "./tools/kube.js";
+import { main, root, run, runQuietly, ScriptError } from "./lib/process.js";
+import { setUp } from "./lib/setup.js";
+import { printResult, printSummary, runJobs } from "./lib/workers.js";
 import { ensureRust } from "./tools/rust.js";
-import { wasmPackTest } from "./tools/wasm-pack.js";
 
-/** @type {Record<string, () => Promise<void>>} */
-const RUST_SUITES = { rust: testNative, wasm: testWasm };
-const COMPILED_SUITES = [...Object.keys(RUST_SUITES), "stream"];
-
-async function testNative() {
-  await ensureRust();
-  // The default feature runs only in a browser, so the suite "stream" tests it, with the rustdoc's examples.
-  await run("cargo", ["test", "--workspace", "--no-default-features", "--tests"], { stdio: "inherit" });
-}
-
-async function testWasm() {
-  const { args, env } = await wasmPackTest("wasm", ["--chrome", "--firefox"]);
-  await run("wasm-pack", args, { stdio: "inherit", env });
-}
-
-/**
- * @param {string[]} files
- * @param {string[]} flags
- * @param {number} atOnce How many files run side by side.
- */
-function testNode(files, flags, atOnce = 1) {
-  const args = ["--test", `--test-concurrency=${atOnce}`, "--test-reporter=spec", ...flags, ...files];
-  return run(process.execPath, args, { stdio: "inherit" });
-}
-
-/**
- * Every suite. Most tests wait more than they work, so files run side by side. So do the suites that compile
- * Rust, whose output comes last.
- * @param {string[]} suites
- * @param {string[]} args
- */
-async function testAll(suites, args) {
-  const slow = args.includes("--slow");
-  // The slow tests need the whole wasm-bindgen. With it in place, the build need not compile its own part of it.
-  if (slow) await ensureRust().then(ensureWasmBindgen);
-  await build();
-  // Installed now, so that no two tests install the same tool.
-  for (const install of [findApiServer, findKubectl, findOldEtcd, findNewEtcd, ensureDrivers])
-    await install();
-  const compiled = runQuietly(process.execPath, ["scripts/test.js", "rust", "stream", ...args]);
-  compiled.catch(() => {});
-  const others = suites.filter((name) => !COMPILED_SUITES.includes(name));
-  const files = others.flatMap((name) => testFiles(name, slow));
-  const flags = args.filter((arg) => arg !== "--slow");
-  /** @type {Parameters<typeof everyStep>[0]} */
-  const steps = [
-    [`Tests: ${others.join(", ")}`, () => testNode(files, flags, Math.min(availableParallelism() + 1, 6))],
-    ["Tests: rust, stream", async () => console.log(await compiled)],
-  ];
-  // Its optimised build is the slowest, and on a busy machine it outlasts the WebDriver's patience.
-  if (slow) steps.push(["Tests: wasm", testWasm]);
-  await everyStep(steps);
-}
+/** The native tests of the crates. Every other suite is a folder of tests/. */
+const RUST = "rust";
+/** The jobs that run cargo. */
+const COMPILES = /^rust$|^tests\/(wasm\/|stream\/(?!imports)|package\/(boundary|install)\.)/;
+/** The jobs that take longest start first, so that none is left to run alone at the end. Then large files do. */
+const LONGEST = [
+  /\.slow\./,
+  /^rust$/,
+  /^tests\/e2e\//,
+  /^tests\/engines\//,
+  /^tests\/stream\//,
+  /^tests\/(conformance|docs)\//,
+  /^tests\/package\/(next|hosts|install)\./,
+  /real|portal|kube\/server|cli\/cluster/,
+];
+/** A file that hangs fails by name, and does not hold up the run for ever. */
+const FILE_TIMEOUT_MS = 30 * 60_000;
 
 /**
  * The test files that a suite's name or a path stands for.
@@ -78,22 +39,73 @@ function testFiles(name, slow) {
   );
 }
 
+/**
+ * The jobs that these suites and paths stand for, in the order to start them in. With none named, all jobs.
+ * @param {string[]} named
+ * @param {boolean} slow
+ */
+function chooseJobs(named, slow) {
+  const all = testFiles(join(root, "tests"), slow);
+  const suites = [RUST, ...new Set(all.map((file) => file.split("/")[1] ?? ""))];
+  const jobs = (named.length > 0 ? named : suites).flatMap((name) => {
+    const files = name === RUST ? [RUST] : testFiles(name, slow);
+    if (files.length > 0) return files;
+    throw new ScriptError(`"${name}" is no suite or test file; the suites are ${suites.join(", ")}`);
+  });
+  const rank = (/** @type {string} */ job) => [...LONGEST, /./].findIndex((pattern) => pattern.test(job));
+  const size = (/** @type {string} */ job) => (job === RUST ? 0 : statSync(join(root, job)).size);
+  return [...new Set(jobs)].sort((a, b) => rank(a) - rank(b) || size(b) - size(a));
+}
+
+/**
+ * @param {string} job
+ * @param {string[]} flags
+ * @returns {[command: string, args: string[]]}
+ */
+function commandOf(job, flags) {
+  // The default feature runs only in a browser, so the suite "stream" tests it, with the rustdoc's examples.
+  if (job === RUST) return ["cargo", ["test", "--workspace", "--no-default-features", "--tests"]];
+  const defaults = ["--test-reporter=spec", `--test-timeout=${FILE_TIMEOUT_MS}`];
+  return [process.execPath, ["--test", ...defaults, ...flags, job]];
+}
+
+/**
+ * @param {string[]} names
+ * @param {string[]} flags
+ */
+async function runSideBySide(names, flags) {
+  // Imported late: a bare clone has no node_modules when this file loads.
+  const { Shared } = await import(new URL("../tests/support/shared.js", import.meta.url).href);
+  /** @type {import("./lib/workers.js").Job[]} */
+  const jobs = names.map((name) => ({
+    name,
+    compiles: COMPILES.test(name),
+    run: (env) => runQuietly(...commandOf(name, flags), { env }),
+  }));
+  /** @type {import("./lib/workers.js").Result[]} */
+  const results = [];
+  console.error(`==> Running ${jobs.length} test files; each prints when it ends`);
+  await runJobs(
+    jobs,
+    () => new Shared(),
+    (result) => {
+      results.push(result);
+      printResult(result);
+    },
+  );
+  printSummary(results);
+}
+
 await main(async (args) => {
   const slow = args.includes("--slow");
   const flags = args.filter((arg) => arg.startsWith("-") && arg !== "--slow");
   const named = args.filter((arg) => !arg.startsWith("-"));
-  const folders = testFiles(join(root, "tests"), slow).map((file) => file.split("/")[1] ?? "");
-  const all = [...new Set(folders.filter((name) => !COMPILED_SUITES.includes(name))), ...COMPILED_SUITES];
-  if (named.length === 0) return testAll(all, args);
+  const jobs = chooseJobs(named, slow);
 
-  /** @type {Parameters<typeof everyStep>[0]} */
-  const steps = [];
-  for (const name of named) {
-    const files = testFiles(name, slow);
-    const suite = RUST_SUITES[name] ?? (files.length > 0 && (() => testNode(files, flags)));
-    if (!suite) throw new ScriptError(`"${name}" is no suite or test file; the suites are ${all.join(", ")}`);
-    steps.push([`Tests: ${name}`, suite]);
-  }
-  if (named.some((name) => !(name in RUST_SUITES))) await build();
-  await everyStep(steps);
+  if (jobs.every((job) => job === RUST)) await ensureRust();
+  else await setUp({ slow: jobs.some((job) => job.endsWith(".slow.test.js")), partial: named.length > 0 });
+
+  const [first = "", ...rest] = jobs;
+  if (rest.length > 0) await runSideBySide(jobs, flags);
+  else await run(...commandOf(first, flags), { stdio: "inherit" });
 });

@@ -19,16 +19,19 @@ export function addToPath(folder) {
   process.env.PATH = [folder, ...rest].join(delimiter);
 }
 
+/** A program that installs from conda-forge. */
+export const findConda = () => which("micromamba") ?? which("mamba") ?? which("conda");
+
 /**
  * Installs a conda environment, and tells whether that worked.
  * @param {string} file An environment file beside this one.
  * @param {string} prefix
  */
 export async function installEnvironment(file, prefix) {
-  const [micromamba, conda] = [which("micromamba"), which("mamba") ?? which("conda")];
-  const [manager, ...verb] = micromamba ? [micromamba, "create", "--yes"] : [conda, "env", "create", "--yes"];
+  const manager = findConda();
   if (!manager) return false;
-  const args = [...verb, "--quiet", "--prefix", prefix, "--file", join(root, "scripts/tools", file)];
+  const verb = manager === which("micromamba") ? ["create"] : ["env", "create"];
+  const args = [...verb, "--yes", "--quiet", "--prefix", prefix, "--file", join(root, "scripts/tools", file)];
   return attempt(`Installing the tools of scripts/tools/${file} in ${prefix}`, () =>
     runQuietly(manager, args),
   );

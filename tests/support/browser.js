@@ -1,12 +1,25 @@
 import { chromium } from "playwright-core";
 import { CHROMIUM_FLAGS, findChromium } from "../../scripts/tools/browsers.js";
 
+const launchOptions = ({ args = [], ...options } = {}) => ({
+  executablePath: findChromium(),
+  args: [...CHROMIUM_FLAGS, ...args],
+  ...options,
+});
+
 /**
- * Starts headless Chromium, from KUBETIDE_CHROMIUM or PATH, and resolves with Playwright's `Browser`.
- * `options` are those of Playwright's `launch`. Call `close()` when done.
+ * Resolves with Playwright's `Browser` for a headless Chromium. Call `close()` when done. Under `npm test` the
+ * browser may have served earlier files, whose contexts are gone. With `options`, those of Playwright's `launch`,
+ * it is always a new one.
  */
-export function launchBrowser({ args = [], ...options } = {}) {
-  return chromium.launch({ executablePath: findChromium(), args: [...CHROMIUM_FLAGS, ...args], ...options });
+export function launchBrowser(options) {
+  const shared = process.env.KUBETIDE_SHARED_BROWSER;
+  return shared && !options ? chromium.connect(shared) : chromium.launch(launchOptions(options));
+}
+
+/** Starts a Chromium that `launchBrowser` can connect to, and resolves with Playwright's `BrowserServer`. */
+export async function startBrowserServer() {
+  return chromium.launchServer(launchOptions({ host: "127.0.0.1" }));
 }
 
 /**
