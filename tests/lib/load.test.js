@@ -1,32 +1,36 @@
 // What many watches cost a server together.
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { setTimeout as sleep } from "node:timers/promises";
 import { createTestServer } from "kubetide/testing";
+import { fakeClock } from "../support/clock.js";
 import { WIDGET_CRD } from "../testing/setup.js";
-import { hearStates, soon } from "./wire.js";
+import { hearStates } from "./wire.js";
 
 const namespaces = (length) => Array.from({ length }, (_, index) => `space-${index}`);
 
 async function counted(t, options) {
   const server = await createTestServer();
-  t.after(() => server.close());
+  const { pass, restore } = fakeClock();
+  t.after(() => {
+    server.close();
+    restore();
+  });
   const paths = [];
   const fetch = (url, init) => {
     paths.push(new URL(url).pathname);
     return server.fetch(url, init);
   };
-  return { server, paths, cluster: server.connect({ fetch, ...options }) };
+  return { server, paths, pass, cluster: server.connect({ fetch, ...options }) };
 }
 
 test("busy watches whose connections keep being reset share one rate of retries", async (t) => {
-  const { server, paths, cluster } = await counted(t);
+  const { server, paths, pass, cluster } = await counted(t);
   const watch = cluster.watch("pods", { namespace: namespaces(200) });
   hearStates(watch);
   await server.settled();
   const storm = async (rounds) => {
     for (let round = 0; round < rounds; round++) {
-      await sleep(250);
+      await pass(250);
       for (const namespace of namespaces(200))
         server.apply({
           apiVersion: "v1",
@@ -34,17 +38,15 @@ test("busy watches whose connections keep being reset share one rate of retries"
           metadata: { name: "web", namespace },
           spec: { at: Date.now() },
         });
-      await sleep(250);
+      await pass(250);
       server.faults.drop();
     }
   };
   // A watch's first setback is not held to the rate.
   await storm(1);
-  await soon(async () => {
-    cluster.retry();
-    await server.settled();
-    return watch.status.state === "live";
-  });
+  cluster.retry();
+  await server.settled();
+  assert.equal(watch.status.state, "live");
   const [before, since] = [paths.length, Date.now()];
   server.faults.drop();
   await storm(4);
@@ -63,19 +65,20 @@ for (const [name, start] of Object.entries({
   for (const installed of [true, false]) {
     test(`${name} of a CRD that is ${installed ? "deleted" : "not installed"} cost the discovery of one`, async (t) => {
       const maxMs = 400;
-      const { server, paths, cluster } = await counted(t, { backoff: { maxMs } });
+      const { server, paths, pass, cluster } = await counted(t, { backoff: { maxMs } });
       if (installed) server.apply(WIDGET_CRD);
       const watches = start(cluster);
       watches.forEach(hearStates);
       await server.settled();
       server.remove(WIDGET_CRD);
-      await sleep(2 * maxMs);
+      await pass(2 * maxMs);
       const [before, since] = [paths.length, Date.now()];
-      await sleep(3 * maxMs);
+      await pass(20 * maxMs);
       const rounds = paths.slice(before).filter((path) => path === "/apis").length;
-      assert.ok(rounds <= 2 + (Date.now() - since) / (maxMs / 2), `${rounds} rounds`);
+      assert.ok(rounds > 0 && rounds <= 2 + (Date.now() - since) / (maxMs / 2), `${rounds} rounds`);
       server.apply(WIDGET_CRD);
-      await soon(() => watches.every((watch) => watch.status.state === "live"));
+      await pass(20 * maxMs);
+      assert.deepEqual(new Set(watches.map((watch) => watch.status.state)), new Set(["live"]));
     });
   }
 }

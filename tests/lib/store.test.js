@@ -3,6 +3,8 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import { connect } from "kubetide";
+import { fakeClock } from "../support/clock.js";
+import { stepsOf } from "../support/steps.js";
 import { serverFor, WIDGET_CRD } from "../testing/setup.js";
 import { hear, hearStates, names, pod, soon, wire } from "./wire.js";
 
@@ -92,25 +94,27 @@ test("a CRD watched as metadata has its own kind, whichever equal watch came fir
 });
 
 test("the work of an idle watch grows in step with its namespaces", async (t) => {
-  // Each namespace's status reads the clock, so the readings count the work without timing it.
-  const readingsIn = async (count) => {
+  async function stepsWith(count) {
     const server = await serverFor(t);
-    const watch = server
-      .connect()
-      .watch("pods", { namespace: Array.from({ length: count }, (_, i) => `n${i}`) });
-    hearStates(watch);
-    await server.settled();
-    const [now, since] = [Date.now, performance.now()];
-    let readings = 0;
-    Date.now = () => ++readings && now();
-    await server.settled();
-    await sleep(1100);
-    Date.now = now;
-    server.close();
-    return readings / Math.ceil((performance.now() - since) / 1000) / count;
-  };
-  const perNamespace = await readingsIn(200);
-  assert.ok(perNamespace < 50, `${perNamespace} readings for each namespace in a second`);
+    const clock = fakeClock({ stepMs: 100 });
+    try {
+      const watch = server
+        .connect()
+        .watch("pods", { namespace: Array.from({ length: count }, (_, i) => `n${i}`) });
+      hearStates(watch);
+      await server.settled();
+      // Long enough for every namespace to renew its watch.
+      const steps = await stepsOf(() => clock.pass(30_000));
+      assert.equal(watch.status.state, "live");
+      return steps;
+    } finally {
+      server.close();
+      clock.restore();
+    }
+  }
+  const [few, many] = [await stepsWith(50), await stepsWith(200)];
+  t.diagnostic(`${few} steps for 50 namespaces, and ${many} for 200`);
+  assert.ok(few > 0 && many < 5 * few, `${few} steps for 50 namespaces, but ${many} for 200`);
 });
 
 test("a watch of many namespaces tells of one that goes stale, and of its return", async (t) => {
