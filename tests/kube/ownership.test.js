@@ -144,6 +144,9 @@ test("a bad argument throws, and names the cure", async (t) => {
   const cluster = (await serverFor(t)).connect();
   assert.throws(() => related(object("Pod/p")), /`cluster` must be/);
   assert.throws(() => related(cluster, { name: "p" }), /an entry's `object`/);
-  assert.throws(() => related(cluster, object("Pod/p"), { kind: [] }), /only `kinds` and `signal`/);
+  assert.throws(
+    () => related(cluster, object("Pod/p"), { kind: [] }),
+    /`kind` is unknown in `options`. Did you mean `kinds`/,
+  );
   assert.throws(() => related(cluster, object("Pod/p"), { kinds: "cm" }), /`kinds` must be a list/);
 });

@@ -287,11 +287,11 @@ test("wrong options throw at once", async (t) => {
     [{ pod: "deploy/web" }, /For a workload, watch its pods/],
     [{ pod: ".." }, /`pod` must be/],
     [{ tailLines: "10" }, /`tailLines` must be/],
-    [{ tail: 10 }, /no option "tail"/],
+    [{ tail: 10 }, /`tail` is unknown/],
   ]) {
     assert.throws(() => followLog(cluster, { ...WEB, ...options }), { name: "TypeError", message });
   }
-  assert.throws(() => followLog(WEB), /takes the cluster/);
+  assert.throws(() => followLog(WEB), /`cluster` must be what `connect` gave/);
   assert.equal(followLog(cluster, { ...WEB, signal: AbortSignal.abort() }).status.state, "stopped");
   assert.deepEqual(link.requests, []);
 });

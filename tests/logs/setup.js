@@ -39,7 +39,7 @@ export function record(cluster, options) {
  */
 export async function fakeCluster(t) {
   const server = await createTestServer();
-  t.mock.timers.enable({ apis: ["setTimeout", "Date"], now: Date.UTC(2024, 4, 1) });
+  t.mock.timers.enable({ apis: ["setTimeout", "setInterval", "Date"], now: Date.UTC(2024, 4, 1) });
   const link = { requests: [], isFull: false, answer: (_url, send) => send() };
   const real = server.connect({
     fetch(url, init) {
@@ -47,10 +47,14 @@ export async function fakeCluster(t) {
       return link.answer(url, () => server.fetch(url, init));
     },
   });
-  const full = new KubetideError("limit", "no connection is free", { resource: "pods", retrying: false });
+  const fault = { cause: "no-connection", httpStatus: 0, detail: "" };
+  const full = new KubetideError("limit", "no connection is free", {
+    resource: "pods",
+    retrying: false,
+    fault,
+  });
   const cluster = {
-    on: real.on,
-    close: real.close,
+    ...real,
     fetch: (path, init) =>
       link.isFull && /follow|watch/.test(path) ? Promise.reject(full) : real.fetch(path, init),
   };

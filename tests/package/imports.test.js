@@ -34,12 +34,15 @@ test("no file imports itself, however indirectly", () => {
   assert.deepEqual(circles, []);
 });
 
-test("each folder imports only those below it, and the dashboard only the widget's entry", () => {
+/** What the entries above the library may use of it: its entry, the foundation, and modules with no state. */
+const SHARED =
+  /^www\/lib\/(index|abort|values|live\/.*|errors\/.*|options\/.*|discovery\/(names|builtin)|net\/(body|head))\.ts$/;
+
+test("each folder imports only those below it, and of the library and the widget only what they share", () => {
   const isWrong = ([file, target]) =>
     !ORDER.includes(folderOf(file)) ||
     ORDER.indexOf(folderOf(target)) > ORDER.indexOf(folderOf(file)) ||
-    (folderOf(file) === "dashboard" &&
-      /^(lib|element)$/.test(folderOf(target)) &&
-      !target.endsWith("/index.ts"));
+    (!/^(lib|testing)$/.test(folderOf(file)) && folderOf(target) === "lib" && !SHARED.test(target)) ||
+    (folderOf(file) === "dashboard" && folderOf(target) === "element" && !target.endsWith("/index.ts"));
   assert.deepEqual(edges.filter(isWrong), []);
 });

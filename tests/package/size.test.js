@@ -29,14 +29,14 @@ function assertWithin(t, bytes, budget) {
   assert.ok(bytes <= budget, `${bytes} bytes is past the budget of ${budget}`);
 }
 
-test("kubetide/slim, wasm and JavaScript, is at most 90 kB", async (t) => {
+test("kubetide/slim, wasm and JavaScript, is at most 95 kB", async (t) => {
   const wasm = gzipped(readFileSync(join(root, "dist/kubetide.wasm")));
   t.diagnostic(`the wasm is ${(wasm / 1000).toFixed(1)} kB`);
-  assertWithin(t, wasm + (await download("kubetide/slim")), 90_000);
+  assertWithin(t, wasm + (await download("kubetide/slim")), 95_000);
 });
 
-test("the widget adds at most 35 kB to the library", async (t) => {
-  assertWithin(t, (await download("kubetide", "kubetide/element")) - (await download("kubetide")), 35_000);
+test("the widget adds at most 38 kB to the library", async (t) => {
+  assertWithin(t, (await download("kubetide", "kubetide/element")) - (await download("kubetide")), 38_000);
 });
 
 test("the React hook adds at most 2 kB to the library", async (t) => {

@@ -1,11 +1,12 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { setImmediate as nextTask } from "node:timers/promises";
 import { importSource } from "../support/source.js";
 
 const { layOut } = await importSource("www/ui/fields.ts");
 const { RowIndex, rowTest } = await importSource("www/ui/row-index.ts");
 const { Rows } = await importSource("www/ui/rows.ts");
-const { TableFeed } = await importSource("www/ui/table-feed.ts");
+const { TableRows } = await importSource("www/ui/table-rows.ts");
 const { Viewport } = await importSource("www/element/viewport.ts");
 
 function seeded(seed) {
@@ -112,30 +113,26 @@ test("rows that come above the screen leave the scrollbar alone, and the top can
   assert.equal(viewport.firstVisible, 0);
 });
 
-/** Each look at the clock ends a slice, and the slices wait in the returned list for the test to run them. */
-function holdSlices(t) {
-  const tasks = [];
+/** Each stride then spends the whole time budget. */
+function slowClock(t) {
   let time = 0;
   t.mock.method(performance, "now", () => 20 * time++);
-  const real = MessageChannel;
-  t.after(() => Object.assign(globalThis, { MessageChannel: real }));
-  globalThis.MessageChannel = class {
-    port1 = {};
-    port2 = { postMessage: () => tasks.push(this.port1.onmessage) };
-  };
-  return tasks;
+}
+
+async function caughtUp(rows) {
+  while (rows.lag !== undefined) await nextTask();
 }
 
 const added = (from, count) =>
   Array.from({ length: count }, (_, i) => ({ type: "ADDED", name: `pod-${from + i}` }));
 
-test("a new order is shown once it is whole, even if changes never let up, and it loses none", (t) => {
-  const tasks = holdSlices(t);
+test("a new order is shown once it is whole, even if changes never let up, and it loses none", async (t) => {
+  slowClock(t);
   const layout = layOut([], { wide: false, namespace: false, resource: "pods" });
   const rows = new Rows({ changed() {}, backlogCleared() {} });
   rows.arrange(layout, "");
   rows.apply(added(0, 500));
-  while (tasks.length) tasks.shift()();
+  await caughtUp(rows);
 
   rows.arrange(layout, "-name");
   let count = 500;
@@ -145,14 +142,14 @@ test("a new order is shown once it is whole, even if changes never let up, and i
     rows.apply(added(count, 100));
   }
   assert.ok(rows.shown.view.size >= 500);
-  while (tasks.length) tasks.shift()();
+  await caughtUp(rows);
   assert.equal(rows.shown.view.size, count);
   assert.equal(rows.shown.view.slice(0, 1)[0].key, `pod-${count - 1}`);
   assert.equal(rows.lag, undefined);
 });
 
-test("rows that have caught up are live, even if the next batch always comes before a drawing", (t) => {
-  const tasks = holdSlices(t);
+test("rows that have caught up are live, even if the next batch always comes before a drawing", async (t) => {
+  slowClock(t);
   const listeners = {};
   const watch = {
     status: { state: "live" },
@@ -160,22 +157,24 @@ test("rows that have caught up are live, even if the next batch always comes bef
     stop() {},
   };
   const query = { cluster: { watch: () => watch }, resource: "pods" };
-  const table = new TableFeed(
-    { addController() {}, requestUpdate() {} },
+  const controllers = [];
+  const table = new TableRows(
+    { addController: (controller) => controllers.push(controller), requestUpdate() {} },
     { query: () => query, arrangement: () => ({ sort: "", filter: "" }), changed() {} },
   );
-  table.feed.hostConnected();
-  t.after(() => table.feed.hostDisconnected());
-  table.feed.hostUpdate();
+  const [keeper] = controllers;
+  keeper.hostConnected();
+  t.after(() => keeper.hostDisconnected());
+  keeper.hostUpdate();
 
   listeners.batch(added(0, 100));
   assert.equal(table.status.state, "syncing");
-  while (tasks.length) tasks.shift()();
+  await caughtUp(table.rows);
   listeners.batch(added(100, 100));
   assert.notEqual(table.rows.lag, undefined);
   assert.equal(table.status.state, "live");
 
   listeners.batch(added(200, 5000));
-  while (table.rows.lag < 1000) tasks.shift()();
+  while (table.rows.lag < 1000) await nextTask();
   assert.equal(table.status.state, "syncing", "rows that fall a second behind are live no longer");
 });

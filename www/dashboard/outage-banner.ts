@@ -2,8 +2,8 @@ import { html, nothing, type TemplateResult } from "lit";
 import type { Watch } from "../lib/index.js";
 import { formatDuration } from "../ui/duration.js";
 import { formatTime, retryControls } from "../ui/freshness.js";
+import { Keeper } from "../ui/keeper.js";
 import { icon, PATHS } from "./icons.js";
-import { Keeper } from "./keeper.js";
 import { describeOutage, inOutage } from "./outage.js";
 import { Pane } from "./pane.js";
 
@@ -19,7 +19,7 @@ class OutageBanner extends Pane {
   constructor() {
     super();
     new Keeper(this, {
-      key: () => undefined,
+      key: () => [],
       start: () => ({ stop: this.shell.connection.cluster.on("status", () => this.#track()) }),
     });
   }

@@ -1,5 +1,5 @@
 import { LitElement } from "lit";
-import { Pacer } from "../ui/pacer.js";
+import { Redraw } from "../ui/redraw.js";
 import type { Shell } from "./shell.js";
 
 /** A part of the dashboard. It has no shadow root, so that one style sheet serves them all. */
@@ -8,7 +8,7 @@ export class Pane extends LitElement {
   declare shell: Shell;
 
   /** For data that may change many times a second. */
-  protected readonly pacer = new Pacer(() => this.requestUpdate());
+  protected readonly pacer = new Redraw(() => this.requestUpdate());
 
   protected override createRenderRoot(): HTMLElement {
     return this;

@@ -1,7 +1,7 @@
 import type { ReactiveControllerHost } from "lit";
 import { quantity } from "../kube/index.js";
 import type { KubeObject, WatchOptions } from "../lib/index.js";
-import { Feed } from "../ui/feed.js";
+import { KeptWatch } from "../ui/kept-watch.js";
 import type { Connection } from "./connection.js";
 import { itemsOf } from "./containers.js";
 
@@ -42,10 +42,10 @@ export function amounts(list: { cpu?: string; memory?: string } | undefined): Us
 
 /** CPU and memory from the metrics API, where the cluster serves it. */
 export class UsageFeed {
-  readonly feed: Feed;
+  readonly feed: KeptWatch;
 
   constructor(host: ReactiveControllerHost, query: () => UsageQuery | undefined, changed: () => void) {
-    this.feed = new Feed(host, {
+    this.feed = new KeptWatch(host, {
       query() {
         const asked = query();
         if (!asked?.connection.servesMetrics) return undefined;

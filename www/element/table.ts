@@ -1,18 +1,20 @@
 import { html, LitElement, nothing, type PropertyValues, type TemplateResult } from "lit";
 import { repeat } from "lit/directives/repeat.js";
 import { type Cluster, connect, type Entry, KubetideError, type WatchStatus } from "../lib/index.js";
+import { memoLast } from "../lib/live/memo.js";
+import { failedStatus, isNews, makeStatus } from "../lib/live/status.js";
 import { readColumns } from "../ui/columns.js";
-import type { Query } from "../ui/feed.js";
 import type { Field } from "../ui/fields.js";
 import { freshnessBadge, freshnessBanner } from "../ui/freshness.js";
 import { PATHS } from "../ui/icons.js";
+import type { Query } from "../ui/kept-watch.js";
 import { isGone } from "../ui/look-up.js";
 import { neverLoaded, noRowsNotice, notice } from "../ui/notice.js";
-import { Pacer } from "../ui/pacer.js";
+import { Redraw } from "../ui/redraw.js";
 import { Reprints } from "../ui/reprints.js";
 import { keyOf, type Row } from "../ui/row-index.js";
 import { searchBox } from "../ui/search-box.js";
-import { TableFeed } from "../ui/table-feed.js";
+import { TableRows } from "../ui/table-rows.js";
 import { theme } from "../ui/theme.js";
 import { Controls, fromControl, rowOf } from "./controls.js";
 import { Cursor } from "./cursor.js";
@@ -47,11 +49,7 @@ function selectionOf({ name, namespace, uid, object }: Entry): KubetideSelection
   return { apiVersion: object.apiVersion, kind: object.kind, namespace, name, uid };
 }
 
-/** What `kubetide-status` tells of. The counts and times in a status move with every change. */
-const newsOf = ({ state, reason, error, attempt, pollMs, namespaces = {} }: WatchStatus): string =>
-  JSON.stringify([state, reason, error?.message, attempt, pollMs, Object.values(namespaces).map(newsOf)]);
-
-const STOPPED: WatchStatus = { state: "stopped", attempt: 0, loaded: 0 };
+const STOPPED = /* @__PURE__ */ makeStatus("stopped");
 
 export class TableElement extends LitElement implements KubetideTable {
   static override styles = [theme, tableStyles];
@@ -85,7 +83,7 @@ export class TableElement extends LitElement implements KubetideTable {
   declare cluster: KubetideTable["cluster"];
 
   #columns = readColumns(undefined);
-  readonly #table: TableFeed = new TableFeed(this, {
+  readonly #table: TableRows = new TableRows(this, {
     query: () => this.#query(),
     arrangement: () => ({
       wide: Boolean(this.wide),
@@ -107,25 +105,23 @@ export class TableElement extends LitElement implements KubetideTable {
   readonly #sizer = new Sizer();
   readonly #controls = new Controls();
   readonly #resizes = new ResizeObserver(() => this.#resized());
-  readonly #pacer = new Pacer(() => this.requestUpdate());
-  readonly #measuring = new Pacer(() => this.#fitColumns());
+  readonly #pacer = new Redraw(() => this.requestUpdate());
+  readonly #measuring = new Redraw(() => this.#fitColumns());
   /** The rows in the DOM, and how they were drawn. */
   #drawn: { rows: readonly Row[]; look: Look } | undefined;
   #scrolledAt = 0;
   #short = false;
-  #failure: WatchStatus | undefined;
-  #toldNews = "";
+  readonly #failure = memoLast((mistake: string, resource: string) =>
+    failedStatus(new KubetideError("invalid", mistake, { resource, retrying: false })),
+  );
+  #told: WatchStatus | undefined;
   /** The `selected` that the user's last choice gave, which needs no scrolling. */
   #chosenByUser: string | undefined;
 
   get status(): WatchStatus {
     const { watch, mistake } = this.#table.feed;
     if (mistake === undefined) return watch || !this.hasUpdated ? this.#table.status : STOPPED;
-    if (this.#failure?.error?.message !== mistake) {
-      const error = new KubetideError("invalid", mistake, { resource: this.resource ?? "", retrying: false });
-      this.#failure = { ...STOPPED, state: "failed", error };
-    }
-    return this.#failure;
+    return this.#failure(mistake, this.resource ?? "");
   }
 
   get #namespaces(): string[] | undefined {
@@ -197,9 +193,11 @@ export class TableElement extends LitElement implements KubetideTable {
       this.#reprints.check(drawn.rows);
     }
     const { status } = this;
-    const news = newsOf(status);
-    if (news === this.#toldNews) return;
-    this.#toldNews = news;
+    if (this.#told && !isNews(status, this.#told)) return;
+    // The page shows words for its user. Those for its programmer name the options that may cure it.
+    if (status.error && status.error.message !== this.#told?.error?.message)
+      console.warn(status.error.message);
+    this.#told = status;
     this.#fire("kubetide-status", status);
   }
 

@@ -1,10 +1,11 @@
 // What the hooks give while no watch runs: on a server, before mounting, or with nothing to watch.
 import type { ClusterStatus, Resource, Watch, WatchValue } from "../lib/index.js";
+import { makeStatus } from "../lib/live/status.js";
 
 const NONE: readonly never[] = Object.freeze([]);
 
 function emptyValue(state: "connecting" | "stopped"): WatchValue<never> {
-  const status = Object.freeze({ state, attempt: 0, loaded: 0 });
+  const status = Object.freeze(makeStatus(state));
   return Object.freeze({ items: NONE, entries: NONE, columns: undefined, status, ready: false });
 }
 

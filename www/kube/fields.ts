@@ -1,4 +1,5 @@
 // Reads objects of any shape. A field that is missing, or has another type, reads as empty.
+import { groupOf } from "../lib/discovery/names.js";
 
 export type Fields = Readonly<Record<string, unknown>>;
 
@@ -16,15 +17,9 @@ export const text = (value: unknown): string => (typeof value === "string" ? val
 /** The server leaves a count of zero out. */
 export const count = (value: unknown): number => (typeof value === "number" ? value : 0);
 
-/** The API group of an `apiVersion`: "apps" for "apps/v1", and "" for "v1". */
-export function groupOf(apiVersion: unknown): string {
-  const version = text(apiVersion);
-  return version.slice(0, Math.max(0, version.indexOf("/")));
-}
-
 /** Such as "Deployment.apps", or "Pod". kubectl and `cluster.watch` both take this form. */
 export function qualifiedKind({ apiVersion, kind }: Fields): string {
-  const group = groupOf(apiVersion);
+  const group = groupOf(text(apiVersion));
   return group ? `${text(kind)}.${group}` : text(kind);
 }
 

@@ -1,54 +1,65 @@
 import { Discovery } from "./discovery/discovery.js";
-import { KubetideError } from "./error.js";
-import { explain, type Fault } from "./fault.js";
+import { KubetideError } from "./errors/error.js";
+import type { Fault } from "./errors/fault.js";
+import { explain } from "./errors/words.js";
+import { type Clock, systemClock } from "./live/clock.js";
+import { type ClusterServices, SERVICES } from "./live/services.js";
+import { Members } from "./members.js";
 import { clusterFetch } from "./net/fetch.js";
 import { Http } from "./net/http.js";
-import { choice, expect } from "./options/check.js";
+import { choice } from "./options/check.js";
 import type { Settings } from "./options/connect.js";
 import { readWatchOptions } from "./options/watch.js";
 import { Session } from "./persist/session.js";
 import { Storage } from "./persist/storage.js";
+import { coreSources } from "./source/core-source.js";
+import type { OpenSource } from "./source/source.js";
 import type { Cluster, ResourceInfo } from "./types.js";
-import { Feeds } from "./watch/feeds.js";
+import { FeedPool } from "./watch/feed-pool.js";
 import { WatchHandle } from "./watch/watch.js";
-import { Watches } from "./watch/watches.js";
 
-export function createCluster(settings: Settings, loadCore: () => Promise<unknown>): Cluster {
+/** What a cluster runs on. */
+export interface Platform {
+  loadCore(): Promise<unknown>;
+  clock?: Clock;
+  /** Chooses where changes come from. It is given the default, which runs a core in this tab. */
+  sources?(cores: OpenSource): OpenSource;
+}
+
+export function createCluster(settings: Settings, platform: Platform): Cluster {
+  const { loadCore, clock = systemClock } = platform;
   const session = new Session(settings);
   const http = new Http(settings, session.answered);
   const discovery = new Discovery(http, settings);
-  const feeds = new Feeds(http, settings);
-  const watches = new Watches(feeds);
+  const cores = coreSources(http, settings, clock);
+  const feeds = new FeedPool(platform.sources?.(cores) ?? cores, settings, clock);
+  const members = new Members(settings, clock, (event) => feeds.onPageEvent(event));
   const storage = settings.persist && new Storage(settings.persist, settings, session);
   const closing = new AbortController();
+  const services: ClusterServices = Object.freeze({
+    settings,
+    clock,
+    loadCore,
+    adopt: members.add,
+    excuseDenial: members.excuseDenial,
+  });
 
-  return {
+  const cluster: Cluster = {
     watch(resource: unknown, options: unknown) {
       const plan = readWatchOptions(resource, options);
-      const { statusChanged, isHeard } = watches;
-      const watch = new WatchHandle(plan, {
-        settings,
-        loadCore,
-        discovery,
-        feeds,
-        storage,
-        statusChanged,
-        isHeard,
-      });
-      watches.add(watch, plan.optional);
-      if (watches.isClosed || plan.signal?.aborted) watch.stop();
-      return watch as never;
+      return new WatchHandle(plan, { ...services, discovery, feeds, storage, members }) as never;
     },
 
     get status() {
-      return watches.status;
+      return members.status;
     },
 
     on(name, listener) {
       choice(name ?? null, "name", ["status"]);
-      expect(typeof listener === "function", "listener", "a function");
-      return watches.listen(listener);
+      return members.listen(listener);
     },
+
+    subscribe: (run) => members.subscribe(run),
 
     fetch: (path, init) =>
       clusterFetch(path, init, {
@@ -60,7 +71,7 @@ export function createCluster(settings: Settings, loadCore: () => Promise<unknow
 
     async resources(): Promise<ResourceInfo[]> {
       const { served } = await discovery.load().catch((fault: Fault) => {
-        throw watches.isClosed
+        throw closing.signal.aborted
           ? closedError("discovery")
           : explain(fault, { resource: "discovery", namespace: "" }, settings, false);
       });
@@ -72,19 +83,18 @@ export function createCluster(settings: Settings, loadCore: () => Promise<unknow
       return [...preferred.values()];
     },
 
-    retry(): void {
-      for (const watch of watches.all) watch.retry();
-    },
+    retry: () => members.skipWaits("asked"),
 
     forget: session.signOut,
 
     close(): void {
-      watches.close();
+      members.close();
       feeds.close();
       discovery.close();
       closing.abort(closedError("fetch"));
     },
   };
+  return Object.assign(cluster, { [SERVICES]: services });
 }
 
 function closedError(resource: string): KubetideError {

@@ -4,13 +4,13 @@ import { readConnectOptions } from "./options/connect.js";
 import { loadCore } from "./source/instance.js";
 import type { Cluster, ConnectOptions } from "./types.js";
 
-export { type ErrorCode, KubetideError } from "./error.js";
+export { type ErrorCode, KubetideError } from "./errors/error.js";
 export type * from "./types.js";
 export { valuesAt } from "./values.js";
 
 /** Returns at once. No request is made until something is watched. */
 export function connect(options?: ConnectOptions): Cluster {
-  return createCluster(readConnectOptions(options), () => loadCore(decode));
+  return createCluster(readConnectOptions(options), { loadCore: () => loadCore(decode) });
 }
 
 function decode(): Uint8Array<ArrayBuffer> {

@@ -4,7 +4,7 @@ import { readConnectOptions } from "./options/connect.js";
 import { loadCore } from "./source/instance.js";
 import type { Cluster, ConnectOptions } from "./types.js";
 
-export { type ErrorCode, KubetideError } from "./error.js";
+export { type ErrorCode, KubetideError } from "./errors/error.js";
 export type * from "./types.js";
 export { valuesAt } from "./values.js";
 
@@ -22,5 +22,5 @@ export function connect(options: SlimConnectOptions): Cluster {
     ArrayBuffer.isView(wasm) ||
     [URL, ArrayBuffer, WebAssembly.Module].some((type) => wasm instanceof type);
   expect(usable, "wasm", "the URL, bytes or module of kubetide/kubetide.wasm");
-  return createCluster(settings, () => loadCore(() => wasm));
+  return createCluster(settings, { loadCore: () => loadCore(() => wasm) });
 }

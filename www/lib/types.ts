@@ -1,4 +1,4 @@
-import type { KubetideError } from "./error.js";
+import type { KubetideError } from "./errors/error.js";
 import type { IfKind, Kind, Watched } from "./kind.js";
 
 export type { IfKind, Kind, Watched };
@@ -155,11 +155,11 @@ export interface WatchEvent<T = KubeObject> extends Entry<T> {
 export type WatchState = "connecting" | "syncing" | "live" | "stale" | "paused" | "failed" | "stopped";
 
 /**
- * Why a watch is not live.
+ * Why something is not live.
  *
  * - `restoring`: it shows stored rows while it catches up. Nothing is wrong, and it needs no banner.
  * - `reconnecting`: the connection broke, or the server is out of reach.
- * - `behind`: the server answers, but too slowly or too rarely.
+ * - `behind`: nothing broke, but answers are too slow or too rare, or a part is paused or stopped.
  * - `refused`: the server said no, or kubetide has given up. A person must act.
  */
 export type StatusReason = "restoring" | "reconnecting" | "behind" | "refused";
@@ -181,6 +181,23 @@ export interface WatchStatus {
   readonly pollMs?: number;
   /** Present when `namespace` is a list. */
   readonly namespaces?: Readonly<Record<string, WatchStatus>>;
+}
+
+/** What a watch, a log, a query and a `related` tree all have. `V` is what a subscriber gets. */
+export interface LiveThing<V> {
+  readonly status: WatchStatus;
+  /** Resolves once the first full state is there. It waits through outages, and rejects on a refusal or an end. */
+  readonly ready: Promise<void>;
+  /**
+   * Svelte's store contract: calls `run` now, and again after each change or new status. Returns the function
+   * that unsubscribes, which stops nothing.
+   */
+  subscribe(run: (value: V) => void): () => void;
+  /** Skips the wait before the next try. */
+  retry(): void;
+  /** Final, and safe twice. What it holds stays readable. */
+  stop(): void;
+  [Symbol.dispose](): void;
 }
 
 /** One answer for a whole page: the worst of a cluster's watches. Paused and `optional` watches do not count. */
@@ -216,14 +233,9 @@ export interface WatchListeners<T = KubeObject> {
   error: KubetideError;
 }
 
-export interface Watch<T = KubeObject> extends AsyncIterable<WatchEvent<T>> {
+export interface Watch<T = KubeObject> extends LiveThing<WatchValue<T>>, AsyncIterable<WatchEvent<T>> {
   /** Adds a listener and returns its remover. A late one first gets what is cached, or the status. */
   on<K extends keyof WatchListeners<T>>(name: K, listener: (value: WatchListeners<T>[K]) => void): () => void;
-  /**
-   * Svelte's store contract: calls `run` now, and again after each batch or status. Returns the function
-   * that unsubscribes, which does not stop the watch.
-   */
-  subscribe(run: (value: WatchValue<T>) => void): () => void;
   /**
    * Resolves once listeners have heard a write, or a later state. It takes the parsed reply to the write,
    * or a resourceVersion. It rejects if the watch stops or fails, or if `signal` aborts.
@@ -231,9 +243,6 @@ export interface Watch<T = KubeObject> extends AsyncIterable<WatchEvent<T>> {
    * @example await pods.reached(await (await cluster.fetch(path, { method: "DELETE" })).json());
    */
   reached(written: object | string, options?: { signal?: AbortSignal | undefined }): Promise<void>;
-  /** Resolves once each namespace has delivered its first full state or been refused. */
-  readonly ready: Promise<void>;
-  readonly status: WatchStatus;
   readonly size: number;
   readonly resourceVersion: string | undefined;
   /** Tables only, once known. Empty if the server prints no table for this kind. */
@@ -250,10 +259,6 @@ export interface Watch<T = KubeObject> extends AsyncIterable<WatchEvent<T>> {
   snapshot(): Uint8Array;
   pause(): void;
   resume(): void;
-  /** Skips the backoff. */
-  retry(): void;
-  stop(): void;
-  [Symbol.dispose](): void;
 }
 
 export interface Cluster {
@@ -271,6 +276,8 @@ export interface Cluster {
    * @example cluster.on("status", ({ reason = "restoring" }) => (banner.hidden = reason === "restoring"));
    */
   on(name: "status", listener: (status: ClusterStatus) => void): () => void;
+  /** Svelte's store contract: calls `run` with the status now, and again with each new one. Returns its remover. */
+  subscribe(run: (status: ClusterStatus) => void): () => void;
   /**
    * Any request, with the cluster's URL, credentials and connection budget. It resolves for every HTTP status,
    * follows no redirect, and rejects with a `KubetideError` if there is no answer.
@@ -279,8 +286,8 @@ export interface Cluster {
   /** Call it at sign-out. It deletes this user's stored rows, and no cluster so far, in any tab, stores any more. */
   forget(): Promise<void>;
   resources(): Promise<readonly ResourceInfo[]>;
-  /** Skips the backoff of every watch. */
+  /** Skips the wait of every watch, log and tree. */
   retry(): void;
-  /** Stops every watch. */
+  /** Stops every watch, log and tree. */
   close(): void;
 }

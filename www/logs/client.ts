@@ -1,8 +1,12 @@
-// The requests about one pod, each with a time limit.
-import type { Cluster } from "../lib/index.js";
+// The requests about one pod, each with a time limit. They throw a `Fault`.
+import { unlessAborted } from "../lib/abort.js";
+import { Fault, faultOfReply } from "../lib/errors/fault.js";
+import type { Cluster, KubetideError } from "../lib/index.js";
+import type { Clock } from "../lib/live/clock.js";
+import { parseJson } from "../lib/net/body.js";
+import { readHead } from "../lib/net/head.js";
 import { LineSplitter } from "./lines.js";
-import type { Settings } from "./options.js";
-import { Problem, parseJson, replyProblem, thrownProblem, unreadable } from "./problem.js";
+import type { LogPlan } from "./options.js";
 
 export type Query = Record<string, string | number | boolean | undefined>;
 
@@ -11,26 +15,28 @@ const MOST_ERROR_CHARACTERS = 64 << 10;
 
 export class Client {
   readonly #cluster: Cluster;
-  readonly #settings: Settings;
+  readonly #plan: LogPlan;
+  readonly #clock: Clock;
   readonly #ended: AbortSignal;
 
-  constructor(cluster: Cluster, settings: Settings, ended: AbortSignal) {
+  constructor(cluster: Cluster, plan: LogPlan, clock: Clock, ended: AbortSignal) {
     this.#cluster = cluster;
-    this.#settings = settings;
+    this.#plan = plan;
+    this.#clock = clock;
     this.#ended = ended;
   }
 
   async pod(): Promise<unknown> {
     let json = "";
-    for await (const text of this.#get(`/${this.#settings.pod}`, {})) {
+    for await (const text of this.#get(`/${this.#plan.pod}`, {})) {
       json += text;
-      if (json.length > MOST_POD_CHARACTERS) throw unreadable("a pod");
+      if (json.length > MOST_POD_CHARACTERS) throw new Fault("unreadable");
     }
     return parseJson(json);
   }
 
   log(query: Query): AsyncGenerator<string> {
-    return this.#get(`/${this.#settings.pod}/log`, { ...query, timestamps: true });
+    return this.#get(`/${this.#plan.pod}/log`, { ...query, timestamps: true });
   }
 
   /** Resolves when the pod is no longer at this version, or the request's time is up. */
@@ -39,7 +45,7 @@ export class Client {
     // The pod's own version may be too old to watch from, so the watch starts with the pod as it is now.
     for await (const text of this.#get("", {
       watch: true,
-      fieldSelector: `metadata.name=${this.#settings.pod}`,
+      fieldSelector: `metadata.name=${this.#plan.pod}`,
     })) {
       for (const line of splitter.push(text)) {
         const event = parseJson(line) as { object?: { metadata?: { resourceVersion?: string } } } | undefined;
@@ -53,7 +59,7 @@ export class Client {
    * with no error. Any other fails if it is silent for `staleAfterMs`.
    */
   async *#get(path: string, query: Query): AsyncGenerator<string> {
-    const { namespace, staleAfterMs } = this.#settings;
+    const { namespace, staleAfterMs } = this.#plan;
     const given = Object.entries(query).filter(([, value]) => value !== undefined && value !== false);
     const search = new URLSearchParams(given.map(([name, value]) => [name, String(value)])).toString();
     const url = `/api/v1/namespaces/${namespace}/pods${path}${search && `?${search}`}`;
@@ -63,8 +69,9 @@ export class Client {
     const abort = (): void => request.abort();
     this.#ended.throwIfAborted();
     this.#ended.addEventListener("abort", abort, { signal: request.signal });
-    const longTimer = isLong ? setTimeout(abort, staleAfterMs / 2) : undefined;
-    const inTime = <T>(work: Promise<T>): Promise<T> => unlessSilent(work, request, staleAfterMs);
+    const cancelEnd = isLong ? this.#clock.after(staleAfterMs / 2, abort) : undefined;
+    const inTime = <T>(work: Promise<T>): Promise<T> =>
+      unlessAborted(request.signal, work).finally(this.#clock.after(staleAfterMs, abort));
     try {
       const response = await inTime(this.#cluster.fetch(url, { signal: request.signal, cache: "no-store" }));
       const pieces = textOf(response, inTime);
@@ -74,17 +81,13 @@ export class Client {
         body += text;
         if (body.length > MOST_ERROR_CHARACTERS) break;
       }
-      throw replyProblem(response, body);
+      throw replyFault(response, body);
     } catch (thrown) {
       this.#ended.throwIfAborted();
-      if (!request.signal.aborted) throw thrownProblem(thrown);
-      if (!isLong)
-        throw new Problem(
-          "timeout",
-          `the server was silent for ${staleAfterMs} ms. Check the network and the pod's node.`,
-        );
+      if (!request.signal.aborted) throw toFault(thrown);
+      if (!isLong) throw new Fault("log-silence");
     } finally {
-      clearTimeout(longTimer);
+      cancelEnd?.();
       abort();
     }
   }
@@ -103,20 +106,16 @@ async function* textOf(
   }
 }
 
-/** Aborts the request if `work` takes too long. Rejects on any abort, even if a custom `fetch` ignores it. */
-async function unlessSilent<T>(work: Promise<T>, request: AbortController, limitMs: number): Promise<T> {
-  const { signal } = request;
-  const timer = setTimeout(() => request.abort(), limitMs);
-  let aborted = (): void => {};
-  try {
-    return await new Promise<T>((resolve, reject) => {
-      aborted = () => reject(signal.reason);
-      if (signal.aborted) aborted();
-      signal.addEventListener("abort", aborted);
-      work.then(resolve, reject);
-    });
-  } finally {
-    clearTimeout(timer);
-    signal.removeEventListener("abort", aborted);
-  }
+/** For a reply with a status other than 200. */
+function replyFault(response: Response, body: string): Fault {
+  const fault = faultOfReply(readHead(response), parseJson(body));
+  const { cause, httpStatus, detail } = fault;
+  const hasNoLog = httpStatus === 204 || (cause === "api" && [400, 404].includes(httpStatus));
+  return hasNoLog ? new Fault("no-log", httpStatus, detail) : fault;
+}
+
+/** For what `cluster.fetch` or a body's reader threw. */
+export function toFault(thrown: unknown): Fault {
+  if (thrown instanceof Fault) return thrown;
+  return Object.assign(new Fault("network", 0, "", thrown), (thrown as KubetideError | undefined)?.fault);
 }

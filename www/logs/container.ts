@@ -1,6 +1,6 @@
 // What a pod says about one container. A run is the container's life from one start to its exit. Each run
 // has a log of its own, and is known by the restart count that the container had during it.
-import { Problem, unreadable } from "./problem.js";
+import { Fault } from "../lib/errors/fault.js";
 
 interface Spec {
   name: string;
@@ -62,7 +62,7 @@ export interface ContainerView {
 export function viewContainer(object: unknown, asked: string | undefined): ContainerView {
   const pod = (object ?? {}) as Pod;
   const { metadata, status: podStatus = {} } = pod;
-  if (pod.kind !== "Pod" || !metadata) throw unreadable("a pod");
+  if (pod.kind !== "Pod" || !metadata) throw new Fault("unreadable");
   const spec = chooseContainer(pod, asked);
   const { containerStatuses, initContainerStatuses, ephemeralContainerStatuses, phase = "" } = podStatus;
   const status = [containerStatuses, initContainerStatuses, ephemeralContainerStatuses]
@@ -96,10 +96,9 @@ function chooseContainer({ metadata, spec }: Pod, asked: string | undefined): Sp
   const wanted = asked ?? metadata?.annotations?.["kubectl.kubernetes.io/default-container"];
   const chosen = all.find(({ name }) => name === wanted) ?? (!asked && main.length === 1 && main[0]);
   if (chosen) return chosen;
-  if (all.length === 0) throw new Problem("invalid", "the pod has no `spec.containers`.", { final: true });
-  const cause = asked ? `the pod has no container "${asked}"` : "the pod has several containers";
+  if (all.length === 0) throw new Fault("no-containers");
   const names = all.map(({ name }) => `"${name}"`).join(", ");
-  throw new Problem("invalid", `${cause}. Set \`container\` to one of ${names}.`, { final: true });
+  throw new Fault(asked ? "unknown-container" : "container-needed", 0, names);
 }
 
 function restartsAfter({ spec }: Pod, container: Spec, exitCode: number): boolean {

@@ -1,25 +1,26 @@
 // The loop that keeps a log complete. Each round reads the pod, reads the log to its end, and then waits
 // for more by following it. Only a read that reaches the end counts as evidence for `live`.
+import { Fault } from "../lib/errors/fault.js";
 import type { Cluster } from "../lib/index.js";
-import { Client } from "./client.js";
+import type { Clock } from "../lib/live/clock.js";
+import { Cadence } from "./cadence.js";
+import { Client, toFault } from "./client.js";
 import { type ContainerView, viewContainer } from "./container.js";
 import { PlaceLost } from "./cursor.js";
-import type { Settings } from "./options.js";
-import type { Output } from "./output.js";
-import { Pacer } from "./pacer.js";
-import { Problem, thrownProblem } from "./problem.js";
+import type { LogState } from "./log.js";
+import type { LogPlan } from "./options.js";
 import { Reader } from "./reader.js";
 
 /** A node can serve a new run before the pod's status shows it, so a log is missed this often before it counts as gone. */
 const MISSES_BEFORE_GAP = 3;
 
 export class Follower {
-  readonly #cluster: Cluster;
-  readonly #settings: Settings;
-  readonly #output: Output;
+  readonly #plan: LogPlan;
+  readonly #state: LogState;
+  readonly #clock: Clock;
   readonly #client: Client;
   readonly #reader: Reader;
-  readonly #pacer: Pacer;
+  readonly #cadence: Cadence;
   /** The container as it was last seen. */
   #view: ContainerView | undefined;
   /** The run being read, and whether all that can be read of it has been. */
@@ -27,40 +28,35 @@ export class Follower {
   /** How often in a row the node's log did not go on from the last line. */
   #misses = 0;
 
-  constructor(cluster: Cluster, settings: Settings, output: Output) {
-    this.#cluster = cluster;
-    this.#settings = settings;
-    this.#output = output;
-    this.#client = new Client(cluster, settings, output.ended);
-    this.#reader = new Reader(this.#client, output, settings.tailLines);
-    this.#pacer = new Pacer(settings.staleAfterMs, output.ended);
+  constructor(cluster: Cluster, plan: LogPlan, state: LogState, clock: Clock) {
+    this.#plan = plan;
+    this.#state = state;
+    this.#clock = clock;
+    this.#client = new Client(cluster, plan, clock, state.ended);
+    this.#reader = new Reader(this.#client, state.output, plan.tailLines);
+    this.#cadence = new Cadence(plan.staleAfterMs, clock, state.ended);
   }
 
-  async run(): Promise<void> {
-    const stopListening = this.#cluster.on("status", ({ state }) => {
-      if (state === "stopped") this.#output.end();
-      // The watches are through again, so this log may be too.
-      if (state === "live") this.#pacer.skipBackoff();
-    });
-    while (!this.#output.ended.aborted) {
-      try {
-        await this.#pacer.pace(() => this.#round());
-      } catch (thrown) {
-        await this.#recover(thrownProblem(thrown));
-      }
+  /** Makes rounds until the log ends, or one fails. It is called again for the next try. */
+  readonly run = async (): Promise<void> => {
+    try {
+      while (!this.#state.ended.aborted) await this.#cadence.pace(() => this.#round());
+    } catch (thrown) {
+      const fault = toFault(thrown);
+      if (!this.#state.isRetried(fault)) this.#reader.giveUp();
+      this.#state.failed(fault, this.run);
     }
-    stopListening();
-  }
+  };
 
   async #round(): Promise<void> {
-    const began = Date.now();
+    const began = this.#clock.now();
     const view = await this.#readPod();
-    const { previous } = this.#settings;
+    const { previous } = this.#plan;
     if (view.state === "unstarted" && !previous) return this.#awaitStart(view, view.reason);
     const number = previous ? view.previousRun : view.run;
     if (!this.#run && number !== undefined) this.#run = { number, isFinished: false };
     const run = this.#run;
-    if (!run) throw gone(`container "${view.name}" has not restarted, so it has no previous log.`);
+    if (!run) throw new Fault("no-previous-log", 0, view.name);
 
     try {
       await this.#read(view, run);
@@ -69,25 +65,24 @@ export class Follower {
       return this.#missed(thrown, view, run);
     }
     if (run.number !== view.run && !previous) return this.#beginNextRun(view, run.number);
-    if (previous || view.isFinal) return this.#end(view);
-    this.#output.status.complete(began);
+    if (previous || view.isFinal) return this.#end(view, began);
+    this.#state.complete(began);
     if (view.state === "exited") await this.#awaitPodChange(view);
-    else await this.#pacer.holdOrPoll("follow", () => this.#follow(view));
+    else await this.#cadence.holdOrPoll("follow", () => this.#follow(view));
   }
 
   async #readPod(): Promise<ContainerView> {
     const before = this.#view;
-    const pod = await this.#client.pod().catch((problem: Problem) => {
-      if (problem.code !== "not-found" || problem.details.httpStatus !== 404) throw problem;
-      throw gone(before ? "the pod was deleted." : "there is no such pod. Check `namespace` and `pod`.", 404);
+    const pod = await this.#client.pod().catch((fault: Fault) => {
+      const isGone = fault.cause === "no-log" && fault.httpStatus === 404;
+      throw isGone ? new Fault(before ? "pod-deleted" : "no-pod", 404) : fault;
     });
     const isAnother = before && (pod as { metadata?: { uid?: string } })?.metadata?.uid !== before.podUid;
     const view = viewContainer(
       pod,
-      isAnother ? this.#settings.container : (before?.name ?? this.#settings.container),
+      isAnother ? this.#plan.container : (before?.name ?? this.#plan.container),
     );
-    if (isAnother)
-      throw gone("the pod was deleted, and another has its name. Call `followLog` again to follow that one.");
+    if (isAnother) throw new Fault("pod-replaced");
     if (view.run !== before?.run || view.state !== before.state) this.#misses = 0;
     this.#view = view;
     return view;
@@ -97,7 +92,7 @@ export class Follower {
     const source = { container: view.name, previous: run.number === view.previousRun };
     if (run.number === view.run && view.state !== "exited") {
       run.isFinished = false;
-      if (view.state === "running") this.#output.status.stopWaiting();
+      if (view.state === "running") this.#state.started();
       return this.#reader.catchUp(source);
     }
     if (run.isFinished) return;
@@ -113,12 +108,12 @@ export class Follower {
     view: ContainerView,
     run: { number: number; isFinished: boolean },
   ): Promise<void> {
-    const noLog = thrown instanceof Problem && thrown.details.noLog;
+    const noLog = thrown instanceof Fault && ["no-log", "node-error"].includes(thrown.cause);
     if (noLog && view.state === "unknown") return this.#awaitStart(view, undefined);
     const hasEnded = run.number !== view.run || view.state === "exited";
     if (!(thrown instanceof PlaceLost || (noLog && hasEnded))) throw thrown;
     this.#misses++;
-    if (this.#misses === MISSES_BEFORE_GAP - 1) await this.#pacer.poll();
+    if (this.#misses === MISSES_BEFORE_GAP - 1) await this.#cadence.poll();
     if (this.#misses < MISSES_BEFORE_GAP) return;
     this.#reader.skipGap();
     if (noLog) run.isFinished = true;
@@ -129,7 +124,7 @@ export class Follower {
     if (number !== finished + 1) this.#reader.skipGap();
     this.#reader.beginNextRun();
     this.#run = { number, isFinished: false };
-    this.#pacer.noteProgress();
+    this.#cadence.noteProgress();
   }
 
   async #follow({ name }: ContainerView): Promise<void> {
@@ -142,43 +137,20 @@ export class Follower {
   }
 
   async #awaitStart(view: ContainerView, reason = "no status yet"): Promise<void> {
-    if (view.isFinal) throw gone(`the pod ended before container "${view.name}" started.`);
+    if (view.isFinal) throw new Fault("never-started", 0, view.name);
     // Whatever it writes will be new, so none of it is cut off.
     this.#reader.tailLines = undefined;
-    const problem = new Problem(
-      "not-found",
-      `container "${view.name}" has not started (${reason}). Its lines will come when it does.`,
-    );
-    this.#output.status.waiting(problem.toError(this.#settings));
+    this.#state.waiting(new Fault("not-started", 0, `container "${view.name}" has not started (${reason})`));
     await this.#awaitPodChange(view);
   }
 
   #awaitPodChange({ podVersion }: ContainerView): Promise<void> {
-    return this.#pacer.holdOrPoll("watch", () => this.#client.podChange(podVersion));
+    return this.#cadence.holdOrPoll("watch", () => this.#client.podChange(podVersion));
   }
 
-  #end(view: ContainerView): void {
-    if (this.#reader.endsInGap)
-      throw gone(`the node no longer has all of the log of container "${view.name}".`);
-    if (view.isPodDeleted && !this.#settings.previous) throw gone("the pod was deleted.");
-    this.#output.end();
+  #end(view: ContainerView, began: number): void {
+    if (this.#reader.endsInGap) throw new Fault("log-gone", 0, view.name);
+    if (view.isPodDeleted && !this.#plan.previous) throw new Fault("pod-deleted");
+    this.#state.complete(began, true);
   }
-
-  async #recover(problem: Problem): Promise<void> {
-    const { status, ended } = this.#output;
-    if (ended.aborted || problem.code === "stopped") return this.#output.end();
-    const error = problem.toError(this.#settings);
-    if (problem.details.final) {
-      this.#reader.giveUp();
-      return this.#output.end(error);
-    }
-    const waitMs = this.#pacer.backoffMs(problem, status.attempt);
-    this.#output.report(error);
-    status.retrying(error, problem.isRefusal, Date.now() + waitMs);
-    await this.#pacer.backOff(problem, waitMs);
-  }
-}
-
-function gone(message: string, httpStatus?: number): Problem {
-  return new Problem("not-found", message, { final: true, ...(httpStatus && { httpStatus }) });
 }

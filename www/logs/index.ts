@@ -1,9 +1,9 @@
 // `kubetide/logs`: a container's log, live, with no line lost or repeated across a break.
-import { dispose } from "../lib/dispose.js";
 import type { Cluster } from "../lib/index.js";
+import { servicesOf } from "../lib/live/services.js";
 import { Follower } from "./follower.js";
+import { LogState } from "./log.js";
 import { readOptions } from "./options.js";
-import { Output } from "./output.js";
 import type { Log, LogOptions } from "./types.js";
 
 export type { Log, LogLine, LogListeners, LogOptions, LogValue } from "./types.js";
@@ -16,23 +16,13 @@ export type { Log, LogLine, LogListeners, LogOptions, LogValue } from "./types.j
  * log.on("lines", (lines) => console.log(lines.map((line) => line.text).join("\n")));
  */
 export function followLog(cluster: Cluster, options: LogOptions): Log {
-  if (typeof cluster?.fetch !== "function") {
-    throw new TypeError("followLog takes the cluster that `connect` returns, and then the options");
+  const services = servicesOf(cluster);
+  const plan = readOptions(options);
+  const state = new LogState(plan, services);
+  if (!state.ended.aborted) {
+    // The backoff is in the wasm. A log can do without it, so it does not wait.
+    services.loadCore().catch(() => {});
+    void new Follower(cluster, plan, state, services.clock).run();
   }
-  const settings = readOptions(options);
-  const output = new Output(settings);
-  const stop = (): void => output.end();
-  settings.signal?.addEventListener("abort", stop, { signal: output.ended });
-  if (settings.signal?.aborted) stop();
-  else void new Follower(cluster, settings, output).run();
-  return {
-    on: (name, listener) => output.on(name, listener),
-    subscribe: (run) => output.subscribe(run),
-    get status() {
-      return output.status.read();
-    },
-    stop,
-    [dispose]: stop,
-    [Symbol.asyncIterator]: () => output.iterate(),
-  } as Log;
+  return state.expose();
 }

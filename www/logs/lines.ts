@@ -1,5 +1,5 @@
 // From the text of a log reply to lines with times.
-import { untimedProblem } from "./problem.js";
+import { Fault, quotable } from "../lib/errors/fault.js";
 import type { LogLine } from "./types.js";
 
 const MOST_LINE_CHARACTERS = 65_536;
@@ -47,7 +47,7 @@ export class LineParser {
       } else if (this.#untimed === undefined) {
         this.#untimed = raw;
       } else {
-        throw untimedProblem(this.#untimed);
+        throw untimedFault(this.#untimed);
       }
     }
     return lines;
@@ -58,8 +58,8 @@ export class LineParser {
     const { rest } = this.#splitter;
     const line = parseLine(rest);
     if (line) return line;
-    if (this.#untimed !== undefined && !this.#lastTime) throw untimedProblem(this.#untimed);
-    if (rest && !PART_OF_TIMESTAMP.test(rest)) throw untimedProblem(rest);
+    if (this.#untimed !== undefined && !this.#lastTime) throw untimedFault(this.#untimed);
+    if (rest && !PART_OF_TIMESTAMP.test(rest)) throw untimedFault(rest);
     return undefined;
   }
 }
@@ -77,4 +77,11 @@ function lineOf(time: string, raw: string): LogLine {
   const text = raw.endsWith("\r") ? raw.slice(0, -1) : raw;
   if (text.length <= MOST_LINE_CHARACTERS) return { time, text };
   return { time, text: text.slice(0, MOST_LINE_CHARACTERS).replace(/[\ud800-\udbff]$/, ""), truncated: true };
+}
+
+/** For text with no timestamp in a reply of 200. That is how a kubelet reports a failure to read a log. */
+function untimedFault(text: string): Fault {
+  return text.trimStart().startsWith("<")
+    ? new Fault("web-page", 200)
+    : new Fault("node-error", 0, quotable(text));
 }

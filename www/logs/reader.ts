@@ -1,14 +1,14 @@
 // Reads a container's log from the cursor on, and delivers the new lines.
+import { Fault } from "../lib/errors/fault.js";
 import type { Client, Query } from "./client.js";
 import { Cursor, PlaceLost } from "./cursor.js";
 import { LineParser, TIMESTAMP_ROOM } from "./lines.js";
 import type { Output } from "./output.js";
-import { Problem } from "./problem.js";
 import { Tail } from "./tail.js";
 import type { LogLine } from "./types.js";
 
 /** Which of the two logs that a node keeps for a container. */
-export type Source = { container: string; previous: boolean };
+export type LogFile = { container: string; previous: boolean };
 
 /** Past this many lines with one time, checking the end of the log is no cheaper than reading it. */
 const MOST_CHECKED_LINES = 500;
@@ -57,27 +57,24 @@ export class Reader {
   }
 
   /** Reads what a running container has written so far. */
-  async catchUp(source: Source): Promise<void> {
+  async catchUp(source: LogFile): Promise<void> {
     if (!this.#isQuiet || !(await this.#isAtEnd(source))) await this.#read(source);
   }
 
   /** Reads lines as they are written, until the run or the request ends. */
-  async follow(source: Source): Promise<void> {
+  async follow(source: LogFile): Promise<void> {
     await this.#read(source, true);
   }
 
   /** Reads a run that has ended. A reply that was cut can look whole, so two in a row must agree. */
-  async finish(source: Source): Promise<void> {
+  async finish(source: LogFile): Promise<void> {
     await this.#read(source);
     for (let tries = 0; tries < MOST_REREADS; tries++) {
       const before = this.#unfinished?.text;
       const { takeUnfinished } = await this.#read(source);
       if (this.#isQuiet && this.#unfinished?.text === before) return takeUnfinished();
     }
-    throw new Problem(
-      "network",
-      "each reply ends at another place. Check the timeouts of any proxy on the way.",
-    );
+    throw new Fault("unsteady-end");
   }
 
   /** Delivers a last line that had no line break, when there is no way left to learn if it was whole. */
@@ -87,7 +84,7 @@ export class Reader {
   }
 
   /** Returns a function that delivers the reply's last line, if that is new and had no line break. */
-  async #read(source: Source, follow = false): Promise<{ takeUnfinished(): void }> {
+  async #read(source: LogFile, follow = false): Promise<{ takeUnfinished(): void }> {
     const tail = this.tailLines === undefined ? undefined : await this.#beginTail(source, this.tailLines);
     const cursor = this.#cursor;
     const [parser, filter] = [new LineParser(), cursor.beginReply()];
@@ -129,7 +126,7 @@ export class Reader {
    * `tailLines` may begin among lines of one time, and the cursor must count those from the first. So it
    * is used only to learn where the tail begins, and the lines are read from a little before that.
    */
-  async #beginTail(source: Source, lines: number): Promise<Tail> {
+  async #beginTail(source: LogFile, lines: number): Promise<Tail> {
     const [start] = await this.#times({
       ...source,
       tailLines: Math.max(1, lines),
@@ -145,7 +142,7 @@ export class Reader {
   }
 
   /** Whether the log still ends with the last line read. This spares a quiet log its last second again. */
-  async #isAtEnd(source: Source): Promise<boolean> {
+  async #isAtEnd(source: LogFile): Promise<boolean> {
     const { last, since = "" } = this.#cursor;
     if (!last || last.count > MOST_CHECKED_LINES) return false;
     const times = await this.#times({ ...source, tailLines: last.count + 1 });

@@ -1,4 +1,4 @@
-import type { KubetideError, WatchStatus } from "../lib/index.js";
+import type { KubetideError, LiveThing, WatchStatus } from "../lib/index.js";
 
 export interface LogOptions {
   namespace: string;
@@ -39,16 +39,12 @@ export interface LogValue {
   /** The recent lines: one to two million characters of them. */
   readonly lines: readonly LogLine[];
   readonly status: WatchStatus;
+  /** Whether the log has been read to its end once. */
+  readonly ready: boolean;
 }
 
-export interface Log extends AsyncIterable<LogLine> {
+/** In its status, `loaded` counts the lines delivered. */
+export interface Log extends LiveThing<LogValue>, AsyncIterable<LogLine> {
   /** Adds a listener and returns its remover. A late one first gets the recent lines, or the status. */
   on<K extends keyof LogListeners>(name: K, listener: (value: LogListeners[K]) => void): () => void;
-  /** Svelte's store contract: calls `run` now, and again for new lines or a new status. Returns its remover. */
-  subscribe(run: (value: LogValue) => void): () => void;
-  /** As a watch's. `loaded` counts the lines delivered. */
-  readonly status: WatchStatus;
-  /** Final, and safe twice. */
-  stop(): void;
-  [Symbol.dispose](): void;
 }

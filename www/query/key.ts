@@ -1,8 +1,8 @@
+import { reportThrown } from "../lib/live/subscribers.js";
 import { parsePath } from "../lib/options/path.js";
-import { reportThrown } from "../lib/tasks.js";
 import { peekObject, valuesAt } from "../lib/values.js";
 import type { Slot } from "./slot.js";
-import type { Member } from "./table.js";
+import type { NamedWatch } from "./table.js";
 
 type Path = readonly string[];
 
@@ -19,7 +19,7 @@ const IDENTITY: readonly Path[] = [
   ...["name", "namespace", "uid", "resourceVersion"].map((field) => ["metadata", field]),
 ];
 
-function readPath(key: unknown, members: readonly Member[]): Path {
+function readPath(key: unknown, members: readonly NamedWatch[]): Path {
   if (typeof key !== "string" && !Array.isArray(key)) {
     throw new TypeError('kubetide: `key` must be a path such as "status.phase", or a function of the object');
   }
@@ -43,7 +43,7 @@ const isValue = (value: unknown): value is Value =>
   (typeof value === "number" && !Number.isNaN(value));
 
 /** Throws for a bad path. A key that throws or gives an object is reported once, and counts as missing. */
-export function readerOf(key: unknown, members: readonly Member[], objectOf = peekObject): Reader {
+export function readerOf(key: unknown, members: readonly NamedWatch[], objectOf = peekObject): Reader {
   const path = typeof key === "function" ? undefined : readPath(key, members);
   const call = key as (object: unknown, entry: unknown) => unknown;
   let hasReported = false;

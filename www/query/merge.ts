@@ -4,7 +4,7 @@ import { compareSlots, type Slot } from "./slot.js";
 import type { Index } from "./slots.js";
 import { SortedList } from "./sorted-list.js";
 import { membersOf, register } from "./source.js";
-import { type Member, Table } from "./table.js";
+import { type NamedWatch, Table } from "./table.js";
 import type { Live, Merged, MergedEntry } from "./types.js";
 
 class NameIndex implements Index {
@@ -27,7 +27,7 @@ class NameIndex implements Index {
   }
 }
 
-function readMembers(sources: unknown): Member[] {
+function readMembers(sources: unknown): NamedWatch[] {
   if (
     typeof sources !== "object" ||
     sources === null ||
@@ -37,7 +37,7 @@ function readMembers(sources: unknown): Member[] {
   }
   const members = Object.entries(sources).flatMap(([name, source]) =>
     membersOf(source, name).map(
-      ([inner, watch]): Member => [inner === undefined ? name : `${name}/${inner}`, watch],
+      ([inner, watch]): NamedWatch => [inner === undefined ? name : `${name}/${inner}`, watch],
     ),
   );
   if (new Set(members.map(([name]) => name)).size === members.length) return members;

@@ -1,14 +1,9 @@
 import type { WatchStatus } from "../lib/index.js";
-import { readiness, stoppedEarly, stoppedStatus } from "./life.js";
+import { joined, Life } from "../lib/live/life.js";
+import { memoLast } from "../lib/live/memo.js";
 import type { Index } from "./slots.js";
-import { Subscribers } from "./subscribers.js";
 import type { Table } from "./table.js";
 import type { Live, Reading } from "./types.js";
-
-/** Joins two objects and keeps their getters. It is frozen, which also keeps Vue from wrapping it. */
-function joined<A extends object, B extends object>(a: A, b: B): A & B {
-  return Object.freeze(Object.defineProperties(b, Object.getOwnPropertyDescriptors(a))) as A & B;
-}
 
 /** Attaches an index to a table, and gives its read methods a life. `onStop` runs once. */
 export function liveResult<R extends object>(
@@ -18,35 +13,30 @@ export function liveResult<R extends object>(
   reads: R,
   onStop?: () => void,
 ): Live<R> {
-  const [ready, settle] = readiness();
-  let end: WatchStatus | undefined;
-  let wasReady = false;
-  const subscribers = new Subscribers<Reading<R>>(() =>
-    joined(reads, { status: end ?? table.status, ready: end ? wasReady : table.isReady }),
+  let updates = 0;
+  const reading = memoLast((status: WatchStatus, ready: boolean, _updates: number) =>
+    joined(reads, { status, ready }),
   );
-
-  function stop(): void {
-    if (end) return;
-    end = stoppedStatus(table.status);
-    wasReady = table.isReady;
-    table.detach(index);
-    onStop?.();
-    settle(wasReady ? undefined : stoppedEarly(name));
-    subscribers.notify();
-  }
-
-  table.attach(index, () => {
-    if (table.isStopped) return stop();
-    if (table.isReady || table.refusal) settle(table.refusal);
-    subscribers.notify();
-  });
-  if (table.isStopped) stop();
-  return joined(reads, {
-    get status() {
-      return end ?? table.status;
+  const life = new Life<Reading<R>>({
+    name: { resource: name, noun: "query" },
+    status: () => table.status,
+    readiness: () => table.readiness,
+    value: (status, ready) => reading(status, ready, updates),
+    retry() {
+      for (const [, watch] of table.members) watch.retry();
     },
-    ready,
-    subscribe: subscribers.subscribe,
-    stop,
+    release() {
+      table.detach(index);
+      onStop?.();
+    },
   });
+  table.attach(index, () => {
+    if (table.isStopped) return life.stop();
+    updates++;
+    life.queueValue();
+    life.update();
+  });
+  life.start();
+  if (table.isStopped) life.stop();
+  return life.expose(reads);
 }

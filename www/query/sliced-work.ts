@@ -1,14 +1,12 @@
-import { nextTask } from "../lib/tasks.js";
+import { soon, withinTimeBudget } from "../lib/live/scheduler.js";
 
-/** How long one task may work before the page gets a turn. */
-const SLICE_MS = 8;
 /** How many steps are taken between two looks at the clock. A smaller job is never split. */
 const STRIDE = 128;
 
 /** A generator that yields after each step. */
 type Job = Iterator<unknown>;
 
-/** Does one job after another, a slice to a task, unless a reader needs the present one finished now. */
+/** Does one job after another, within the time budget, unless a reader needs the present one finished now. */
 export class SlicedWork {
   readonly #nextJob: () => Job | undefined;
   readonly #onJobEnd: () => void;
@@ -17,7 +15,7 @@ export class SlicedWork {
   /** A step may call a caller's key function, which may in turn read a result. */
   #isStepping = false;
   #isRunning = false;
-  #isScheduled = false;
+  #isWaiting = false;
 
   /** `onJobEnd` is called between jobs, and never from within `finishJob`. */
   constructor(nextJob: () => Job | undefined, onJobEnd: () => void) {
@@ -25,26 +23,17 @@ export class SlicedWork {
     this.#onJobEnd = onJobEnd;
   }
 
-  /** Works for one slice, and leaves the rest to later tasks. */
+  /** Takes a stride now, and the rest as the time budget allows. */
   run(): void {
     if (this.#isRunning) return;
-    if (this.#isStepping) {
-      this.#runInNextTask();
-      return;
+    if (this.#isStepping) soon(() => this.run());
+    else if (this.#stride() && !this.#isWaiting) {
+      this.#isWaiting = true;
+      void withinTimeBudget(() => {
+        this.#isWaiting = this.#stride();
+        return this.#isWaiting;
+      });
     }
-    this.#isRunning = true;
-    const end = performance.now() + SLICE_MS;
-    for (let steps = 0; ; ) {
-      if (this.#isEndUntold && !this.#job) {
-        this.#isEndUntold = false;
-        this.#onJobEnd();
-      }
-      this.#job ??= this.#nextJob();
-      if (!this.#job || (steps >= STRIDE && performance.now() > end)) break;
-      steps += this.#step(STRIDE);
-    }
-    this.#isRunning = false;
-    if (this.#job || this.#isEndUntold) this.#runInNextTask();
   }
 
   /** Finishes the job in hand. With `alsoNext`, it then does the next one too. */
@@ -55,11 +44,26 @@ export class SlicedWork {
       this.#job = this.#nextJob();
       this.#step(Infinity);
     }
-    queueMicrotask(() => this.run());
+    soon(() => this.run());
   }
 
   abandonJob(): void {
     this.#job = undefined;
+  }
+
+  /** Tells whether there is more to do. */
+  #stride(): boolean {
+    this.#isRunning = true;
+    for (let steps = 0; ; steps += this.#step(STRIDE)) {
+      if (this.#isEndUntold && !this.#job) {
+        this.#isEndUntold = false;
+        this.#onJobEnd();
+      }
+      this.#job ??= this.#nextJob();
+      if (!this.#job || steps >= STRIDE) break;
+    }
+    this.#isRunning = false;
+    return this.#job !== undefined || this.#isEndUntold;
   }
 
   /** Gives the number of steps taken. */
@@ -73,14 +77,5 @@ export class SlicedWork {
     }
     this.#isStepping = false;
     return steps;
-  }
-
-  #runInNextTask(): void {
-    if (this.#isScheduled) return;
-    this.#isScheduled = true;
-    void nextTask().then(() => {
-      this.#isScheduled = false;
-      this.run();
-    });
   }
 }

@@ -1,16 +1,16 @@
 import type { Watch } from "../lib/index.js";
-import { type Member, Table } from "./table.js";
+import { type NamedWatch, Table } from "./table.js";
 
 /** The table of each merge, and of each watch that has a query. All queries on one source share it. */
 const tables = new WeakMap<object, Table>();
 
 function isWatch(source: unknown): source is Watch {
-  const { on, subscribe } = (source ?? {}) as Partial<Watch>;
-  return typeof on === "function" && typeof subscribe === "function";
+  const { entries, snapshot } = (source ?? {}) as Partial<Watch>;
+  return typeof entries === "function" && typeof snapshot === "function";
 }
 
 /** The watches behind a source. `name` is what the error calls it. */
-export function membersOf(source: unknown, name: string): readonly Member[] {
+export function membersOf(source: unknown, name: string): readonly NamedWatch[] {
   const members = isWatch(source) ? [[undefined, source] as const] : tables.get(source as object)?.members;
   if (members) return members;
   throw new TypeError(`kubetide: \`${name}\` must be a watch, or the result of \`merge\``);

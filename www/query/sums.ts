@@ -1,7 +1,7 @@
 import type { Entry } from "../lib/index.js";
 import { type Reader, readerOf } from "./key.js";
 import type { Slot } from "./slot.js";
-import type { Member } from "./table.js";
+import type { NamedWatch } from "./table.js";
 
 /** What one object adds to a sum. */
 type Amount = (slot: Slot) => number;
@@ -13,9 +13,9 @@ type Amount = (slot: Slot) => number;
 export class Sums {
   readonly #byPath = new Map<string, Amount>();
   readonly #byFunction = new WeakMap<object, Amount>();
-  readonly #members: readonly Member[];
+  readonly #members: readonly NamedWatch[];
 
-  constructor(members: readonly Member[]) {
+  constructor(members: readonly NamedWatch[]) {
     this.#members = members;
   }
 

@@ -1,10 +1,11 @@
-import type { Watch, WatchStatus, WatchValue } from "../lib/index.js";
-import { worstStatus } from "../lib/watch/status.js";
+import type { KubetideError, Watch, WatchStatus, WatchValue } from "../lib/index.js";
+import { soon } from "../lib/live/scheduler.js";
+import { asShown, combinedStatus } from "../lib/live/status.js";
 import { SlicedWork } from "./sliced-work.js";
 import { Ids, type Index, Slots } from "./slots.js";
 
 /** A watch, and its name if it is part of a merge. */
-export type Member = readonly [source: string | undefined, watch: Watch];
+export type NamedWatch = readonly [source: string | undefined, watch: Watch];
 
 interface Input {
   readonly watch: Watch;
@@ -14,7 +15,7 @@ interface Input {
   /** The value that readers see. */
   shown?: WatchValue | undefined;
   /** Why the watch's `ready` was rejected. */
-  refusal?: unknown;
+  refusal?: KubetideError;
 }
 
 /**
@@ -24,7 +25,7 @@ interface Input {
  * several tasks. Nobody sees it half done: listeners hear when it has ended, and a read finishes it.
  */
 export class Table {
-  readonly members: readonly Member[];
+  readonly members: readonly NamedWatch[];
   isStopped = false;
   readonly #inputs: readonly Input[];
   readonly #unsubscribers: (() => void)[];
@@ -36,15 +37,13 @@ export class Table {
     () => this.#tell(),
   );
   #isUpdateDue = false;
-  #statuses: readonly WatchStatus[] = [];
-  #status: WatchStatus | undefined;
 
-  constructor(members: readonly Member[]) {
+  constructor(members: readonly NamedWatch[]) {
     const ids = new Ids();
     this.members = members;
     this.#inputs = members.map(([source, watch]) => ({ watch, slots: new Slots(source, ids) }));
     this.#unsubscribers = this.#inputs.map((input) => {
-      input.watch.ready.catch((error: unknown) => {
+      input.watch.ready.catch((error: KubetideError) => {
         input.refusal = error;
         this.#update();
       });
@@ -55,40 +54,30 @@ export class Table {
     });
   }
 
-  /** The same object until a watch's status changes. A watch counts as live once readers see its live value. */
   get status(): WatchStatus {
-    const statuses = this.#inputs.map(({ watch: { status }, latest, shown = latest }) =>
-      status.state === "live" && shown && shown.status.state !== "live" ? shown.status : status,
+    const parts = this.#inputs.map(({ watch: { status }, latest, shown = latest }) =>
+      asShown(status, shown?.status ?? status),
     );
-    if (!this.#status || statuses.some((status, i) => status !== this.#statuses[i])) {
-      this.#status = statuses.length === 1 ? (statuses[0] as WatchStatus) : worstStatus(statuses);
-      this.#statuses = statuses;
-    }
-    return this.#status;
+    return parts.length === 1 ? (parts[0] as WatchStatus) : combinedStatus(parts);
   }
 
-  /** The error of the first watch, if every watch was refused. */
-  get refusal(): unknown {
-    return this.#inputs.every((input) => input.refusal && !isReady(input))
-      ? this.#inputs[0]?.refusal
-      : undefined;
-  }
-
-  get isReady(): boolean {
-    return !this.refusal && this.#inputs.every((input) => isReady(input) || input.refusal);
+  /** True once each watch has delivered or been refused. If all were refused, the error of the first. */
+  get readiness(): boolean | KubetideError {
+    if (!this.#inputs.every((input) => isReady(input) || input.refusal)) return false;
+    return this.#inputs.some(isReady) || (this.#inputs[0]?.refusal ?? true);
   }
 
   /** `listener` is called after each update. */
   attach(index: Index, listener: () => void): void {
     this.#listeners.set(index, listener);
     this.#isUpdateDue = true;
-    queueMicrotask(() => this.#work.run());
+    soon(() => this.#work.run());
   }
 
   /** The table stops with its last index. */
   detach(index: Index): void {
     // A first state may be left partial, as the watch's own may.
-    if (this.isReady) this.catchUp(index);
+    if (this.readiness === true) this.catchUp(index);
     this.#listeners.delete(index);
     this.#filled.delete(index);
     if (this.#listeners.size === 0) this.stop();
@@ -103,7 +92,7 @@ export class Table {
 
   stop(): void {
     if (this.isStopped) return;
-    if (this.isReady) for (const index of this.#listeners.keys()) this.catchUp(index);
+    if (this.readiness === true) for (const index of this.#listeners.keys()) this.catchUp(index);
     this.isStopped = true;
     for (const unsubscribe of this.#unsubscribers) unsubscribe();
     this.#work.abandonJob();

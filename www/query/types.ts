@@ -1,4 +1,4 @@
-import type { Entry, KubeObject, Path, WatchStatus } from "../lib/index.js";
+import type { Entry, KubeObject, LiveThing, Path, WatchStatus } from "../lib/index.js";
 
 /** A path as in `select`, or a pure function of the object. */
 export type Key<T = KubeObject, E = Entry<T>> = Path | ((object: T, entry: E) => unknown);
@@ -8,17 +8,8 @@ export type GroupKey = string | number | boolean;
 /** What a subscriber gets: the result's read methods `R`, in a new frozen value each time. */
 export type Reading<R> = R & { readonly status: WatchStatus; readonly ready: boolean };
 
-/** A result with the read methods `R`. */
-export type Live<R> = R & {
-  /** The worst status of its sources. */
-  readonly status: WatchStatus;
-  /** Resolves once each source has delivered its first full state or been refused. */
-  readonly ready: Promise<void>;
-  /** Calls `run` at once, and then after each batch or status. Returns its remover. */
-  subscribe(run: (reading: Reading<R>) => void): () => void;
-  /** Final, and safe twice. The result stays readable, and its sources go on. */
-  stop(): void;
-};
+/** A result with the read methods `R`. Stopping it leaves its sources running. */
+export type Live<R> = R & LiveThing<Reading<R>>;
 
 export interface Groups<E = Entry> {
   /** Sorted by namespace and name. The same array until the group changes. */

@@ -1,5 +1,6 @@
 import { controls, idleValue } from "../hooks/idle.js";
-import type { Cluster, Resource, Watch, WatchOptions, WatchStatus, WatchValue } from "../lib/index.js";
+import type { Cluster, Resource, Watch, WatchOptions, WatchValue } from "../lib/index.js";
+import { withoutLive } from "../lib/live/status.js";
 import type { UseWatchResult } from "./types.js";
 
 /**
@@ -50,18 +51,9 @@ export function watchStore<T>(
         unsubscribe();
         started.stop();
         // A hidden component keeps what it has rendered, and shows that before it subscribes again.
-        result = describe(result, withoutLive(result.status));
+        result = describe(result, withoutLive(result.status, "stale"));
         notify();
       };
     },
-  };
-}
-
-function withoutLive(status: WatchStatus): WatchStatus {
-  const parts = Object.entries(status.namespaces ?? {}).map(([name, part]) => [name, withoutLive(part)]);
-  return {
-    ...status,
-    ...(status.state === "live" && { state: "stale", reason: "restoring" }),
-    ...(status.namespaces && { namespaces: Object.fromEntries(parts) }),
   };
 }

@@ -1,33 +1,33 @@
+import { BUILTIN, readKinds } from "../lib/discovery/builtin.js";
+import { findKind } from "../lib/discovery/names.js";
 import type { Path } from "../lib/index.js";
 
 /** What a kind's health is read from. Only `"object"` makes the server send more than cells and metadata. */
 export type Evidence = "pod cells" | "event cells" | "metadata" | "object";
 
-/** Built-in kinds, by API group, under every name that they go by. */
-const BUILT_IN: readonly (readonly [group: string, names: RegExp, evidence: Evidence])[] = [
-  ["", /^(pods?|po)$/, "pod cells"],
-  ["", /^(events?|ev)$/, "event cells"],
-  ["events.k8s.io", /^(events?|ev)$/, "event cells"],
-  // The rest have no status that tells of health.
-  ["", /^((secret|configmap|serviceaccount|limitrange|resourcequota|podtemplate)s?|endpoints)$/, "metadata"],
-  ["", /^(cm|sa|ep|limits|quota)$/, "metadata"],
-  ["apps", /^controllerrevisions?$/, "metadata"],
-  ["rbac.authorization.k8s.io", /^(cluster)?role(binding)?s?$/, "metadata"],
-  ["networking.k8s.io", /^(networkpolic(y|ies)|netpol|ingressclass(es)?)$/, "metadata"],
-  ["discovery.k8s.io", /^endpointslices?$/, "metadata"],
-  ["coordination.k8s.io", /^leases?$/, "metadata"],
-  ["storage.k8s.io", /^(storageclass(es)?|sc|csi(driver|node)s?)$/, "metadata"],
-  ["scheduling.k8s.io", /^(priorityclass(es)?|pc)$/, "metadata"],
-  ["node.k8s.io", /^runtimeclass(es)?$/, "metadata"],
-  ["admissionregistration.k8s.io", /^(mutating|validating)webhookconfigurations?$/, "metadata"],
+const KINDS = [
+  ...BUILTIN,
+  ...readKinds({
+    "/v1": "PodTemplate",
+    "apps/v1": "ControllerRevision",
+    "events.k8s.io/v1": "Event:ev",
+    "networking.k8s.io/v1": "IngressClass!",
+    "storage.k8s.io/v1": "CSIDriver! CSINode!",
+    "scheduling.k8s.io/v1": "PriorityClass!pc",
+    "node.k8s.io/v1": "RuntimeClass!",
+    "admissionregistration.k8s.io/v1": "MutatingWebhookConfiguration! ValidatingWebhookConfiguration!",
+  }),
 ];
 
-/** `resource` is `name`, `name.group` or `name.version.group`, and the start of a group will do. */
+/** The kinds among those that have no status which tells of health. */
+const WITHOUT_HEALTH =
+  /Secret|ConfigMap|ServiceAccount|LimitRange|Quota|Template|Endpoint|Revision|Role|Policy|Class|Lease|CSI|Webhook/;
+
 export function evidenceFor(resource: string): Evidence {
-  const [name = "", ...rest] = String(resource).trim().toLowerCase().split(".");
-  const qualifier = rest.join(".").replace(/^v\d\w*(\.|$)/, "");
-  const found = BUILT_IN.find(([group, names]) => names.test(name) && group.startsWith(qualifier));
-  return found?.[2] ?? "object";
+  const kind = findKind(String(resource).trim(), KINDS, true)?.kind ?? "";
+  if (kind === "Pod") return "pod cells";
+  if (kind === "Event") return "event cells";
+  return WITHOUT_HEALTH.test(kind) ? "metadata" : "object";
 }
 
 const AGE = ["metadata.creationTimestamp"];

@@ -1,6 +1,7 @@
 import { html, nothing, type TemplateResult } from "lit";
 import type { WatchStatus } from "../lib/index.js";
 import { formatDuration } from "./duration.js";
+import { errorText } from "./error-words.js";
 import { icon, PATHS } from "./icons.js";
 
 const NUMBER = /* @__PURE__ */ new Intl.NumberFormat("en");
@@ -72,11 +73,15 @@ function headline(status: WatchStatus): string {
   return `Stale since ${formatTime(since)} (${formatDuration(Date.now() - since)} ago).`;
 }
 
+function quietText({ state, reason }: WatchStatus): string {
+  if (state === "stopped") return "The watch was stopped.";
+  return reason === "behind" ? "Catching up." : "Reconnecting.";
+}
+
 /** Since when what is shown may be behind, why, and what happens next. Nothing while all is well. */
 export function freshnessBanner(status: WatchStatus, retry: () => void): TemplateResult | typeof nothing {
   if (!inTrouble(status)) return nothing;
-  const why =
-    status.error?.message ?? (status.state === "stopped" ? "The watch was stopped." : "Reconnecting.");
+  const why = status.error ? errorText(status.error) : quietText(status);
   return html`<div class="banner" part="banner">
     ${icon(PATHS.alert)}
     <p tabindex="0" title=${why}><strong>${headline(status)}</strong> ${why}</p>

@@ -1,5 +1,7 @@
+import { groupOf, pathOf } from "../lib/discovery/names.js";
 import type { Entry, KubeObject } from "../lib/index.js";
-import type { Query } from "./feed.js";
+import { nameTerm } from "../lib/options/selector.js";
+import type { Query } from "./kept-watch.js";
 
 const AS_TABLE = "application/json;as=Table;v=v1;g=meta.k8s.io";
 const TIMEOUT_MS = 30_000;
@@ -15,14 +17,12 @@ export interface PrintedRow {
  */
 export async function lookUp({ cluster }: Query, entry: Entry): Promise<PrintedRow | undefined> {
   const { apiVersion, kind } = entry.object;
-  const group = apiVersion.split("/").at(-2) ?? "";
+  const group = groupOf(apiVersion);
   const info = (await cluster.resources()).find((one) => one.kind === kind && one.group === group);
   if (!info) throw new Error(`the cluster has no kind ${kind}`);
-  const namespace = entry.namespace ? `/namespaces/${encodeURIComponent(entry.namespace)}` : "";
-  const search = new URLSearchParams({
-    fieldSelector: `metadata.name=${entry.name.replace(/[\\,=]/g, "\\$&")}`,
-  });
-  const path = `/${group ? "apis" : "api"}/${apiVersion}${namespace}/${info.plural}?${search}`;
+  const search = new URLSearchParams({ fieldSelector: nameTerm(entry.name) });
+  const version = apiVersion.slice(apiVersion.indexOf("/") + 1);
+  const path = `${pathOf({ ...info, version }, { namespace: entry.namespace })}?${search}`;
   const init = { headers: { accept: AS_TABLE }, signal: AbortSignal.timeout(TIMEOUT_MS) };
   const response = await cluster.fetch(path, init);
   const { rows }: { rows?: PrintedRow[] | null } = await response.json();

@@ -1,8 +1,9 @@
 import { html, nothing, type TemplateResult } from "lit";
 import type { ErrorCode, WatchStatus } from "../lib/index.js";
+import { errorText } from "./error-words.js";
 import { formatCount, formatNamespaces, inTrouble, retryControls, troubledNamespaces } from "./freshness.js";
 import { icon, PATHS } from "./icons.js";
-import type { TableFeed } from "./table-feed.js";
+import type { TableRows } from "./table-rows.js";
 
 /** What was asked for, in the words that explain why there is nothing to show. */
 export interface Subject {
@@ -22,13 +23,15 @@ export function notice(
   </div>`;
 }
 
-function refusal(code: ErrorCode | undefined, resource: string): [icon: string, title: string] {
+/** The icon and the title of the notice for an error, if it has its own. */
+function titleFor(code: ErrorCode | undefined, resource: string): [icon: string, title: string] | undefined {
   if (code === "forbidden") return [PATHS.lock, `You may not watch ${resource} here`];
   if (code === "unauthorized") return [PATHS.lock, "The cluster does not know who you are"];
   if (code === "not-found") return [PATHS.question, `Nothing called “${resource}” was found`];
   if (code === "invalid") return [PATHS.alert, "The cluster refused this query"];
-  if (code === "network" || code === "timeout") return [PATHS.alert, "The cluster cannot be reached"];
-  return [PATHS.alert, `Could not load ${resource}`];
+  return code === "network" || code === "timeout"
+    ? [PATHS.alert, "The cluster cannot be reached"]
+    : undefined;
 }
 
 /** Whether `emptyNotice` tells of the trouble, so that no banner needs to. */
@@ -86,9 +89,11 @@ export function emptyNotice(
   ifForbidden: unknown,
 ): TemplateResult {
   if (neverLoaded(status)) {
-    const { code, message = "The watch was stopped." } = status.error ?? {};
-    const actions = html`${code === "forbidden" ? ifForbidden : nothing}${retryControls(status, retry)}`;
-    return notice(...refusal(code, resource), message, actions);
+    const { error } = status;
+    const title = titleFor(error?.code, resource);
+    const text = error ? errorText(error, { withHeadline: !title }) : "The watch was stopped.";
+    const actions = html`${error?.code === "forbidden" ? ifForbidden : nothing}${retryControls(status, retry)}`;
+    return notice(...(title ?? [PATHS.alert, `Could not load ${resource}`]), text, actions);
   }
   const where = namespaces ? ` in ${formatNamespaces(namespaces)}` : "";
   const selection = selectors.join(" and ");
@@ -140,7 +145,7 @@ function noProblem(total: number, unknown: number, resource: string, filter: str
 
 /** Why a table shows no row: it holds none, or the filter or `problems` leaves them all out. */
 export function noRowsNotice(
-  { feed, rows, status }: TableFeed,
+  { feed, rows, status }: TableRows,
   subject: Subject,
   filter: { text: string; clear(): void },
   ifForbidden: unknown,

@@ -1,22 +1,22 @@
 import type { Entry } from "../lib/index.js";
+import { waitAfter } from "../lib/live/retrier.js";
 import { lookUp } from "./look-up.js";
 import type { Row } from "./row-index.js";
-import type { TableFeed } from "./table-feed.js";
+import type { TableRows } from "./table-rows.js";
 
-const FIRST_WAIT_MS = 2000;
-const MAX_WAIT_MS = 600_000;
+const BACKOFF = { initialMs: 4000, maxMs: 600_000 };
 
 /**
  * Asks the server to print a row again when one of its cells has expired. No event tells that a time which lay
  * ahead has come, since the object has not changed.
  */
 export class Reprints {
-  readonly #table: TableFeed;
-  /** How often this version of an object has been asked for, and when last. */
-  readonly #tries = new WeakMap<Entry, { count: number; at: number }>();
+  readonly #table: TableRows;
+  /** How often this version of an object has been asked for, and when it next may be. */
+  readonly #tries = new WeakMap<Entry, { count: number; dueAt: number }>();
   #busy = false;
 
-  constructor(table: TableFeed) {
+  constructor(table: TableRows) {
     this.#table = table;
   }
 
@@ -28,9 +28,8 @@ export class Reprints {
   }
 
   #isDue(entry: Entry): boolean {
-    const { count = 0, at = entry.printedAt ?? 0 } = this.#tries.get(entry) ?? {};
     const now = Date.now();
-    if (now < at + Math.min(FIRST_WAIT_MS * 2 ** count, MAX_WAIT_MS)) return false;
+    if (now < (this.#tries.get(entry)?.dueAt ?? (entry.printedAt ?? 0) + BACKOFF.initialMs / 2)) return false;
     return this.#table.rows.shown.layout.fields.some(
       (field) => (field.expiresAt?.(entry) ?? Infinity) <= now,
     );
@@ -39,7 +38,8 @@ export class Reprints {
   async #reprint({ key, entry }: Row): Promise<void> {
     const { feed, rows } = this.#table;
     if (!feed.query) return;
-    const tries = { count: (this.#tries.get(entry)?.count ?? 0) + 1, at: Date.now() };
+    const count = (this.#tries.get(entry)?.count ?? 0) + 1;
+    const tries = { count, dueAt: Date.now() + waitAfter(count, BACKOFF) };
     this.#tries.set(entry, tries);
     this.#busy = true;
     // A failure leaves the cell as it is until the next try.

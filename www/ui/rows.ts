@@ -1,30 +1,15 @@
 import type { Entry, WatchEvent } from "../lib/index.js";
+import { withinTimeBudget } from "../lib/live/scheduler.js";
 import { type Layout, layOut } from "./fields.js";
 import { RowIndex, type RowTest, rowTest } from "./row-index.js";
 import type { Scale } from "./scales.js";
 
-/** How long one task may index rows before the page gets its turn. */
-const SLICE_MS = 10;
+/** How many steps are taken between two looks at the clock. */
+const STRIDE = 32;
 /** The scale is checked once this many rows are in, so that a long list is seldom sorted twice. */
 const SAMPLE_ROWS = 100;
 /** Rows that lag the watch by more than this are not live. */
 export const MAX_LAG_MS = 1000;
-
-let channel: MessageChannel | undefined;
-const waiting: (() => void)[] = [];
-
-/**
- * Runs in a task of its own. Timers would crawl in a hidden tab, and the queue would grow. The library's
- * `nextTask` would do, but the widget is built on the public API alone.
- */
-function soon(task: () => void): void {
-  if (!channel) {
-    channel = new MessageChannel();
-    channel.port1.onmessage = () => waiting.shift()?.();
-  }
-  waiting.push(task);
-  channel.port2.postMessage(0);
-}
 
 export interface RowHooks {
   changed(): void;
@@ -33,7 +18,7 @@ export interface RowHooks {
   removed(entry: Entry, byEvent: boolean): void;
 }
 
-/** Feeds changes to a `RowIndex` in short tasks, and builds the next index behind the one on screen. */
+/** Feeds changes to a `RowIndex` within the time budget, and builds the next index behind the one on screen. */
 export class Rows {
   /** The index to draw. It stands still while another order or layout is being built. */
   shown: RowIndex;
@@ -42,7 +27,7 @@ export class Rows {
   /** Work to do, in order. Each step of a job puts one row into `#next`, or takes one out. */
   #jobs: Iterator<void>[] = [];
   #behindSince: number | undefined;
-  #scheduled = false;
+  #isWorking = false;
   readonly #hooks: RowHooks;
 
   constructor(hooks: RowHooks) {
@@ -123,10 +108,19 @@ export class Rows {
     for (const row of old.byKey.values()) yield this.#next.adopt(row, old);
   }
 
+  /** Takes a stride now, or `leastSteps` if that is more, and the rest as the time budget allows. */
   #work(leastSteps: number): void {
-    const start = performance.now();
-    for (let steps = 1; this.#jobs[0]; steps++) {
-      if (steps > leastSteps && steps % 32 === 0 && performance.now() - start > SLICE_MS) break;
+    if (!this.#stride(Math.max(STRIDE, leastSteps)) || this.#isWorking) return;
+    this.#isWorking = true;
+    void withinTimeBudget(() => {
+      this.#isWorking = this.#stride(STRIDE);
+      return this.#isWorking;
+    });
+  }
+
+  /** Tells whether there is more to do. */
+  #stride(most: number): boolean {
+    for (let steps = 0; steps < most && this.#jobs[0]; steps++) {
       const size = this.#next.byKey.size;
       const { done } = this.#jobs[0].next();
       if (done) this.#jobs.shift();
@@ -137,19 +131,8 @@ export class Rows {
       this.shown = this.#next;
       this.#behindSince = undefined;
       if (wasBehind) this.#hooks.backlogCleared();
-    } else {
-      this.#behindSince ??= start;
-      this.#continueSoon();
-    }
+    } else this.#behindSince ??= performance.now();
     if (this.shown === this.#next) this.#hooks.changed();
-  }
-
-  #continueSoon(): void {
-    if (this.#scheduled) return;
-    this.#scheduled = true;
-    soon(() => {
-      this.#scheduled = false;
-      this.#work(0);
-    });
+    return this.#jobs.length > 0;
   }
 }

@@ -4,8 +4,8 @@ import "./summary.js";
 import { html, nothing, type TemplateResult } from "lit";
 import { keyed } from "lit/directives/keyed.js";
 import type { KubeObject } from "../../lib/index.js";
-import { Feed } from "../../ui/feed.js";
 import { freshnessBadge } from "../../ui/freshness.js";
+import { KeptWatch } from "../../ui/kept-watch.js";
 import { emptyNotice, mistakeNotice, neverLoaded, notice } from "../../ui/notice.js";
 import { icon, iconButton, PATHS } from "../icons.js";
 import { hasPods } from "../logs/pods.js";
@@ -26,7 +26,7 @@ export class Detail extends Pane {
   #revealed: string | undefined;
   readonly #copier = new Copier(() => this.requestUpdate());
 
-  readonly #feed = new Feed(this, {
+  readonly #feed = new KeptWatch(this, {
     query: () => ({
       cluster: this.shell.connection.cluster,
       resource: this.#resource,

@@ -1,9 +1,9 @@
 import { html, nothing, type TemplateResult } from "lit";
 import { repeat } from "lit/directives/repeat.js";
 import type { KubeObject } from "../../lib/index.js";
-import { Feed, type Query } from "../../ui/feed.js";
 import { formatCount, freshnessBadge } from "../../ui/freshness.js";
 import { healthMark } from "../../ui/icons.js";
+import { KeptWatch, type Query } from "../../ui/kept-watch.js";
 import type { ServerClock } from "../clock.js";
 import { whyUnread } from "../outage.js";
 import { Pane } from "../pane.js";
@@ -35,7 +35,7 @@ class Events extends Pane {
   static override properties = { ...Pane.properties, object: {} };
   declare object: KubeObject;
 
-  readonly #feed = new Feed(this, {
+  readonly #feed = new KeptWatch(this, {
     query: () => this.#query(),
     restart: (watch) => watch?.on("batch", () => this.requestUpdate()),
   });

@@ -5,7 +5,7 @@ import type { KubeObject } from "../../lib/index.js";
 import { formatCount, freshnessBadge } from "../../ui/freshness.js";
 import { type Health, isProblem } from "../../ui/health.js";
 import { healthMark } from "../../ui/icons.js";
-import { Keeper } from "../keeper.js";
+import { Keeper } from "../../ui/keeper.js";
 import { unreadKinds } from "../outage.js";
 import { Pane } from "../pane.js";
 import { objectLink } from "../shell.js";
@@ -42,7 +42,7 @@ class Relations extends Pane {
 
   readonly #limits = new Map<string, number>();
   readonly #tree = new Keeper(this, {
-    key: () => this.object.metadata.uid,
+    key: () => [this.object.metadata.uid],
     start: () => {
       const tree = related(this.shell.connection.cluster, this.object);
       tree.subscribe(() => this.pacer.request(REDRAW_MS));

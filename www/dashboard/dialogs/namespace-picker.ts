@@ -1,5 +1,5 @@
 import { html } from "lit";
-import { Feed } from "../../ui/feed.js";
+import { KeptWatch } from "../../ui/kept-watch.js";
 import { NO_SELECTION, splitNamespaces } from "../state.js";
 import { type Choice, type Gesture, Picker } from "./picker.js";
 
@@ -12,7 +12,7 @@ class NamespacePicker extends Picker {
   protected readonly label = "Choose namespaces";
   protected readonly placeholder = "Namespace";
 
-  readonly #feed = new Feed(this, {
+  readonly #feed = new KeptWatch(this, {
     query: () => ({
       cluster: this.shell.connection.cluster,
       resource: "namespaces",

@@ -3,11 +3,11 @@ import { html, nothing, type TemplateResult } from "lit";
 import { repeat } from "lit/directives/repeat.js";
 import type { KubeObject } from "../../lib/index.js";
 import { formatCount } from "../../ui/freshness.js";
+import { Keeper } from "../../ui/keeper.js";
 import { notice } from "../../ui/notice.js";
 import { searchBox } from "../../ui/search-box.js";
 import { containersOf, isPod } from "../containers.js";
 import { icon, PATHS } from "../icons.js";
-import { Keeper } from "../keeper.js";
 import { Pane } from "../pane.js";
 import { ALL, LogChoice, MAX_PODS, sourceFor, TROUBLED } from "./choice.js";
 import { findPods } from "./pods.js";
@@ -43,7 +43,7 @@ class Logs extends Pane {
   #pausedAt: number | undefined;
 
   readonly #finder = new Keeper(this, {
-    key: () => undefined,
+    key: () => [],
     start: () =>
       isPod(this.object) ? undefined : findPods(this.shell.connection.cluster, this.object, this.#redraw),
   });

@@ -1,8 +1,8 @@
 import type { ReactiveControllerHost } from "lit";
 import { health } from "../../kube/index.js";
 import type { Cluster, KubeObject, WatchStatus } from "../../lib/index.js";
-import { Feed } from "../../ui/feed.js";
 import { type Health, isProblem } from "../../ui/health.js";
+import { KeptWatch } from "../../ui/kept-watch.js";
 import { itemsOf } from "../containers.js";
 
 export interface NodeTrouble {
@@ -31,10 +31,10 @@ function troubleOf(node: KubeObject): NodeTrouble | undefined {
 /** The nodes that have a problem. */
 export class TroubledNodes {
   readonly byName = new Map<string, NodeTrouble>();
-  readonly #feed: Feed;
+  readonly #feed: KeptWatch;
 
   constructor(host: ReactiveControllerHost, cluster: () => Cluster, changed: () => void) {
-    this.#feed = new Feed(host, {
+    this.#feed = new KeptWatch(host, {
       query: () => ({ cluster: cluster(), resource: "nodes", options: { select: SELECT } }),
       restart: (watch) => {
         this.byName.clear();

@@ -5,7 +5,7 @@ import { HEALTH_LABELS, type Health, noHealthCounts } from "../../ui/health.js";
 import { healthMark } from "../../ui/icons.js";
 import { neverLoaded, noRowsNotice, notice } from "../../ui/notice.js";
 import { searchBox } from "../../ui/search-box.js";
-import { TableFeed } from "../../ui/table-feed.js";
+import { TableRows } from "../../ui/table-rows.js";
 import { icon, PATHS } from "../icons.js";
 import { inOutage, outageNotice, refusalBanner, whyUnread } from "../outage.js";
 import { Pane } from "../pane.js";
@@ -27,7 +27,7 @@ class Overview extends Pane {
     this.pacer.request(REDRAW_MS);
   };
   readonly #nodes = new TroubledNodes(this, () => this.shell.connection.cluster, this.#changed);
-  readonly #table = new TableFeed(this, {
+  readonly #table = new TableRows(this, {
     query: () => ({
       cluster: this.shell.connection.cluster,
       resource: "pods",

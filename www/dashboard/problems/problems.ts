@@ -3,11 +3,11 @@ import { repeat } from "lit/directives/repeat.js";
 import type { WatchStatus } from "../../lib/index.js";
 import { formatCount, formatNamespaces } from "../../ui/freshness.js";
 import { healthMark } from "../../ui/icons.js";
+import { Keeper } from "../../ui/keeper.js";
 import { mistakeNotice, notice } from "../../ui/notice.js";
 import { textTest } from "../../ui/row-index.js";
 import { searchBox } from "../../ui/search-box.js";
 import { icon, PATHS } from "../icons.js";
-import { Keeper } from "../keeper.js";
 import { inOutage, outageNotice, whyUnread } from "../outage.js";
 import { Pane } from "../pane.js";
 import { chooseNamespace, link, referenceTo, showReference } from "../shell.js";
@@ -60,7 +60,7 @@ class Problems extends Pane {
   #limit = PAGE;
 
   readonly #finder = new Keeper(this, {
-    key: () => this.shell.state.namespace,
+    key: () => [this.shell.state.namespace],
     start: () => {
       const { connection, state } = this.shell;
       return new ProblemFinder(connection.cluster, scopeOf(state).namespace, () =>

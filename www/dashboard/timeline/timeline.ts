@@ -1,10 +1,10 @@
 import { html, nothing, type TemplateResult } from "lit";
 import { repeat } from "lit/directives/repeat.js";
 import { formatCount, freshnessBadge } from "../../ui/freshness.js";
+import { Keeper } from "../../ui/keeper.js";
 import { mistakeNotice, notice } from "../../ui/notice.js";
 import { searchBox } from "../../ui/search-box.js";
 import { icon, iconButton, PATHS } from "../icons.js";
-import { Keeper } from "../keeper.js";
 import { refusalBanner } from "../outage.js";
 import { Pane } from "../pane.js";
 import { scopeOf, showObject } from "../state.js";
@@ -28,7 +28,7 @@ class Timeline extends Pane {
   #scrolled = false;
 
   readonly #current = new Keeper(this, {
-    key: () => this.#query,
+    key: () => [JSON.stringify(this.#query)],
     start: () => {
       this.#resume();
       const recorder = this.#recorderFor(this.#query);

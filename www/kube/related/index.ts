@@ -1,12 +1,15 @@
-import type { Cluster, KubeObject } from "../../lib/index.js";
-import { worstStatus } from "../../lib/watch/status.js";
-import { readiness, stoppedEarly, stoppedStatus } from "../../query/life.js";
-import { Subscribers } from "../../query/subscribers.js";
-import { isRecord, qualifiedKind, record, text } from "../fields.js";
+import type { Cluster, KubeObject, KubetideError, WatchStatus } from "../../lib/index.js";
+import { Life } from "../../lib/live/life.js";
+import { memoLast } from "../../lib/live/memo.js";
+import { soon } from "../../lib/live/scheduler.js";
+import { servicesOf } from "../../lib/live/services.js";
+import { asShown, combinedStatus } from "../../lib/live/status.js";
+import { expect, fields, isName, readSignal } from "../../lib/options/check.js";
+import { qualifiedKind, record, text } from "../fields.js";
+import { Followed, FollowedKinds } from "./followed.js";
 import { reusing } from "./node.js";
 import { TreeBuilder } from "./tree.js";
-import type { Related, RelatedNode, RelatedOptions, RelatedState } from "./types.js";
-import { follow, Watches } from "./watches.js";
+import type { Related, RelatedNode, RelatedOptions } from "./types.js";
 
 export type * from "./types.js";
 
@@ -17,32 +20,13 @@ interface Named {
   metadata?: { name?: string | undefined; namespace?: string | undefined } | undefined;
 }
 
-type State = RelatedState & { readonly ready: boolean };
-
-function check(cluster: unknown, object: unknown, options: unknown): asserts object is KubeObject {
-  const expect = (holds: unknown, name: string, wanted: string): void => {
-    if (!holds) throw new TypeError(`kubetide: \`${name}\` must be ${wanted}`);
-  };
+function check(object: unknown, options: unknown): asserts object is KubeObject {
   const { apiVersion, kind, metadata } = record(object);
-  const { kinds = [], signal, ...others } = record(options);
-  expect(typeof record(cluster).watch === "function", "cluster", "what `connect` gave");
-  const isNamed = text(apiVersion) && text(kind) && text(record(metadata).name);
+  const { kinds = [], signal } = fields(options, "options", ["kinds", "signal"]);
+  const isNamed = [apiVersion, kind, record(metadata).name].every(text);
   expect(isNamed, "object", "an object with apiVersion, kind and metadata.name, such as an entry's `object`");
-  expect(
-    isRecord(options) && Object.keys(others).length === 0,
-    "options",
-    "an object with only `kinds` and `signal`",
-  );
-  expect(
-    Array.isArray(kinds) && kinds.every((one) => text(one).trim()),
-    "kinds",
-    'a list of names, such as ["configmaps"]',
-  );
-  expect(
-    signal === undefined || typeof record(signal).addEventListener === "function",
-    "signal",
-    "an AbortSignal",
-  );
+  expect(Array.isArray(kinds) && kinds.every(isName), "kinds", 'a list of names, such as ["configmaps"]');
+  readSignal(signal);
 }
 
 /**
@@ -51,76 +35,72 @@ function check(cluster: unknown, object: unknown, options: unknown): asserts obj
  *     related(cluster, deployment).subscribe(({ root: { worst } }) => show(`${worst.name}: ${worst.reason}`));
  */
 export function related(cluster: Cluster, object: Named, options: RelatedOptions = {}): Related {
-  check(cluster, object, options);
-  const { kinds = [], signal } = options;
-  const { name, namespace } = object.metadata;
-  const [ready, settle] = readiness();
-  let isRebuildDue = false;
-  let isStopped = false;
-  const watches = new Watches(cluster, rebuildSoon);
-  const own = follow(
-    cluster,
-    qualifiedKind(object),
-    { name, namespace: namespace || undefined },
-    rebuildSoon,
-  );
+  const services = servicesOf(cluster);
+  check(object, options);
   const given: KubeObject = object;
-  let state = build(undefined, false);
-  const subscribers = new Subscribers(() => state);
+  const scope = { name: given.metadata.name, namespace: given.metadata.namespace || undefined };
+  let isRebuildDue = false;
+  let ownRefusal: KubetideError | undefined;
+  const others = new FollowedKinds(cluster, rebuildSoon);
+  const own = new Followed(cluster, qualifiedKind(given), scope, false, rebuildSoon);
+  const all = (): Followed[] => [own, ...others.all];
+  const statusNow = (): WatchStatus => combinedStatus(all().flatMap(({ status }) => status ?? []));
+  const listOf = memoLast((...errors: KubetideError[]) => errors);
+  let built = build(undefined);
 
-  function build(previous: RelatedNode | undefined, wasReady: boolean): State {
-    const root = reusing(previous, new TreeBuilder(watches, kinds).root(given, own));
-    watches.stopUnneeded();
-    const all = [own, ...watches.all];
-    const refusals = all.flatMap(({ refusal }) => refusal ?? []);
-    return Object.freeze({
+  function build(previous: RelatedNode | undefined) {
+    const root = reusing(previous, new TreeBuilder(others, options.kinds ?? []).root(given, own));
+    others.stopUnneeded();
+    const refusals = all().flatMap(({ refusal }) => refusal ?? []);
+    return {
       root,
-      status: worstStatus(all.flatMap(({ status }) => status ?? [])),
-      refused: [...new Map(refusals.map((error) => [error.resource, error])).values()],
-      ready: wasReady || all.every(({ isLoaded }) => isLoaded),
-    });
+      refused: listOf(...new Map(refusals.map((error) => [error.resource, error])).values()),
+      status: statusNow(),
+      isLoaded: all().every(({ isLoaded }) => isLoaded),
+    };
   }
 
   /** Watches that change together give one new tree. */
   function rebuildSoon(): void {
     if (isRebuildDue) return;
     isRebuildDue = true;
-    queueMicrotask(() => {
+    soon(() => {
       isRebuildDue = false;
-      if (own.status.state === "stopped") stop();
-      if (isStopped) return;
-      state = build(state.root, state.ready);
-      if (state.ready) settle();
-      subscribers.notify();
+      if (life.end) return;
+      built = build(built.root);
+      life.queueValue();
+      life.update();
     });
   }
 
-  function stop(): void {
-    if (isStopped) return;
-    isStopped = true;
-    signal?.removeEventListener("abort", stop);
-    own.stop();
-    watches.stopUnneeded();
-    state = Object.freeze({ ...state, status: stoppedStatus(state.status) });
-    settle(state.ready ? undefined : stoppedEarly("related"));
-    subscribers.notify();
-  }
-
-  own.ready.catch(settle);
-  signal?.addEventListener("abort", stop);
-  if (signal?.aborted) stop();
-  return Object.freeze({
-    get root() {
-      return state.root;
+  const value = memoLast((root: RelatedNode, refused: KubetideError[], status: WatchStatus, ready: boolean) =>
+    Object.freeze({ root, refused, status, ready }),
+  );
+  const life = new Life({
+    name: { resource: "related", noun: "tree" },
+    status: () => asShown(statusNow(), built.status),
+    readiness: () => built.isLoaded || (ownRefusal ?? false),
+    value: (status, ready) => value(built.root, built.refused, status, ready),
+    retry(urgency) {
+      // A hint reaches each watch from the cluster itself.
+      if (urgency === "asked") for (const { watch } of all()) watch.retry();
     },
-    get status() {
-      return state.status;
+    release() {
+      for (const followed of all()) followed.stop();
+    },
+  });
+  own.watch.ready.catch((error: KubetideError) => {
+    ownRefusal = error;
+    life.update();
+  });
+  life.start(options.signal);
+  services.adopt(life);
+  return life.expose({
+    get root() {
+      return built.root;
     },
     get refused() {
-      return state.refused;
+      return built.refused;
     },
-    ready,
-    subscribe: subscribers.subscribe,
-    stop,
   });
 }

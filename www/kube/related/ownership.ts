@@ -1,6 +1,8 @@
 // Where to look for what an object owns. The server has no index by owner.
+
+import { groupOf } from "../../lib/discovery/names.js";
 import type { KubeObject, WatchOptions } from "../../lib/index.js";
-import { groupOf, isRecord, qualifiedKind, record } from "../fields.js";
+import { isRecord, qualifiedKind, record } from "../fields.js";
 
 export type Selector = WatchOptions["labelSelector"];
 

@@ -1,10 +1,10 @@
 import type { Entry, KubeObject } from "../../lib/index.js";
 import { type Fields, qualifiedKind, record, records, text } from "../fields.js";
 import type { Health } from "../health/index.js";
+import type { Followed, FollowedKinds } from "./followed.js";
 import { healthOf, ownerWorst, referenceTo, worstOf } from "./node.js";
 import { type Selector, searchFor } from "./ownership.js";
 import type { Reference, RelatedNode, Relation } from "./types.js";
-import type { Followed, Watches } from "./watches.js";
 
 /** How many links of ownership are followed, up or down. */
 const MAX_DEPTH = 20;
@@ -42,12 +42,12 @@ function podLabels(object: KubeObject): Fields | undefined {
 
 /** Builds the tree once, from what the watches hold now. It asks `watches` for each one that it needs. */
 export class TreeBuilder {
-  readonly #watches: Watches;
+  readonly #watches: FollowedKinds;
   readonly #moreKinds: readonly string[];
   /** Each object is listed once among the owners and the owned, so a cycle ends where it would repeat. */
   readonly #listed = new Set<string>();
 
-  constructor(watches: Watches, moreKinds: readonly string[]) {
+  constructor(watches: FollowedKinds, moreKinds: readonly string[]) {
     this.#watches = watches;
     this.#moreKinds = moreKinds;
   }

@@ -1,4 +1,4 @@
-import type { KubeObject, KubetideError, WatchStatus } from "../../lib/index.js";
+import type { KubeObject, KubetideError, LiveThing, WatchStatus } from "../../lib/index.js";
 import type { Health } from "../health/index.js";
 
 /** What a node is to its parent in the tree. `selected` is a Service's pod, and `hosted` a Node's. */
@@ -25,20 +25,14 @@ export interface RelatedNode extends Reference {
 
 export interface RelatedState {
   readonly root: RelatedNode;
-  /** The worst status of its watches, leaving out the refused. */
+  /** The status of its watches as one, leaving out the refused. */
   readonly status: WatchStatus;
   /** One error for each kind that is left out, because the user may not read it or the cluster lacks it. */
   readonly refused: readonly KubetideError[];
 }
 
-export interface Related extends RelatedState {
-  /** Resolves once the whole tree has loaded. It rejects if the root's own kind is refused. */
-  readonly ready: Promise<void>;
-  /** Calls `run` at once, and then after each change. Returns its remover. */
-  subscribe(run: (state: RelatedState & { readonly ready: boolean }) => void): () => void;
-  /** Final, and safe twice. The tree stays readable. */
-  stop(): void;
-}
+/** Its `ready` resolves once the whole tree has loaded, and rejects if the root's own kind is refused. */
+export interface Related extends RelatedState, LiveThing<RelatedState & { readonly ready: boolean }> {}
 
 export interface RelatedOptions {
   /** More kinds, as in `cluster.watch`, in which to look for what each object owns. */

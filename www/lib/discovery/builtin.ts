@@ -18,8 +18,11 @@ const KINDS: Record<string, string> = {
 };
 
 /** The kinds that need no discovery. */
-export const BUILTIN: readonly Served[] = /* @__PURE__ */ Object.entries(KINDS).flatMap(
-  ([apiVersion, kinds]) => {
+export const BUILTIN: readonly Served[] = /* @__PURE__ */ readKinds(KINDS);
+
+/** Reads a table in the form of `KINDS`. */
+export function readKinds(table: Record<string, string>): Served[] {
+  return Object.entries(table).flatMap(([apiVersion, kinds]) => {
     const [group = "", version = ""] = apiVersion.split("/");
     return kinds.split(" ").map((text) => {
       const [kind = "", short] = text.split(/[:!]/);
@@ -37,5 +40,5 @@ export const BUILTIN: readonly Served[] = /* @__PURE__ */ Object.entries(KINDS).
         verbs: ["watch"],
       };
     });
-  },
-);
+  });
+}

@@ -1,7 +1,8 @@
-import { Fault } from "../fault.js";
+import { unlessAborted } from "../abort.js";
+import { Fault, faultOfReply } from "../errors/fault.js";
+import { parseJson } from "../net/body.js";
 import type { Http, Reply } from "../net/http.js";
 import type { Settings } from "../options/connect.js";
-import { unlessAborted } from "../tasks.js";
 import {
   type GroupVersion,
   isPathSafe,
@@ -128,8 +129,9 @@ export class Discovery {
   }
 }
 
-async function readJson({ status, html, redirect, retryAfterMs, reader }: Reply): Promise<unknown> {
-  if (redirect) throw new Fault("redirect", status);
+async function readJson(reply: Reply): Promise<unknown> {
+  const { status, html, redirect, reader } = reply;
+  if (redirect) throw faultOfReply(reply, undefined);
   const decoder = new TextDecoder();
   let text = "";
   let room = status < 300 ? MAX_DOCUMENT_BYTES : MAX_REFUSAL_BYTES;
@@ -138,15 +140,8 @@ async function readJson({ status, html, redirect, retryAfterMs, reader }: Reply)
     if (room < 0) break;
     text += decoder.decode(chunk.value, { stream: true });
   }
-  let json: { kind?: unknown; message?: unknown } | null | undefined;
-  try {
-    json = JSON.parse(text);
-  } catch {
-    if (status < 300) throw new Fault(html ? "web-page" : "unreadable", status);
-  }
-  if (status < 300) return json;
-  const fromApi = json?.kind === "Status";
-  const fault = new Fault(fromApi ? "api" : "gateway", status, fromApi ? String(json?.message ?? "") : "");
-  fault.retryAfterMs = retryAfterMs;
-  throw fault;
+  const json = parseJson(text);
+  if (status >= 300) throw faultOfReply(reply, json);
+  if (json === undefined) throw new Fault(html ? "web-page" : "unreadable", status);
+  return json;
 }

@@ -6,11 +6,35 @@ export interface Served extends ResourceInfo {
   readonly singular: string;
 }
 
+/** The API group in an object's `apiVersion`, or "" for the core group. */
+export function groupOf(apiVersion: string): string {
+  return apiVersion.split("/").at(-2) ?? "";
+}
+
+/** The path of a kind's objects, or of the one with `name`. A cluster-wide kind ignores `namespace`. */
+export function pathOf(
+  { group, version, plural, namespaced }: ResourceInfo,
+  { namespace, name }: { namespace?: string | undefined; name?: string | undefined } = {},
+): string {
+  const segments = [
+    ...(group ? ["apis", group] : ["api"]),
+    version,
+    ...(namespaced && namespace ? ["namespaces", namespace] : []),
+    plural,
+    ...(name ? [name] : []),
+  ];
+  return `/${segments.map(encodeURIComponent).join("/")}`;
+}
+
 /**
  * Reads `name`, `name.group` or `name.version.group` as kubectl does. The first in `served` wins. With
  * `byPrefix`, the start of a group will do, as in `roles.rbac`.
  */
-export function findKind(typed: string, served: readonly Served[], byPrefix = false): Served | undefined {
+export function findKind<K extends ResourceInfo & { singular?: string }>(
+  typed: string,
+  served: readonly K[],
+  byPrefix = false,
+): K | undefined {
   const [name = ""] = typed.toLowerCase().split(".");
   const inScope = served.filter((kind) => !typed.includes(".") || namesGroup(typed, kind, byPrefix));
   return (

@@ -1,4 +1,4 @@
-import { Fault } from "../fault.js";
+import { Fault } from "../errors/fault.js";
 import type { Resource } from "../types.js";
 import { BUILTIN } from "./builtin.js";
 import type { Kinds } from "./discovery.js";
@@ -50,7 +50,7 @@ function findAmong(name: string, { served, unavailable }: Kinds): Served {
   const found = findKind(name, served) ?? findKind(name, served, true);
   if (found) return found;
   const suspects = unavailable.filter((where) => !name.includes(".") || namesGroup(name, where, true));
-  const groups = [...new Set(suspects.map(({ group }) => group))].join(" and ");
+  const groups = [...new Set(suspects.map(({ group }) => group || "core"))].join(" and ");
   if (groups && name.includes(".")) throw new Fault("unavailable-group", 503, groups);
   const finding = groups
     ? `no available API group has this kind. It may be in ${groups}, which is unavailable: see \`kubectl get apiservices\`.`

@@ -1,4 +1,4 @@
-import { nextTask } from "../tasks.js";
+import { nextTask } from "../live/scheduler.js";
 import { NetChanges, type WatchChange } from "./event.js";
 
 /** A reader that has had a task to catch up, and still has this many events waiting, is far behind. */

@@ -1,4 +1,4 @@
-import { nextTask } from "../tasks.js";
+import { nextTask } from "../live/scheduler.js";
 
 type Chunk = ReadableStreamReadResult<Uint8Array>;
 
@@ -9,6 +9,15 @@ export interface BodyReader {
 }
 
 const BUFFER_BYTES = 64 << 10;
+
+/** Gives nothing for text that is not JSON. */
+export function parseJson(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
 
 export function readBody(body: ReadableStream<Uint8Array> | null): BodyReader {
   const stream = toStream(body);

@@ -1,6 +1,6 @@
 import type { LaneName } from "../../../build/core/kubetide.js";
+import { unlessAborted } from "../abort.js";
 import type { Settings } from "../options/connect.js";
-import { unlessAborted } from "../tasks.js";
 import { Gate } from "./gate.js";
 import { STREAM_SLOTS, slotsFor } from "./slots.js";
 

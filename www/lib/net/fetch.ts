@@ -1,8 +1,10 @@
 // `cluster.fetch`: a caller's own request, with the cluster's URL, credentials and connection budget.
-import { explain, Fault } from "../fault.js";
+
+import { unlessAborted } from "../abort.js";
+import { Fault } from "../errors/fault.js";
+import { explain } from "../errors/words.js";
 import { expect, isRecord, readSignal } from "../options/check.js";
 import { areHeaders, type Settings } from "../options/connect.js";
-import { unlessAborted } from "../tasks.js";
 import type { Http } from "./http.js";
 
 export interface FetchServices {

@@ -1,4 +1,4 @@
-import { whenAborted } from "../tasks.js";
+import { whenAborted } from "../abort.js";
 
 /** Lets a few in at a time, in the order of their arrival. */
 export class Gate {

@@ -1,10 +1,10 @@
 import type { Head } from "../../../build/core/kubetide.js";
-import { Fault } from "../fault.js";
+import { unlessAborted, whenAborted } from "../abort.js";
+import { Fault } from "../errors/fault.js";
 import { areHeaders, type Settings } from "../options/connect.js";
-import { unlessAborted, whenAborted } from "../tasks.js";
 import { type BodyReader, readBody } from "./body.js";
 import { Budget } from "./budget.js";
-import { retryAfterMs } from "./retry-after.js";
+import { readHead } from "./head.js";
 
 /** An answer in plain values, whatever a caller's `fetch` returned. */
 export interface Reply extends Head {
@@ -120,20 +120,4 @@ function toFault(error: unknown): Fault {
   if (error instanceof Fault) return error;
   const code = (error as { cause?: { code?: unknown } } | undefined)?.cause?.code;
   return new Fault("network", 0, typeof code === "string" && /^[A-Z_]+$/.test(code) ? code : "", error);
-}
-
-function readHead(response: Response): Head {
-  const status = Number(response.status) || 0;
-  const html = /html/i.test(response.headers.get("content-type") ?? "");
-  return {
-    status,
-    html,
-    redirect:
-      response.type === "opaqueredirect" ||
-      (status >= 300 && status < 400) ||
-      (html && !!response.redirected),
-    audited: !!response.headers.get("audit-id"),
-    compressed: /gzip/i.test(response.headers.get("content-encoding") ?? ""),
-    retryAfterMs: retryAfterMs(response.headers),
-  };
 }

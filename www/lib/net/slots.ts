@@ -1,4 +1,4 @@
-import { whenAborted } from "../tasks.js";
+import { whenAborted } from "../abort.js";
 import { Gate } from "./gate.js";
 
 /** Of a browser's six HTTP/1.1 connections to a host, one is always left to the page itself. */

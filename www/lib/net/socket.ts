@@ -1,4 +1,4 @@
-import { whenAborted } from "../tasks.js";
+import { whenAborted } from "../abort.js";
 import type { Reply } from "./http.js";
 
 const NORMAL_CLOSURE = 1000;

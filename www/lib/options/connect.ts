@@ -1,4 +1,4 @@
-import { reportThrown } from "../tasks.js";
+import { reportThrown } from "../live/subscribers.js";
 import type { ConnectOptions, LogRecord } from "../types.js";
 import { amount, callback, choice, duration, expect, fields, isName } from "./check.js";
 

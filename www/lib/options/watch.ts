@@ -1,4 +1,4 @@
-import type { Config } from "../source/source.js";
+import type { Config } from "../../../build/core/kubetide.js";
 import type { StoreOptions } from "../store/store.js";
 import type { Resource, WatchOptions } from "../types.js";
 import {

@@ -1,9 +1,10 @@
 // What `persist` stores for one namespace of one query. `docs/snapshot.md` describes it; every released
 // version must stay readable. It is written and read in parts, so that the page is never blocked for long.
+
+import { withinTimeBudget } from "../live/scheduler.js";
 import type { CacheEntry } from "../store/entry.js";
 import { check, RecordWriter, readEntries, readScope, readTemplates } from "../store/records.js";
 import type { Saved } from "../store/store.js";
-import { withinTimeBudget } from "../tasks.js";
 
 const VERSION = 2;
 /** A part is closed when its objects' texts pass this length. */

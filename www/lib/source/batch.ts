@@ -10,9 +10,8 @@ export class BatchReader {
     this.#hasCells = hasCells;
   }
 
-  read(batch: string): Change[] {
+  read(batch: string, now: number): Change[] {
     const changes: Change[] = [];
-    const now = Date.now();
     for (const record of JSON.parse(batch) as BatchRecord[]) {
       const change = this.#toChange(record, now);
       if (change) changes.push(change);

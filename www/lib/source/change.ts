@@ -1,9 +1,10 @@
 // The stream of changes: the only link between a core and whatever reads it. It is plain data.
-import type { CauseName, StateName } from "../../../build/core/kubetide.js";
+import type { Fault } from "../errors/fault.js";
+import type { Progress } from "../live/status.js";
 import type { Column } from "../types.js";
 
 /** One version of one object. */
-export interface Packed {
+export interface PackedObject {
   /** "" for a cluster-wide kind. */
   namespace: string;
   name: string;
@@ -16,28 +17,14 @@ export interface Packed {
   row: [cells: string, printedAt: number] | undefined;
 }
 
-/** Why a try failed. `thrown` is what a caller's function or the platform threw. */
-export interface Problem {
-  cause: CauseName | "headers" | "out-of-memory";
-  httpStatus: number;
-  detail: string;
-  thrown?: unknown;
+/** A try that failed. */
+export interface Failure extends Fault {
   retrying: boolean;
 }
 
-/** How the connection stands, after the changes before it. Times are in epoch milliseconds. */
-export interface Progress {
-  state: StateName;
-  attempt: number;
-  loaded: number;
+export interface SourceProgress extends Progress {
   /** Where a watch would resume, or "". */
   resourceVersion?: string;
-  retryAt?: number | undefined;
-  lastContact?: number | undefined;
-  /** Lists stand in for a watch. */
-  isPolling?: boolean;
-  /** A connection broke, a try failed or the page let go. Without this, a stale watch only awaits evidence. */
-  isReconnecting?: boolean;
 }
 
 /**
@@ -47,12 +34,11 @@ export interface Progress {
 export type Change =
   | { type: "list-start" }
   | { type: "columns"; columns: readonly Column[] }
-  | { type: "put"; object: Packed }
+  | { type: "put"; object: PackedObject }
   /** `last` is the object's final state, if the server gave it. */
-  | { type: "delete"; namespace: string; name: string; last: Packed | undefined }
+  | { type: "delete"; namespace: string; name: string; last: PackedObject | undefined }
   | { type: "list-end" }
   /** The kind is gone, and with it every object and any list under way. */
   | { type: "clear" }
-  /** Another core takes over from the last list that ended. */
-  | { type: "restart" }
-  | { type: "status"; progress: Progress; problems: readonly Problem[] };
+  /** How the connection stands, after the changes before it. */
+  | { type: "status"; progress: SourceProgress; failures: readonly Failure[] };

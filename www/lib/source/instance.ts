@@ -49,18 +49,19 @@ export function narrowTo(
   return part ? JSON.parse(part) : undefined;
 }
 
-/** The wait that a core would choose after `failures` in a row. The wasm must have loaded. */
+/** The wait that a core would choose after `failures` in a row. Gives nothing if the wasm has not loaded. */
 export function retryDelay(
   { initialMs, maxMs }: { initialMs: number; maxMs: number },
   failures: number,
   isSlow: boolean,
   retryAfterMs: number,
-): number {
+): number | undefined {
+  if (!isLoaded) return undefined;
   return core.retryDelay(initialMs, maxMs, failures, isSlow, retryAfterMs, Math.random() * 2 ** 53);
 }
 
 /** What the cores of one cluster share. */
-export function groupOf(cluster: object): core.CoreGroup {
+export function coreGroupOf(cluster: object): core.CoreGroup {
   const group = groups.get(cluster) ?? new core.CoreGroup();
   groups.set(cluster, group);
   return group;

@@ -1,9 +1,8 @@
 import type { Head, HostRequest, InputName, LaneName } from "../../../build/core/kubetide.js";
-import { Fault } from "../fault.js";
+import { Fault } from "../errors/fault.js";
 import type { Grant, Need } from "../net/budget.js";
 import type { Http, Reply } from "../net/http.js";
 import { openSocket } from "../net/socket.js";
-import type { Problem } from "./change.js";
 
 /** What a request needs of its source. */
 export interface RequestOwner {
@@ -12,7 +11,7 @@ export interface RequestOwner {
   /** The request has something new. */
   wake(): void;
   /** The core is about to hear that the request failed. */
-  failed(why: Pick<Problem, "cause" | "detail" | "thrown">): void;
+  failed(why: Pick<Fault, "cause" | "detail" | "thrown">): void;
   /** Runs `work` once the core has returned. A caller's code must not run inside it. */
   afterCore(work: () => void): void;
 }

@@ -2,7 +2,7 @@ import type { Column, Entry, KubeObject } from "../types.js";
 import { expand } from "./delta.js";
 
 /** An object's content: a delta against a shared template, or its whole text. */
-export interface Packed {
+export interface EntryContent {
   template: string | undefined;
   text: string;
   /** A table row's cells as JSON, and when they arrived. */
@@ -51,7 +51,7 @@ export class CacheEntry implements Entry {
     },
   };
 
-  constructor(namespace: string, name: string, uid: string, resourceVersion: string, packed: Packed) {
+  constructor(namespace: string, name: string, uid: string, resourceVersion: string, packed: EntryContent) {
     this.name = name;
     this.namespace = namespace || undefined;
     this.uid = uid;
@@ -67,7 +67,7 @@ export class CacheEntry implements Entry {
     Object.freeze(this);
   }
 
-  static packed(entry: CacheEntry): Omit<Packed, "columns"> {
+  static packed(entry: CacheEntry): Omit<EntryContent, "columns"> {
     const { printedAt } = entry;
     const cells = entry.#cells;
     const text = typeof cells === "string" ? cells : JSON.stringify(cells);

@@ -1,4 +1,4 @@
-import type { Change, Packed, Problem, Progress } from "../source/change.js";
+import type { Change, Failure, PackedObject, SourceProgress } from "../source/change.js";
 import type { Column } from "../types.js";
 import { Collection } from "./collection.js";
 import { type Diff, putEntry, removeEntry } from "./diff.js";
@@ -51,9 +51,9 @@ export class Store {
   /** Where a watch can resume from `entries`, or "". */
   resourceVersion: string;
   /** How the connection stands. */
-  progress: Progress;
-  /** The last problem, until the connection is live again. */
-  problem: Problem | undefined;
+  progress: SourceProgress;
+  /** The last failure, until the connection is live again. */
+  failure: Failure | undefined;
   /** The last few objects to be deleted, oldest first. */
   readonly deletedUids = new Set<string>();
   #columns: Columns;
@@ -98,13 +98,15 @@ export class Store {
         if (this.content !== "partial" && !pending)
           this.#pending = { written: new Collection(), deleted: new Collection(), columns: this.#columns };
         break;
-      case "restart":
-        this.#pending = undefined;
-        break;
       case "status":
-        this.#setProgress(change.progress, change.problems.at(-1));
+        this.#setProgress(change.progress, change.failures.at(-1));
     }
     return NO_DIFFS;
+  }
+
+  /** Forgets any list under way, since another stream takes over from the committed state. */
+  abandonList(): void {
+    this.#pending = undefined;
   }
 
   save(namespace: string): Saved {
@@ -122,7 +124,7 @@ export class Store {
     };
   }
 
-  #toEntry({ namespace, name, uid, resourceVersion, template, text, row }: Packed): CacheEntry {
+  #toEntry({ namespace, name, uid, resourceVersion, template, text, row }: PackedObject): CacheEntry {
     const packed = { template, text, row, columns: (this.#pending?.columns ?? this.#columns).key };
     return new CacheEntry(this.entries.sharedName(namespace), name, uid, resourceVersion, packed);
   }
@@ -195,10 +197,10 @@ export class Store {
     return this.entries.values().flatMap((entry) => removeEntry(this.entries, entry) ?? []);
   }
 
-  #setProgress(progress: Progress, problem: Problem | undefined): void {
+  #setProgress(progress: SourceProgress, failure: Failure | undefined): void {
     const isLive = progress.state === "live";
     this.progress = { ...progress, lastContact: progress.lastContact ?? this.progress.lastContact };
-    this.problem = isLive ? undefined : (problem ?? this.problem);
+    this.failure = isLive ? undefined : (failure ?? this.failure);
     this.resourceVersion = progress.resourceVersion || this.resourceVersion;
     if (isLive) this.content = "synced";
   }

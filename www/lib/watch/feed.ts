@@ -1,23 +1,11 @@
-import type { Target } from "../discovery/resolve.js";
-import type { Http } from "../net/http.js";
+import { accessRefusal } from "../errors/fault.js";
 import type { Settings } from "../options/connect.js";
-import type { Selection } from "../options/watch.js";
 import { Saver } from "../persist/saver.js";
 import type { Storage } from "../persist/storage.js";
-import type { Change, Problem } from "../source/change.js";
-import { type Command, type Config, Source } from "../source/source.js";
+import type { Change, Failure } from "../source/change.js";
+import type { Command, OpenSource, Source, SourceQuery } from "../source/source.js";
 import type { Diff } from "../store/diff.js";
-import { columnsKey } from "../store/entry.js";
 import type { Store } from "../store/store.js";
-
-/** All that makes two feeds equal. */
-export interface FeedQuery {
-  target: Target;
-  namespace: string;
-  selection: Selection;
-  resyncMs: number | undefined;
-  pollMs: number | undefined;
-}
 
 export interface FeedReader {
   /** What its watch calls the resource. */
@@ -27,30 +15,29 @@ export interface FeedReader {
   committed(diffs: readonly Diff[]): void;
   /** Every reader has been told. */
   flush(): void;
-  progressed(problems: readonly Problem[]): void;
+  progressed(failures: readonly Failure[]): void;
 }
 
-/** One core and the store that it fills, shared by every equal watch. */
+/** One stream of changes and the store that it fills, shared by every equal watch. */
 export class Feed {
   readonly store: Store;
   /** Replaced and never changed, so that a reader can leave during a loop over it. */
   readers: readonly FeedReader[] = [];
-  /** The core has been told to disconnect, and its last status is from before that. */
+  /** The source has been told to disconnect, and its last status is from before that. */
   isInterrupted = false;
   #isSuspended = false;
   #source: Source | undefined;
   /** By the name under which the state is stored. */
   readonly #savers = new Map<string, Saver>();
-  readonly #http: Http;
-  readonly #query: FeedQuery;
-  readonly #settings: Settings;
 
   /** From now on only this feed changes `store`. */
-  constructor(query: FeedQuery, store: Store, http: Http, settings: Settings) {
-    this.#query = query;
+  constructor(
+    private readonly query: SourceQuery,
+    store: Store,
+    private readonly open: OpenSource,
+    private readonly log: Settings["log"],
+  ) {
     this.store = store;
-    this.#http = http;
-    this.#settings = settings;
     this.#start();
   }
 
@@ -66,7 +53,7 @@ export class Feed {
   /** Keeps a copy of the store in `storage`, under `name`. */
   persistAs(name: string, storage: Storage): void {
     if (this.#savers.has(name)) return;
-    const saver = new Saver(storage, name, this.#query.namespace, this.store);
+    const saver = new Saver(storage, name, this.query.namespace, this.store);
     this.#savers.set(name, saver);
     saver.progressed();
   }
@@ -85,41 +72,26 @@ export class Feed {
     this.saveNow();
   }
 
-  /** Starts a core that goes on from the committed state. */
+  /** Opens a source that goes on from the committed state. */
   #start(): void {
     this.#source?.close();
-    this.store.apply({ type: "restart" });
-    const source: Source = new Source(this.#config(), this.#http, {
-      receive: (changes) => {
-        for (const change of changes) if (this.#source === source) this.#apply(change);
+    this.store.abandonList();
+    const { entries, resourceVersion, columns } = this.store;
+    const known = entries.values().map(({ namespace = "", name, uid }) => [namespace, name, uid] as const);
+    const source = this.open(
+      this.query,
+      { resourceVersion, known, columns },
+      {
+        receive: (changes) => {
+          for (const change of changes) if (this.#source === source) this.#apply(change);
+        },
+        lost: () => this.#start(),
+        log: (level, message) =>
+          this.log?.(level, this.readers[0]?.label ?? this.query.target.plural, message),
       },
-      lost: () => this.#start(),
-      log: (level, message) =>
-        this.#settings.log?.(level, this.readers[0]?.label ?? this.#query.target.plural, message),
-    });
+    );
     this.#source = source;
     if (this.#isSuspended) source.send("suspend");
-  }
-
-  #config(): Config {
-    const { target, namespace, selection, resyncMs, pollMs } = this.#query;
-    const { entries, resourceVersion, columns } = this.store;
-    return {
-      ...this.#settings,
-      ...target,
-      ...selection,
-      namespace,
-      resyncMs,
-      pollMs,
-      mayWatch: target.verbs?.includes("watch") ?? true,
-      selectJson: selection.select && JSON.stringify(selection.select),
-      resourceVersion,
-      knownJson: JSON.stringify(
-        entries.values().map(({ namespace = "", name, uid }) => [namespace, name, uid]),
-      ),
-      columnsJson: columnsKey(columns),
-      seed: Math.floor(Math.random() * 2 ** 53),
-    };
   }
 
   #apply(change: Change): void {
@@ -131,11 +103,13 @@ export class Feed {
 
     const { state } = change.progress;
     if (state !== "live") this.isInterrupted = false;
-    for (const { httpStatus } of change.problems)
-      if (httpStatus === 401 || httpStatus === 403) this.#refused(httpStatus);
+    for (const failure of change.failures) {
+      const httpStatus = accessRefusal(failure);
+      if (httpStatus) this.#refused(httpStatus);
+    }
     for (const saver of this.#savers.values()) saver.progressed();
     if (state === "failed") this.close();
-    for (const reader of readers) reader.progressed(change.problems);
+    for (const reader of readers) reader.progressed(change.failures);
   }
 
   /** A user who is refused loses what was stored, and any stored rows that the page still shows. */

@@ -1,7 +1,8 @@
 // `watch.reached`: waiting until a watch shows a write.
+
+import { whenAborted } from "../abort.js";
 import { expect, isName, isRecord } from "../options/check.js";
 import { compareVersions } from "../source/instance.js";
-import { whenAborted } from "../tasks.js";
 import type { View } from "./view.js";
 
 /** How long events get to settle a wait, before the server is asked. */

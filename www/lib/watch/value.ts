@@ -1,5 +1,5 @@
-// What `list` and `subscribe` give. Each keeps its identity until it changes.
-import type { Entry, KubeObject, WatchValue } from "../types.js";
+// What `list` and `subscribe` give.
+import type { Column, Entry, KubeObject, WatchStatus, WatchValue } from "../types.js";
 
 const objectLists = new WeakMap<readonly Entry[], readonly KubeObject[]>();
 
@@ -10,20 +10,19 @@ export function objectsOf(entries: readonly Entry[]): readonly KubeObject[] {
   return objects;
 }
 
-type Parts = Omit<WatchValue, "items">;
-
-/** Gives `last` if it has these parts. */
-export function toValue(parts: Parts, last: WatchValue | undefined): WatchValue {
-  const isSame = Object.entries(parts).every(([name, part]) => last?.[name as keyof WatchValue] === part);
-  return last && isSame ? last : createValue(parts);
-}
-
-/** A function of its own: a getter made in `toValue` would hold `last`, and so every earlier value. */
-function createValue(parts: Parts): WatchValue {
+export function createValue(
+  entries: readonly Entry[],
+  columns: readonly Column[] | undefined,
+  status: WatchStatus,
+  ready: boolean,
+): WatchValue {
   return Object.freeze({
     get items() {
-      return objectsOf(parts.entries);
+      return objectsOf(entries);
     },
-    ...parts,
+    entries,
+    columns,
+    status,
+    ready,
   });
 }

@@ -1,28 +1,24 @@
-import { dispose } from "../dispose.js";
-import { isRefusal, KubetideError } from "../error.js";
-import { LISTENER_NAMES, type ListenerName, Listeners } from "../events/listeners.js";
-import { explain, Fault } from "../fault.js";
+import { isRefusal, KubetideError } from "../errors/error.js";
+import { EVENT_NAMES, type EventName, EventQueue, type Replay } from "../events/event-queue.js";
+import { dispose, Life } from "../live/life.js";
+import { memoLast } from "../live/memo.js";
+import { FrameTask, soon } from "../live/scheduler.js";
+import { failedStatus, isNews } from "../live/status.js";
+import { reportThrown } from "../live/subscribers.js";
+import type { Members } from "../members.js";
 import { callback, choice, expect, fields, isName, readSignal } from "../options/check.js";
 import type { Filter, WatchPlan } from "../options/watch.js";
 import { compareVersions } from "../source/instance.js";
 import type { Diff } from "../store/diff.js";
 import type { CacheEntry } from "../store/entry.js";
-import { FrameTask, reportThrown } from "../tasks.js";
 import type { Column, KubeObject, Watch, WatchEvent, WatchStatus, WatchValue } from "../types.js";
+import { NamespaceViews, type ViewServices } from "./namespace-views.js";
 import { readWrite, Waits } from "./reached.js";
-import { Readiness } from "./readiness.js";
-import { errorReason, isNews, isSame, makeStatus } from "./status.js";
-import { objectsOf, toValue } from "./value.js";
+import { createValue, objectsOf } from "./value.js";
 import type { View } from "./view.js";
-import { Views, type ViewsOwner } from "./views.js";
 
-/** What a watch needs of its cluster. */
-export interface Services
-  extends Pick<ViewsOwner, "settings" | "discovery" | "loadCore" | "feeds" | "storage"> {
-  /** The watch has a new status to tell. */
-  statusChanged(watch: WatchHandle): void;
-  /** Whether something listens to the cluster's status, and so hears of errors. */
-  isHeard(): boolean;
+export interface WatchServices extends ViewServices {
+  readonly members: Members;
 }
 
 /** How often listeners hear a growing `loaded`. */
@@ -30,59 +26,74 @@ const PROGRESS_MS = 100;
 /** A watch of more namespaces than this, while it is not live, works out its status once a frame. */
 const MANY_NAMESPACES = 20;
 
-/** The public face of one watch: what it shows, its listeners, its status and `ready`. */
+/** The public face of one watch. Changes and statuses come down from its views, and calls go up to them. */
 export class WatchHandle implements Watch {
-  readonly ready: Promise<void>;
   readonly select: readonly (readonly string[])[] | undefined;
+  readonly ready: Promise<void>;
+  readonly subscribe: Watch["subscribe"];
+  readonly retry: () => void;
+  readonly stop: () => void;
   declare [Symbol.dispose]: () => void;
-  readonly #readiness = new Readiness();
   #filter: Filter | undefined;
   #isPaused = false;
-  /** Set for good when the watch fails as a whole, or stops. */
-  #end: { status: WatchStatus; error: KubetideError } | undefined;
   /** Until the first microtask no listener is late, so a snapshot's objects give no events. */
   #isNew = true;
-
-  /** What the readers gave last. Each keeps its identity until it changes. */
+  /** What `entries` gave last, until it changes. */
   #entries: readonly CacheEntry[] | undefined;
-  #status: WatchStatus = makeStatus("connecting");
-  #value: WatchValue | undefined;
-  /** What listeners heard last. */
-  #told: WatchStatus = this.#status;
-  #progressTimer: ReturnType<typeof setTimeout> | undefined;
-  readonly #nextUpdate = new FrameTask(() => this.update());
+  /** What was refused before the watch was ready: a view, or with no view the lookup of the kind. */
+  readonly #refusals = new Map<View | undefined, KubetideError>();
+  #cancelProgress: (() => void) | undefined;
+  readonly #nextUpdate = new FrameTask(() => this.#update());
 
-  readonly #views: Views;
-  readonly #listeners: Listeners;
+  readonly #life: Life<WatchValue>;
+  readonly #views: NamespaceViews;
+  readonly #events: EventQueue;
   readonly #waits: Waits;
   readonly #plan: WatchPlan;
-  readonly #services: Services;
+  readonly #services: WatchServices;
 
-  constructor({ from, ...plan }: WatchPlan, services: Services) {
+  constructor({ from, ...plan }: WatchPlan, services: WatchServices) {
     this.#plan = plan;
     this.#services = services;
     this.#filter = plan.filter;
     this.select = plan.selection.select;
-    this[dispose] = this.stop;
-    this.ready = this.#readiness.promise;
-    this.#listeners = new Listeners(this.#status, {
-      value: () => this.#currentValue(),
-      isHeardElsewhere: () => !plan.optional && services.isHeard(),
-      listenerThrew: (error) =>
-        this.#log("error", `a listener threw: ${error instanceof Error ? error.message : ""}`),
+    const listenerThrew = (error: unknown): void => {
+      reportThrown(error);
+      this.#log("error", `a listener threw: ${error instanceof Error ? error.message : ""}`);
+    };
+    const value = memoLast(createValue);
+    this.#life = new Life({
+      name: { resource: plan.label, noun: "watch" },
+      status: () => this.#views.status(),
+      readiness: () => this.#readiness(),
+      value: (status, ready) => value(this.entries(), this.columns, status, ready),
+      retry: (urgency) => this.#views.skipWait(urgency),
+      release: (status, error) => this.#release(status, error),
+      tellData: () => this.#events.tellNext(),
+      announcing: ({ state }, becameReady) => {
+        this.#stopProgress();
+        if (becameReady || state === "live") this.#events.releaseBatches();
+      },
+      isHeardElsewhere: () => !plan.optional && services.members.isHeard,
+      listenerThrew,
     });
-    this.#waits = new Waits(
-      () => this.#views.all,
-      () => this.#listeners.flushBatches(),
-    );
-    this.#views = new Views(this.#asOwner());
+    ({ ready: this.ready, subscribe: this.subscribe, retry: this.retry, stop: this.stop } = this.#life);
+    this[dispose] = this.stop;
+    this.#events = new EventQueue(this.#tellBatches, listenerThrew);
+    this.#waits = new Waits(() => this.#views.all, this.#tellBatches);
+    this.#views = new NamespaceViews(plan, services, {
+      changed: (diff, isFirstState) => this.#changed(diff, isFirstState),
+      // It is called for every object, and most have no listener.
+      flush: () => this.#events.hasEvents && this.#life.flush(),
+      progressed: (view, errors) => this.#progressed(view, errors),
+    });
+    this.#present();
     this.#views.start(from);
-    this.#told = this.status;
-    this.#listeners.queueStatus(this.#told);
-    void Promise.resolve().then(() => {
+    soon(() => {
       this.#isNew = false;
     });
-    plan.signal?.addEventListener("abort", this.stop);
+    this.#life.start(plan.signal);
+    services.members.add(this.#life, plan.optional ? undefined : this);
   }
 
   /** Vue makes no proxy of an object with a tag of its own. A proxy would have no private fields. */
@@ -91,9 +102,7 @@ export class WatchHandle implements Watch {
   }
 
   get status(): WatchStatus {
-    const status = this.#end?.status ?? this.#views.status(this.#isPaused);
-    if (!isSame(status, this.#status)) this.#status = status;
-    return this.#status;
+    return this.#life.status;
   }
 
   get size(): number {
@@ -112,21 +121,17 @@ export class WatchHandle implements Watch {
     return this.#views.all.find((view) => view.columns)?.columns;
   }
 
-  on(name: ListenerName, listener: (value: never) => void): () => void {
-    choice(name ?? null, "name", LISTENER_NAMES);
-    expect(typeof listener === "function", "listener", "a function");
-    if (name === "status" && !isNews(this.status, this.#told)) this.#listeners.refreshStatus(this.status);
-    return this.#listeners.add(name, listener, this.#replay());
+  on(name: EventName | "status" | "error", listener: (value: never) => void): () => void {
+    choice(name ?? null, "name", [...EVENT_NAMES, "status", "error"]);
+    if (name === "status") return this.#life.onStatus(listener as (status: WatchStatus) => void);
+    if (name === "error") return this.#life.onError(listener as (error: KubetideError) => void);
+    soon(this.#life.flush);
+    return this.#events.add(name, listener, this.#replay());
   }
 
-  /** React's `useSyncExternalStore` calls it with no `this`. */
-  readonly subscribe = (run: (value: WatchValue) => void): (() => void) => {
-    expect(typeof run === "function", "run", "a function");
-    return this.#listeners.add("value", run);
-  };
-
   [Symbol.asyncIterator](): AsyncIterator<WatchEvent> {
-    return this.#listeners.iterate(this.#replay());
+    soon(this.#life.flush);
+    return this.#events.iterate(this.#replay());
   }
 
   list(): readonly KubeObject[] {
@@ -157,7 +162,7 @@ export class WatchHandle implements Watch {
   async reached(written: unknown, options?: unknown): Promise<void> {
     const signal = readSignal(fields(options, "options", ["signal"]).signal);
     const write = readWrite(written);
-    if (this.#end) throw this.#end.error;
+    if (this.#life.end) throw this.#life.end.error;
     return this.#waits.add(write, signal);
   }
 
@@ -178,148 +183,6 @@ export class WatchHandle implements Watch {
     this.#setPaused(false);
   }
 
-  readonly retry = (): void => {
-    if (!this.#end) this.#views.retry();
-  };
-
-  readonly stop = (): void => {
-    if (this.#end?.status.state === "stopped") return;
-    const { label, signal } = this.#plan;
-    const when = this.#readiness.isReady ? "" : " before it was ready";
-    const stopped = new KubetideError("stopped", `${label}: the watch was stopped${when}.`, {
-      resource: label,
-      retrying: false,
-    });
-    const { lastContact, loaded } = this.status;
-    this.#finish(makeStatus("stopped", { lastContact, loaded }), stopped);
-    signal?.removeEventListener("abort", this.stop);
-    this.update();
-  };
-
-  /** Something has happened: settles what is due, and tells the listeners. */
-  update(): void {
-    this.#nextUpdate.cancel();
-    const { status } = this;
-    if (status.state === "failed" && status.error && !this.#end) this.#finish(status, status.error);
-    const becameReady = !this.#views.lookup && !this.#end && this.#readiness.check(this.#views.all);
-    if (becameReady || isNews(status, this.#told)) this.#tellStatus();
-    if (becameReady) this.#listeners.flushBatches();
-    else this.#listeners.flush();
-    this.#waits.check();
-  }
-
-  #asOwner(): ViewsOwner {
-    const passes = (entry: CacheEntry): boolean => this.#passes(entry);
-    return {
-      ...this.#services,
-      plan: this.#plan,
-      isFrozen: () => this.#isPaused || this.#end !== undefined,
-      filter: () => this.#filter && passes,
-      changed: (diff, isFirstState) => this.#changed(diff, isFirstState),
-      flush: () => this.#listeners.flushEvents(),
-      explain: ({ cause, httpStatus, detail, thrown, retrying }, { namespace, content }) => {
-        const subject = {
-          ...this.#views.target,
-          namespace,
-          resource: this.#plan.label,
-          polls: !!this.#plan.pollMs,
-          hasListed: content !== "partial",
-        };
-        return explain(
-          new Fault(cause, httpStatus, detail, thrown),
-          subject,
-          this.#services.settings,
-          retrying,
-        );
-      },
-      progressed: (view, errors) => {
-        const status = this.#views.statusOf(view, this.#isPaused);
-        for (const error of errors) this.#failed(error, view, status.retryAt);
-        this.#progressed(view, status);
-      },
-      changedAll: (errors) => {
-        for (const error of errors) this.#failed(error, undefined, this.#views.lookup?.progress.retryAt);
-        this.#waits.askAgain();
-        this.update();
-      },
-    };
-  }
-
-  /** One namespace has moved on. Unless that is news, the cost must not grow with the number of namespaces. */
-  #progressed(view: View, status: WatchStatus): void {
-    const told = this.#told.namespaces?.[view.namespace] ?? this.#told;
-    const isLoading = this.#told.state !== "live" && status.loaded !== told.loaded;
-    if (isLoading && !this.#end) this.#progressTimer ??= setTimeout(() => this.#tellProgress(), PROGRESS_MS);
-    const mayBeNews = this.#readiness.isDue(view) || isNews(status, told);
-    const isCheap = this.#views.all.length <= MANY_NAMESPACES;
-    if (mayBeNews && (isCheap || this.#told.state === "live")) this.update();
-    else {
-      if (mayBeNews && !this.#end) this.#nextUpdate.request();
-      this.#listeners.flush();
-      this.#waits.check();
-    }
-  }
-
-  /** With no view, it is the lookup that failed. */
-  #failed(error: KubetideError, view: View | undefined, retryAt: number | undefined): void {
-    if (this.#end) return;
-    const wait = retryAt === undefined ? "" : ` Retrying in ${retryAt - Date.now()} ms.`;
-    this.#log(error.retrying ? "warn" : "error", error.message + wait);
-    if (view && error.code === "not-found") void this.#views.resolveAgain(view);
-    if (this.#readiness.settle && isRefusal(error)) {
-      if (!view) this.#readiness.settle(error);
-      else if (!this.#plan.requireAll) this.#readiness.refusals.set(view, error);
-      else return void this.#failWhole(error);
-    }
-    if (!this.#isPaused || !this.#readiness.isReady) this.#listeners.queueError(error);
-  }
-
-  #failWhole(refusal: KubetideError): void {
-    const error = new KubetideError(refusal.code, refusal.message, { ...refusal, retrying: false });
-    if ("cause" in refusal) Object.defineProperty(error, "cause", { value: refusal.cause });
-    this.#finish(makeStatus("failed", { error, reason: errorReason(error), attempt: 1 }), error);
-    this.#listeners.queueError(error);
-    this.update();
-  }
-
-  #changed(diff: Diff, isFirstState: boolean): void {
-    this.#entries = undefined;
-    this.#listeners.queueValue();
-    if (isFirstState && !this.#plan.initial) return;
-    this.#services.settings.log?.("debug", this.#plan.label, describe(diff));
-    this.#listeners.queueChange(diff, isFirstState);
-  }
-
-  #passes(entry: CacheEntry): boolean {
-    try {
-      return !this.#filter || !!this.#filter(entry.object as never);
-    } catch (error) {
-      reportThrown(error);
-      this.#log("error", `the filter threw on ${entry.name}, which is left out`);
-      return false;
-    }
-  }
-
-  #sorted(): CacheEntry[] {
-    return ([] as CacheEntry[]).concat(...this.#views.all.map((view) => view.shown.sorted()));
-  }
-
-  /** What a listener that is added now must first hear of. */
-  #replay(): (() => readonly CacheEntry[]) | undefined {
-    return this.#plan.initial && !this.#isNew && this.#end?.status.state !== "stopped"
-      ? () => this.#sorted()
-      : undefined;
-  }
-
-  #currentValue(): WatchValue {
-    const { columns, status } = this;
-    this.#value = toValue(
-      { entries: this.entries(), columns, status, ready: this.#readiness.isReady },
-      this.#value,
-    );
-    return this.#value;
-  }
-
   #setPaused(isPaused: boolean): void {
     if (this.#isPaused === isPaused) return;
     this.#isPaused = isPaused;
@@ -327,33 +190,126 @@ export class WatchHandle implements Watch {
   }
 
   #refresh(): void {
-    if (this.#end) return;
-    for (const view of this.#views.all) view.refresh();
-    this.update();
+    if (this.#life.end) return;
+    this.#present();
+    this.#update();
   }
+
+  #present(): void {
+    this.#views.present(this.#isPaused, this.#filter && this.#passes);
+  }
+
+  readonly #passes = (entry: CacheEntry): boolean => {
+    try {
+      return !this.#filter || !!this.#filter(entry.object as never);
+    } catch (error) {
+      reportThrown(error);
+      this.#log("error", `the filter threw on ${entry.name}, which is left out`);
+      return false;
+    }
+  };
+
+  #changed(diff: Diff, isFirstState: boolean): void {
+    this.#entries = undefined;
+    if (this.#life.hasSubscribers) this.#events.requestFrame();
+    if (isFirstState && !this.#plan.initial) return;
+    this.#services.settings.log?.("debug", this.#plan.label, describe(diff));
+    this.#events.queueChange(diff, isFirstState);
+  }
+
+  /** One view has moved on or, with no view, the lookup of the kind. */
+  #progressed(view: View | undefined, errors: readonly KubetideError[]): void {
+    const status = this.#views.statusOf(view);
+    for (const error of errors) this.#failed(error, view, status.retryAt);
+    if (!view) this.#waits.askAgain();
+    // Unless this is news, the cost must not grow with the number of namespaces.
+    const { told: whole, end, isReady } = this.#life;
+    const told = whole.namespaces?.[view?.namespace ?? ""] ?? whole;
+    if (whole.state !== "live" && status.loaded !== told.loaded && !end)
+      this.#cancelProgress ??= this.#services.clock.after(PROGRESS_MS, () => this.#tellProgress());
+    const mayBeNews = isNews(status, told) || (!isReady && this.#hasAnswered(view));
+    const isCheap = this.#views.all.length <= MANY_NAMESPACES;
+    if (!view || (mayBeNews && (isCheap || whole.state === "live"))) this.#update();
+    else {
+      if (mayBeNews && !end) this.#nextUpdate.request();
+      this.#life.flush();
+      this.#waits.check();
+    }
+  }
+
+  #failed(error: KubetideError, view: View | undefined, retryAt: number | undefined): void {
+    const life = this.#life;
+    if (life.end) return;
+    const wait = retryAt === undefined ? "" : ` Retrying in ${retryAt - this.#services.clock.now()} ms.`;
+    this.#log(error.retrying ? "warn" : "error", error.message + wait);
+    const isFirstRefusal = !life.isSettled && isRefusal(error);
+    if (isFirstRefusal && view && this.#plan.requireAll) {
+      const final = new KubetideError(error.code, error.message, {
+        ...error,
+        fault: error.fault,
+        retrying: false,
+      });
+      life.queueError(final);
+      life.fail(failedStatus(final));
+      return;
+    }
+    if (isFirstRefusal) this.#refusals.set(view, error);
+    if (!this.#isPaused || !life.isReady) life.queueError(error);
+  }
+
+  #hasAnswered(view: View | undefined): boolean {
+    return view?.content === "synced" || this.#refusals.has(view);
+  }
+
+  /** Each namespace must have delivered a full state or been refused, and one at least delivered. */
+  #readiness(): boolean | KubetideError {
+    const { all, lookup } = this.#views;
+    if (lookup) return this.#refusals.get(undefined) ?? false;
+    if (!all.every((view) => this.#hasAnswered(view))) return false;
+    const [refusal = true] = this.#refusals.values();
+    return all.length === 0 || all.some((view) => view.content === "synced") || refusal;
+  }
+
+  #update(alwaysTell = false): void {
+    this.#nextUpdate.cancel();
+    const { status } = this;
+    if (status.state === "failed") this.#life.fail(status);
+    this.#life.update(alwaysTell);
+    this.#waits.check();
+  }
+
+  readonly #tellBatches = (): void => {
+    this.#events.releaseBatches();
+    this.#life.queueValue();
+    this.#life.flush();
+  };
 
   #tellProgress(): void {
-    this.#progressTimer = undefined;
+    this.#stopProgress();
     const { state, loaded } = this.status;
-    if (state !== "live" && loaded !== this.#told.loaded) this.#tellStatus();
-    this.update();
+    this.#update(state !== "live" && loaded !== this.#life.told.loaded);
   }
 
-  #tellStatus(): void {
-    clearTimeout(this.#progressTimer);
-    this.#progressTimer = undefined;
-    this.#told = this.status;
-    this.#listeners.queueStatus(this.#told);
-    this.#services.statusChanged(this);
+  #stopProgress(): void {
+    this.#cancelProgress?.();
+    this.#cancelProgress = undefined;
   }
 
-  #finish(status: WatchStatus, error: KubetideError): void {
-    const names = this.#plan.isList && !status.namespaces ? this.#plan.namespaces : undefined;
-    const namespaces = names && Object.fromEntries(names.map((name) => [name, status]));
-    this.#end = { status: namespaces ? { ...status, namespaces } : status, error };
-    this.#views.close(status.state === "stopped");
-    this.#readiness.settle?.(error);
+  #release(status: WatchStatus, error: KubetideError): void {
+    const isStopped = status.state === "stopped";
+    this.#nextUpdate.cancel();
+    this.#views.close(isStopped);
+    this.#events.end(isStopped ? undefined : error);
     this.#waits.rejectAll(error);
+  }
+
+  #sorted(): CacheEntry[] {
+    return ([] as CacheEntry[]).concat(...this.#views.all.map((view) => view.shown.sorted()));
+  }
+
+  #replay(): Replay {
+    const isWanted = this.#plan.initial && !this.#isNew && this.#life.end?.status.state !== "stopped";
+    return isWanted ? () => this.#sorted() : undefined;
   }
 
   #log(level: "warn" | "error", message: string): void {

@@ -1,48 +1,43 @@
 import { targetKey } from "../discovery/resolve.js";
-import type { Http } from "../net/http.js";
+import type { Clock } from "../live/clock.js";
 import type { PageEvent } from "../net/lifecycle.js";
 import type { Settings } from "../options/connect.js";
-import type { Command } from "../source/source.js";
+import type { Command, OpenSource, SourceQuery } from "../source/source.js";
 import type { Store } from "../store/store.js";
-import { Feed, type FeedQuery, type FeedReader } from "./feed.js";
+import { Feed, type FeedReader } from "./feed.js";
 
 /** How long a feed outlives its last reader, so that a remounted component does not list again. */
 const LINGER_MS = 500;
 
 interface Shared {
   key: string;
-  linger?: ReturnType<typeof setTimeout>;
+  cancelLinger?: () => void;
 }
 
-/** Every cluster that has a feed. */
-export const activeFeeds = new Set<Feeds>();
-
 /** One cluster's feeds: shared between equal watches, and connected only while someone reads. */
-export class Feeds {
-  readonly settings: Settings;
-  readonly #http: Http;
+export class FeedPool {
   readonly #byKey = new Map<string, Feed>();
   readonly #shared = new Map<Feed, Shared>();
   #isPageAway = false;
 
-  constructor(http: Http, settings: Settings) {
-    this.#http = http;
-    this.settings = settings;
-  }
+  constructor(
+    private readonly open: OpenSource,
+    private readonly settings: Settings,
+    private readonly clock: Clock,
+  ) {}
 
   /** If there is no equal feed, the new one fills the store that `createStore` gives. */
-  join(reader: FeedReader, query: FeedQuery, createStore: () => Store): Feed {
+  join(reader: FeedReader, query: SourceQuery, createStore: () => Store): Feed {
     // Only a whole object says what kind it is. For the other forms, the core goes by the target.
     const kind = query.selection.form.startsWith("metadata") && query.target.kind;
     const key = JSON.stringify({ ...query, target: targetKey(query.target), kind });
     let feed = this.#byKey.get(key);
     if (!feed || feed.store.progress.state === "failed") {
-      feed = new Feed(query, createStore(), this.#http, this.settings);
+      feed = new Feed(query, createStore(), this.open, this.settings.log);
       this.#byKey.set(key, feed);
       this.#shared.set(feed, { key });
-      activeFeeds.add(this);
     }
-    clearTimeout(this.#shared.get(feed)?.linger);
+    this.#shared.get(feed)?.cancelLinger?.();
     feed.readers = [...feed.readers, reader];
     this.adjust(feed);
     return feed;
@@ -54,7 +49,7 @@ export class Feeds {
     if (!shared) return;
     if (feed.readers.length > 0) this.adjust(feed);
     else if (mayLinger && feed.store.progress.state === "live")
-      shared.linger = setTimeout(() => this.#drop(feed), LINGER_MS);
+      shared.cancelLinger = this.clock.after(LINGER_MS, () => this.#drop(feed));
     else this.#drop(feed);
   }
 
@@ -90,12 +85,10 @@ export class Feeds {
 
   #drop(feed: Feed): void {
     const shared = this.#shared.get(feed);
-    clearTimeout(shared?.linger);
+    shared?.cancelLinger?.();
     feed.close();
     this.#shared.delete(feed);
     if (shared && this.#byKey.get(shared.key) === feed) this.#byKey.delete(shared.key);
-    if (this.#shared.size > 0) return;
-    this.#isPageAway = false;
-    activeFeeds.delete(this);
+    if (this.#shared.size === 0) this.#isPageAway = false;
   }
 }

@@ -1,9 +1,11 @@
 import type { ReactiveControllerHost } from "lit";
 import type { Column, Entry, Watch, WatchStatus } from "../lib/index.js";
+import { memoLast } from "../lib/live/memo.js";
+import { withoutLive } from "../lib/live/status.js";
 import type { KubetideColumn } from "./column-types.js";
 import { pathsFor } from "./evidence.js";
-import { Feed, type Query } from "./feed.js";
 import { type Layout, layOut, shapeOf } from "./fields.js";
+import { KeptWatch, type Query } from "./kept-watch.js";
 import { keyOf, rowTest } from "./row-index.js";
 import { MAX_LAG_MS, Rows } from "./rows.js";
 
@@ -39,15 +41,15 @@ function sameObjects(a: Query | undefined, b: Query | undefined): boolean {
 }
 
 /** A table watch, as sorted and filtered rows. */
-export class TableFeed {
-  readonly feed: Feed;
+export class TableRows {
+  readonly feed: KeptWatch;
   readonly rows: Rows;
   readonly #hooks: TableHooks;
   #query: Query | undefined;
   #columns: readonly Column[] | undefined;
   #namespaced = false;
   #caughtUp = false;
-  #lagging: { of: WatchStatus; status: WatchStatus } | undefined;
+  readonly #lagging = memoLast(withoutLive);
   #arranged:
     | { columns: readonly Column[] | undefined; shape: string; layout: Layout; sort: string }
     | undefined;
@@ -65,7 +67,10 @@ export class TableFeed {
       },
       removed: (entry, byEvent) => hooks.removed?.(entry, byEvent),
     });
-    this.feed = new Feed(host, { query: () => this.#tableQuery(), restart: (watch) => this.#restart(watch) });
+    this.feed = new KeptWatch(host, {
+      query: () => this.#tableQuery(),
+      restart: (watch) => this.#restart(watch),
+    });
     host.addController({ hostUpdate: () => this.#arrange() });
   }
 
@@ -73,9 +78,7 @@ export class TableFeed {
   get status(): WatchStatus {
     this.#checkCaughtUp();
     const { status } = this.feed;
-    if (status.state !== "live" || this.#caughtUp) return status;
-    if (this.#lagging?.of !== status) this.#lagging = { of: status, status: { ...status, state: "syncing" } };
-    return this.#lagging.status;
+    return status.state !== "live" || this.#caughtUp ? status : this.#lagging(status, "syncing");
   }
 
   #tableQuery(): Query | undefined {

@@ -1,30 +1,7 @@
+// The code and the message of each fault, for a programmer: a cure may name an option.
+import type { Settings } from "../options/connect.js";
 import { type ErrorCode, KubetideError } from "./error.js";
-import type { Settings } from "./options/connect.js";
-import type { Problem } from "./source/change.js";
-
-export type Cause =
-  | Problem["cause"]
-  | "no-url"
-  | "wasm"
-  | "unknown-kind"
-  | "unavailable-group"
-  | "unwatchable"
-  | "unlistable"
-  | "not-one-kind"
-  | "no-connection";
-
-/** What went wrong, before it is put into words for one watch. */
-export class Fault {
-  retryAfterMs = 0;
-
-  constructor(
-    readonly cause: Cause,
-    readonly httpStatus = 0,
-    readonly detail = "",
-    /** What a caller's function or the platform threw. It may hold a token, so it is never quoted. */
-    readonly thrown?: unknown,
-  ) {}
-}
+import type { Fault } from "./fault.js";
 
 /** What was being asked for. `plural` is unknown during discovery. */
 export interface Subject {
@@ -36,14 +13,21 @@ export interface Subject {
   polls?: boolean;
   /** A list has worked, so a refusal may be of the watch alone. */
   hasListed?: boolean;
+  /** What the message calls it. By default, the resource. */
+  title?: string;
+  /** The words for faults that are particular to it. */
+  describe?(fault: Fault): Words | undefined;
 }
 
-type Words = [code: ErrorCode, message: string];
+export type Words = [code: ErrorCode, message: string];
 
 const NARROW = "narrow the watch with `namespace` or a selector";
 const ASK_LESS = `${NARROW}, or ask for less of each object with \`as: "metadata"\``;
 const UNWATCHABLE = "this kind cannot be watched. Set `pollMs` to list it at intervals.";
-const CHECK_URL = "Check that `url` leads to an API server, such as `kubectl proxy`.";
+const REFUSED_WASM =
+  "Under a Content Security Policy, add 'wasm-unsafe-eval' to script-src. Otherwise check that " +
+  "the browser has wasm SIMD, and that any `wasm` option leads to this version's kubetide.wasm.";
+export const CHECK_URL = "Check that `url` leads to an API server, such as `kubectl proxy`.";
 
 export function explain(
   fault: Fault,
@@ -51,26 +35,22 @@ export function explain(
   settings: Settings,
   retrying: boolean,
 ): KubetideError {
-  const { resource, namespace } = subject;
-  const [code, words] = describe(fault, subject, settings);
+  const { resource, namespace, title = resource } = subject;
+  const [code, words] = subject.describe?.(fault) ?? describe(fault, subject, settings);
   const where = namespace ? ` in namespace "${namespace}"` : "";
-  const error = new KubetideError(code, `${resource}${where}: ${words}`, {
+  return new KubetideError(code, `${title}${where}: ${words}`, {
     resource,
     namespace: namespace || undefined,
     httpStatus: fault.httpStatus || undefined,
     retrying,
+    fault,
   });
-  if (fault.thrown !== undefined) Object.defineProperty(error, "cause", { value: fault.thrown });
-  return error;
 }
 
 function describe(fault: Fault, subject: Subject, settings: Settings): Words {
   const { url, maxObjectBytes, maxDepth, maxObjects } = settings;
   const { httpStatus, detail } = fault;
   switch (fault.cause) {
-    case "api":
-    case "gateway":
-      return describeStatus(fault, subject, url);
     case "network":
       return ["network", `the connection to ${url} failed${detail && ` (${detail})`}. ${networkCure(url)}`];
     case "cut-short":
@@ -155,16 +135,22 @@ function describe(fault: Fault, subject: Subject, settings: Settings): Words {
         "the browser's three long-lived connections to this host are in use. End another request that follows, poll instead, or serve the API over HTTP/2.",
       ];
     case "wasm":
-      return [
-        detail ? "invalid" : "network",
-        `the wasm did not load. ${detail || "Check that `wasm` leads to the file kubetide/kubetide.wasm."}`,
-      ];
+      return detail
+        ? ["invalid", `the wasm did not load. ${REFUSED_WASM}`]
+        : ["network", "the wasm did not load. Check that `wasm` leads to the file kubetide/kubetide.wasm."];
+    default:
+      return describeStatus(fault, subject, url);
   }
 }
 
-function describeStatus({ cause, httpStatus, detail }: Fault, subject: Subject, url: string): Words {
-  const fromApi = cause === "api";
-  const said = `${fromApi ? "the API server" : url} answered ${httpStatus}${detail && ` (${detail})`}.`;
+/** Who answered with which HTTP status, and what they said. */
+export function quoteAnswer({ cause, httpStatus, detail }: Fault, url: string): string {
+  return `${cause === "gateway" ? url : "the API server"} answered ${httpStatus}${detail && ` (${detail})`}.`;
+}
+
+function describeStatus(fault: Fault, subject: Subject, url: string): Words {
+  const { httpStatus } = fault;
+  const [fromApi, said] = [fault.cause === "api", quoteAnswer(fault, url)];
   switch (httpStatus) {
     case 400:
     case 422:
@@ -181,7 +167,10 @@ function describeStatus({ cause, httpStatus, detail }: Fault, subject: Subject, 
     case 405:
       return ["invalid", `${said} ${fromApi ? refusedVerb(subject) : CHECK_URL}`];
     case 429:
-      return ["throttled", `${said} It is overloaded; watch less, or wait.`];
+      return [
+        "throttled",
+        `${said} It asks for a wait, as it does while it starts or is busy. If that lasts, ask for less.`,
+      ];
     default:
       return httpStatus >= 500
         ? ["server", `${said} Check that the API server is up and that any proxy can reach it.`]

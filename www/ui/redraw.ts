@@ -1,5 +1,5 @@
 /** Runs a drawing in the next frame, but no sooner than a given time after the last, however often it is asked. */
-export class Pacer {
+export class Redraw {
   readonly #draw: () => void;
   #last = Number.NEGATIVE_INFINITY;
   #due = false;

@@ -1,3 +1,10 @@
+// When work is done. Only `FrameTask` uses a timer, so fake timers hold up nothing else.
+
+/** Calls `run` in a microtask. It uses a promise, since fake timers can replace `queueMicrotask`. */
+export function soon(run: () => void): void {
+  void Promise.resolve().then(run);
+}
+
 /** Resolves in a later task. Unlike a timer, a message is neither throttled nor faked by tests. */
 export function nextTask(): Promise<void> {
   return new Promise((resolve) => {
@@ -10,7 +17,7 @@ export function nextTask(): Promise<void> {
   });
 }
 
-/** How long all cores together, listeners included, may work before the page gets a turn. */
+/** How long all cores, queries and tables together, listeners included, may work before the page gets a turn. */
 const TIME_BUDGET_MS = 12;
 let spentMs = 0;
 let pageTurn: Promise<void> | undefined;
@@ -27,11 +34,14 @@ export async function withinTimeBudget(step: () => boolean): Promise<void> {
     const began = performance.now();
     hasMore = step();
     spentMs += performance.now() - began;
+    // Whoever spends the budget queues behind the others that were waiting, so that none starves.
+    if (hasMore && spentMs > TIME_BUDGET_MS) await undefined;
   }
 }
 
 /** Settles when no work is waiting for the page's turn to end. */
 export async function workSettled(): Promise<void> {
+  await nextTask();
   while (pageTurn) await pageTurn.then(nextTask);
 }
 
@@ -72,27 +82,4 @@ export class FrameTask {
     this.cancel();
     this.#work();
   };
-}
-
-/** Calls `act` when `signal` aborts, or now if it has. */
-export function whenAborted(signal: AbortSignal, act: () => void): void {
-  if (signal.aborted) act();
-  else signal.addEventListener("abort", act, { once: true });
-}
-
-/** Settles as `work` does, or rejects when `signal` aborts, even if `work` ignores it. */
-export function unlessAborted<T>(signal: AbortSignal, work: T | Promise<T>): Promise<T> {
-  return new Promise((resolve, reject) => {
-    const abort = (): void => reject(signal.reason);
-    whenAborted(signal, abort);
-    Promise.resolve(work)
-      .then(resolve, reject)
-      .finally(() => signal.removeEventListener("abort", abort));
-  });
-}
-
-/** Shows an exception from a caller's function as uncaught, without ending a Node process. */
-export function reportThrown(error: unknown): void {
-  if (typeof document === "object" && typeof reportError === "function") reportError(error);
-  else console.error("kubetide: a callback threw", error);
 }

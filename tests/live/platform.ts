@@ -1,0 +1,11 @@
+import inlined from "../../build/core/inline.js";
+import { createCluster } from "../../www/lib/cluster.js";
+import { readConnectOptions } from "../../www/lib/options/connect.js";
+import { loadCore } from "../../www/lib/source/instance.js";
+
+/** As `connect`, with parts of the platform replaced. */
+export const clusterOn = (options, platform) =>
+  createCluster(readConnectOptions(options), {
+    loadCore: () => loadCore(() => Buffer.from(inlined, "base64")),
+    ...platform,
+  });

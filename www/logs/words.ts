@@ -1,0 +1,75 @@
+// The code and the message of each fault of a log. Those that a watch can have too are worded by the library.
+import type { KubetideError } from "../lib/errors/error.js";
+import type { Fault } from "../lib/errors/fault.js";
+import { CHECK_URL, explain, quoteAnswer, type Words } from "../lib/errors/words.js";
+import type { Settings } from "../lib/options/connect.js";
+import type { LogPlan } from "./options.js";
+
+export function explainLog(
+  fault: Fault,
+  plan: LogPlan,
+  settings: Settings,
+  retrying: boolean,
+): KubetideError {
+  const subject = {
+    resource: "pods/log",
+    namespace: plan.namespace,
+    title: `the log of pod "${plan.pod}"`,
+    describe: () => describe(fault, plan, settings.url),
+  };
+  return explain(fault, subject, settings, retrying);
+}
+
+function describe(fault: Fault, { container, staleAfterMs }: LogPlan, url: string): Words | undefined {
+  const { detail, httpStatus } = fault;
+  const said = quoteAnswer(fault, url);
+  switch (fault.cause) {
+    case "no-pod":
+      return ["not-found", "there is no such pod. Check `namespace` and `pod`."];
+    case "pod-deleted":
+      return ["not-found", "the pod was deleted."];
+    case "pod-replaced":
+      return [
+        "not-found",
+        "the pod was deleted, and another has its name. Call `followLog` again to follow that one.",
+      ];
+    case "no-containers":
+      return ["invalid", "the pod has no `spec.containers`."];
+    case "unknown-container":
+      return ["invalid", `the pod has no container "${container}". Set \`container\` to one of ${detail}.`];
+    case "container-needed":
+      return ["invalid", `the pod has several containers. Set \`container\` to one of ${detail}.`];
+    case "not-started":
+      return ["not-found", `${detail}. Its lines will come when it does.`];
+    case "never-started":
+      return ["not-found", `the pod ended before container "${detail}" started.`];
+    case "no-previous-log":
+      return ["not-found", `container "${detail}" has not restarted, so it has no previous log.`];
+    case "no-log":
+      return [
+        "not-found",
+        `${said} ${httpStatus === 204 ? "The pod has no node yet." : "Check the pod's status."}`,
+      ];
+    case "node-error":
+      return ["server", `the node sent "${detail}" in place of a log. Check its kubelet.`];
+    case "log-gone":
+      return ["not-found", `the node no longer has all of the log of container "${detail}".`];
+    case "log-silence":
+      return [
+        "timeout",
+        `the server was silent for ${staleAfterMs} ms. Check the network and the pod's node.`,
+      ];
+    case "log-behind":
+      return [
+        "timeout",
+        `it was last known to be complete over ${staleAfterMs} ms ago. Check the network, and that the lines are read as fast as they are written.`,
+      ];
+    case "unsteady-end":
+      return ["network", "each reply ends at another place. Check the timeouts of any proxy on the way."];
+  }
+  if (httpStatus === 403)
+    return ["forbidden", `${said} Grant the verb get on "pods" and "pods/log" in this namespace.`];
+  if (httpStatus >= 500) return ["server", `${said} Check that the API server and the pod's node are up.`];
+  // A gateway that does not know the path says nothing about the pod.
+  return [400, 404, 405, 422].includes(httpStatus) ? ["protocol", `${said} ${CHECK_URL}`] : undefined;
+}
