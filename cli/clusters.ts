@@ -2,7 +2,8 @@
 import { Connection } from "./connection.js";
 import { CommandError, sentences } from "./error.js";
 import { forwardTo } from "./forward.js";
-import { Kubeconfig } from "./kubeconfig.js";
+import { type ContextInfo, contextUrl } from "./identity.js";
+import { Kubeconfig, watchKubeconfig } from "./kubeconfig.js";
 import type { Options } from "./options.js";
 import { refuse, refuseUpgrade } from "./reply.js";
 import type { Backend, Cluster } from "./server.js";
@@ -12,28 +13,45 @@ const SECOND_DEMO_PODS = 12;
 
 /** Opens the last context, or the current one. `onEnded` is called if its kubectl ends by itself. */
 export async function openContexts(
-  { contexts, kubeconfig: file, namespace }: Options,
+  { contexts, kubeconfig: file }: Options,
   onEnded: (end: number | string) => void,
 ): Promise<Cluster[]> {
-  const connectionTo = (name: string) =>
-    new Connection(async () => (await Kubeconfig.read(file)).context(name));
   try {
     const kubeconfig = await Kubeconfig.read(file);
-    const context = kubeconfig.context(contexts.at(-1));
-    const first = connectionTo(context.name);
-    await first.open(context);
-    first.onEnded = onEnded;
-
-    return [...new Set([...contexts, context.name])].map((name) => {
-      warnIfMissing(kubeconfig, name);
-      const isFirst = name === context.name;
-      const backend = forwardTo(isFirst ? first : connectionTo(name));
-      return { name, isFirst, namespace: namespace ?? kubeconfig.namespaceOf(name), backend };
-    });
+    const first = kubeconfig.context(contexts.at(-1));
+    const names = [...new Set([...contexts, first.name])];
+    const clusters = names.map((name) => followContext(file, kubeconfig.info(name), name === first.name));
+    for (const { connection } of clusters.filter(({ isFirst }) => isFirst)) {
+      await connection.open(first);
+      connection.onEnded = onEnded;
+    }
+    for (const name of names) warnIfMissing(kubeconfig, name);
+    return clusters;
   } catch (error) {
     if (!(error instanceof CommandError)) throw error;
     throw new CommandError(sentences(error.message, "To look around without a cluster, use --demo."));
   }
+}
+
+/**
+ * A context whose `info` follows the kubeconfig. Otherwise a page would show one cluster under a name that
+ * means another to kubectl. A kubeconfig that is unreadable, or lacks the context, changes nothing.
+ */
+function followContext(file: string | undefined, known: ContextInfo, isFirst: boolean) {
+  let info = known;
+  let lastReading: Promise<unknown> = Promise.resolve();
+  const connection = new Connection(() => {
+    // One after the other, so that an older reading cannot end last.
+    const reading = lastReading.then(async () => {
+      const context = (await Kubeconfig.read(file)).context(known.name);
+      info = context.info;
+      return context;
+    });
+    lastReading = reading.catch(() => {});
+    return reading;
+  });
+  watchKubeconfig(file, () => void connection.dropIfRedefined());
+  return { connection, isFirst, info: () => info, backend: (url?: string) => forwardTo(connection, url) };
 }
 
 /** A misspelt name should show now, and not only when the page switches to it. */
@@ -45,14 +63,16 @@ function warnIfMissing(kubeconfig: Kubeconfig, name: string): void {
   }
 }
 
-export async function openDemo({ namespace, pods }: Options): Promise<Cluster[]> {
+export async function openDemo({ pods }: Options): Promise<Cluster[]> {
   // Loaded late: it holds the in-memory server's wasm.
   const { startDemo } = await import("../server/demo/index.js");
+  const demo = (name: string, isFirst: boolean, backend: Backend): Cluster => ({
+    isFirst,
+    info: () => ({ name, url: contextUrl(name), server: name }),
+    backend: () => backend,
+  });
   const second = onFirstUse(() => startDemo({ pods: SECOND_DEMO_PODS }));
-  return [
-    { name: "demo", isFirst: true, namespace, backend: await startDemo({ pods }) },
-    { name: "demo-small", isFirst: false, namespace, backend: second },
-  ];
+  return [demo("demo", true, await startDemo({ pods })), demo("demo-small", false, second)];
 }
 
 function onFirstUse(start: () => Promise<Backend>): Backend {

@@ -1,5 +1,5 @@
 // Keeps one context usable: starts its session on first use, pauses after a failed login, and replaces
-// the session when it fails and the kubeconfig has changed. kubectl proxy reads that file only once.
+// the session when the kubeconfig has changed. kubectl proxy reads that file only once.
 import type { IncomingMessage } from "node:http";
 import { CommandError } from "./error.js";
 import type { Context } from "./kubeconfig.js";
@@ -34,6 +34,16 @@ export class Connection {
   /** Resolves once the cluster has accepted the user. `context` saves a reading of the kubeconfig. */
   open(context?: Context): Promise<Session> {
     return this.#login ?? this.#track(this.#logIn(context));
+  }
+
+  /** Stops the session if the context now means another cluster or user. New credentials wait for a failure. */
+  async dropIfRedefined(): Promise<void> {
+    const context = await this.#readContext().catch(() => undefined);
+    // A login that is under way may have read the kubeconfig before the change.
+    await this.#login?.catch(() => {});
+    if (!context || !this.#session || this.#session.context.info.url === context.info.url) return;
+    this.#stopSession();
+    this.#login = this.#reading = undefined;
   }
 
   /** Resolves with the cluster's answer, whatever its status, or rejects with a `CommandError`. */
@@ -112,6 +122,12 @@ export class Connection {
   }
 
   async #sendOn(session: Session, request: ClusterRequest): Promise<IncomingMessage> {
+    const { name, info } = session.context;
+    if (request.contextUrl && request.contextUrl !== info.url) {
+      throw new CommandError(
+        `context "${name}" has just changed in the kubeconfig. Read /kubetide.json again.`,
+      );
+    }
     const login = this.#login;
     try {
       return await this.#unlessWaiting(session.send(request), () => session.isAsking);

@@ -24,28 +24,30 @@ const RESPONSE_HEADERS = [
 const LINE_END = 0x0a;
 const NORMAL_CLOSURE = 1000;
 
+type Send = Connection["send"];
+
 const webSockets = new WebSocketServer({ noServer: true, clientTracking: false, maxPayload: 1024 });
 
-export function forwardTo(connection: Connection): Backend {
+/** With `contextUrl`, requests are refused once the context means another cluster or user. */
+export function forwardTo(connection: Connection, contextUrl: string | undefined): Backend {
+  const send: Send = (request) => connection.send({ ...request, contextUrl });
   return {
     handle(incoming, response) {
-      forwardRequest(connection, incoming, response).catch((error) => refuse(response, refusalFor(error)));
+      forwardRequest(send, incoming, response).catch((error) => refuse(response, refusalFor(error)));
     },
     upgrade(incoming, socket, head) {
-      forwardWatch(connection, incoming, socket, head).catch((error) =>
-        refuseUpgrade(socket, refusalFor(error)),
-      );
+      forwardWatch(send, incoming, socket, head).catch((error) => refuseUpgrade(socket, refusalFor(error)));
     },
   };
 }
 
 async function forwardRequest(
-  connection: Connection,
+  send: Send,
   { method, url: path = "/", headers }: IncomingMessage,
   response: ServerResponse,
 ): Promise<void> {
   const signal = whenClosed(response);
-  const answer = await connection.send({ method, path, headers: only(REQUEST_HEADERS, headers), signal });
+  const answer = await send({ method, path, headers: only(REQUEST_HEADERS, headers), signal });
   // A quiet watch or log has no body for minutes, and its client is waiting for the headers.
   response.writeHead(answer.statusCode ?? 502, only(RESPONSE_HEADERS, answer.headers)).flushHeaders();
   // If the answer breaks off, this destroys the page's socket. A clean end would pass for a watch that
@@ -58,7 +60,7 @@ async function forwardRequest(
  * the server, past `proxy-url` and HTTPS_PROXY, and many gateways refuse upgrades.
  */
 async function forwardWatch(
-  connection: Connection,
+  send: Send,
   incoming: IncomingMessage,
   socket: Duplex,
   head: Buffer,
@@ -66,7 +68,7 @@ async function forwardWatch(
   const headers = { ...only(["user-agent"], incoming.headers), accept: "application/json" };
   // Node keeps an upgraded socket half open when the page has closed its side.
   const signal = whenClosed(socket.once("end", () => socket.destroy()));
-  const answer = await connection.send({ path: incoming.url ?? "/", headers, signal });
+  const answer = await send({ path: incoming.url ?? "/", headers, signal });
   if (answer.statusCode !== 200 || !answer.headers["content-type"]?.includes("json")) {
     const message = "the cluster refused this watch; the same URL by fetch tells why";
     throw new CommandError(message, answer.statusCode === 200 ? 502 : answer.statusCode);

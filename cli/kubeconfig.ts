@@ -1,9 +1,10 @@
 // Reads the kubeconfig through kubectl, which knows where its files are and how they merge.
 import { createHash } from "node:crypto";
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync, readFileSync, watchFile } from "node:fs";
 import { homedir } from "node:os";
 import { delimiter, dirname, join, resolve } from "node:path";
 import { CommandError, sentences } from "./error.js";
+import { type ClusterEntry, type ContextInfo, contextUrl, kubectlFor, serverId } from "./identity.js";
 import { runKubectl } from "./kubectl.js";
 
 /** A program that kubectl runs to get credentials: the `exec` of a kubeconfig's user. */
@@ -19,13 +20,9 @@ export interface Context {
   plugin: LoginPlugin | undefined;
   /** What to say if kubectl finds no credentials for this context. */
   noCredentials: string;
-  /** A hash of the cluster, the user and the files that they name. */
+  /** Changes with `info.url`, the cluster, the user, and the files that they name. */
   fingerprint: string;
-}
-
-interface Cluster {
-  server?: string;
-  "certificate-authority"?: string;
+  info: ContextInfo;
 }
 
 interface User {
@@ -33,13 +30,27 @@ interface User {
   tokenFile?: string;
   "client-certificate"?: string;
   "client-key"?: string;
+  username?: string;
+  as?: string;
+  "as-uid"?: string;
+  "as-groups"?: string[];
+  "as-user-extra"?: object;
 }
 
 interface Contents {
   "current-context"?: string;
   contexts?: { name: string; context?: { cluster?: string; user?: string; namespace?: string } }[] | null;
-  clusters?: { name: string; cluster?: Cluster }[] | null;
+  clusters?: { name: string; cluster?: ClusterEntry }[] | null;
   users?: { name: string; user?: User }[] | null;
+}
+
+const WATCH_INTERVAL_MS = 500;
+
+/** Calls back when a file of the kubeconfig changes. It polls, so that a file may be replaced, or come later. */
+export function watchKubeconfig(file: string | undefined, changed: () => void): void {
+  const options = { interval: WATCH_INTERVAL_MS, persistent: false };
+  // There is one listener for each context, and Node would warn of more than ten.
+  for (const path of filesOf(file)) watchFile(path, options, changed).setMaxListeners(0);
 }
 
 /** The kubeconfig as it was at one moment. It holds secrets, so it is never printed. */
@@ -58,7 +69,7 @@ export class Kubeconfig {
     const failure = "cannot read the kubeconfig";
     const view = await runKubectl([...flags, "config", "view", "--raw", "--output=json"], failure);
     try {
-      return new Kubeconfig(JSON.parse(view), file === undefined ? defaultFiles() : [file], flags);
+      return new Kubeconfig(JSON.parse(view), filesOf(file), flags);
     } catch {
       // The parser's own error would quote the text.
       throw new CommandError(`${failure}: \`kubectl config view --output=json\` printed no JSON.`);
@@ -71,8 +82,26 @@ export class Kubeconfig {
     this.#flags = flags;
   }
 
-  namespaceOf(name: string): string | undefined {
-    return named(this.#contents.contexts, name)?.context?.namespace || undefined;
+  /** A context that is missing has a `url` too, at which requests are told so. */
+  info(name: string): ContextInfo {
+    const {
+      cluster: clusterName,
+      user: userName,
+      namespace,
+    } = named(this.#contents.contexts, name)?.context ?? {};
+    const cluster = named(this.#contents.clusters, clusterName)?.cluster;
+    const user = named(this.#contents.users, userName)?.user ?? {};
+    const server = cluster && serverId(cluster, this.#authorityOf(cluster));
+    // Credentials are left out: a renewed token is the same user.
+    const who = [userName, user.username, user.as, user["as-uid"], user["as-groups"], user["as-user-extra"]];
+    const kubectl = kubectlFor(name, this.#files);
+    return {
+      name,
+      url: contextUrl(kubectl, server, who),
+      namespace: namespace || undefined,
+      server,
+      kubectl,
+    };
   }
 
   /** The context of that name, or else the current one. Throws if it is missing, or has no cluster. */
@@ -97,12 +126,14 @@ export class Kubeconfig {
       this.#missingFiles(),
       "Log in again, or add credentials with kubectl config set-credentials",
     );
+    const info = this.info(found.name);
     return {
       name: found.name,
       flags: [...this.#flags, `--context=${found.name}`],
       plugin: user?.exec,
       noCredentials,
-      fingerprint: this.#fingerprint(cluster, user ?? {}),
+      fingerprint: info.url + this.#fingerprint(cluster, user ?? {}),
+      info,
     };
   }
 
@@ -121,19 +152,28 @@ export class Kubeconfig {
     return `There is no file ${missing}${process.env.KUBECONFIG ? ", which KUBECONFIG names" : ""}`;
   }
 
-  #fingerprint(cluster: Cluster, user: User): string {
-    const hash = createHash("sha256").update(JSON.stringify([cluster, user]));
+  #authorityOf(cluster: ClusterEntry): string {
+    const data = cluster["certificate-authority-data"];
+    return data ? Buffer.from(data, "base64").toString() : this.#textOf(cluster["certificate-authority"]);
+  }
+
+  #fingerprint(cluster: ClusterEntry, user: User): string {
     const paths = [
       cluster["certificate-authority"],
       user["client-certificate"],
       user["client-key"],
       user.tokenFile,
     ];
-    // A relative path starts at the file that holds it, and the merged view does not say which that is.
-    for (const file of this.#files) {
-      for (const path of paths) if (path) hash.update(readOrEmpty(resolve(dirname(file), path)));
-    }
-    return hash.digest("hex");
+    const texts = paths.map((path) => this.#textOf(path));
+    return createHash("sha256")
+      .update(JSON.stringify([cluster, user, texts]))
+      .digest("hex");
+  }
+
+  /** A relative path starts at the file that holds it. The merged view does not say which, so all are read. */
+  #textOf(path: string | undefined): string {
+    if (!path) return "";
+    return [...new Set(this.#files.map((file) => readOrEmpty(resolve(dirname(file), path))))].join("");
   }
 }
 
@@ -144,15 +184,16 @@ function named<Entry extends { name: string }>(
   return entries?.find((entry) => entry.name === name);
 }
 
-function defaultFiles(): string[] {
+function filesOf(file: string | undefined): string[] {
+  if (file !== undefined) return [file];
   const { KUBECONFIG } = process.env;
   return KUBECONFIG ? KUBECONFIG.split(delimiter).filter(Boolean) : [join(homedir(), ".kube", "config")];
 }
 
 /** kubectl reports a file that cannot be read, when it needs it. */
-function readOrEmpty(path: string): Buffer | string {
+function readOrEmpty(path: string): string {
   try {
-    return readFileSync(path);
+    return readFileSync(path, "utf8");
   } catch {
     return "";
   }

@@ -19,10 +19,10 @@ async function main(options: Options): Promise<void> {
   for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => process.exit());
 
   const clusters = await (options.demo ? openDemo(options) : openContexts(options, kubectlEnded));
-  const info = clusterInfo(clusters, !!options.demo);
-  const port = await listen(createDashboardServer(packageRoot, info, clusters), options.port);
+  const { context } = clusterInfo(clusters, options);
+  const port = await listen(createDashboardServer(packageRoot, clusters, options), options.port);
   const url = `http://127.0.0.1:${port}/${options.namespace ? `?namespace=${options.namespace}` : ""}`;
-  print(`kubetide shows ${options.demo ? "a demo cluster" : `context "${info.context}"`} at ${url}`);
+  print(`kubetide shows ${options.demo ? "a demo cluster" : `context "${context}"`} at ${url}`);
   print("Press Ctrl-C to stop.");
   if (options.open) openBrowser(url);
 }

@@ -6,7 +6,8 @@ import type { AddressInfo } from "node:net";
 import type { Duplex } from "node:stream";
 import { CommandError } from "./error.js";
 import { checkApiRequest, checkCaller, checkUpgrade, pathOf } from "./guard.js";
-import { DEFAULT_PORT } from "./options.js";
+import type { ContextInfo } from "./identity.js";
+import { DEFAULT_PORT, type Options } from "./options.js";
 import { type Refusal, refuse, refuseUpgrade } from "./reply.js";
 
 /** What answers API requests: kubectl proxy, or the demo. */
@@ -16,48 +17,27 @@ export interface Backend {
 }
 
 export interface Cluster {
-  /** The name of its context. */
-  name: string;
-  /** Whether the page opens on it. Its API is at the root, and the others' are under a prefix. */
+  /** As the kubeconfig has it now. */
+  info(): ContextInfo;
+  /** Whether the page opens on it. Its API is also at the root, for programs. */
   isFirst: boolean;
-  /** The namespace to show first. */
-  namespace: string | undefined;
-  backend: Backend;
-}
-
-/** The body of /kubetide.json, from which the dashboard learns which clusters it can show. */
-export interface ClusterInfo {
-  demo: boolean;
-  context?: string | undefined;
-  namespace?: string | undefined;
-  /** `url` is the option of `connect`. */
-  contexts: { name: string; url: string; namespace?: string | undefined }[];
+  /** For a request that came by `url`, or by the root. */
+  backend(url: string | undefined): Backend;
 }
 
 const PREFIX = /^\/contexts\/[\w-]+(?=\/)/;
 
-/** A name can be any text. In base64url it is one plain segment, and the same at every start. */
-function urlOf({ name, isFirst }: Cluster): string {
-  return isFirst ? "/" : `/contexts/${Buffer.from(name).toString("base64url")}`;
-}
-
-export function clusterInfo(clusters: Cluster[], demo: boolean): ClusterInfo {
-  const first = clusters.find(({ isFirst }) => isFirst);
-  return {
-    demo,
-    context: demo ? undefined : first?.name,
-    namespace: first?.namespace,
-    contexts: clusters.map((cluster) => ({
-      name: cluster.name,
-      url: urlOf(cluster),
-      namespace: cluster.namespace,
-    })),
-  };
+/** The body of /kubetide.json, from which the dashboard learns which clusters it can show. */
+export function clusterInfo(clusters: Cluster[], { demo = false, namespace }: Options) {
+  const contexts = clusters.map(({ info }) => ({ ...info(), ...(namespace && { namespace }) }));
+  const first = contexts[clusters.findIndex(({ isFirst }) => isFirst)];
+  return { demo, context: demo ? undefined : first?.name, namespace: first?.namespace, contexts };
 }
 
 const UNKNOWN_CONTEXT: Refusal = {
   code: 403,
-  message: "kubetide was not started with this context. Start it again, and name the context with --context.",
+  message:
+    "kubetide was not started with this context, or the context now means another cluster or user. /kubetide.json lists those that it serves.",
 };
 
 const POLICY = [
@@ -79,24 +59,26 @@ const HEADERS = {
   "x-content-type-options": "nosniff",
 };
 
-function dashboardFiles(packageRoot: URL, info: ClusterInfo) {
-  const file = (path: string, type: string) => ({ type, body: readFileSync(new URL(path, packageRoot)) });
-  return new Map<string, { type: string; body: Buffer | string }>([
+function dashboardFiles(packageRoot: URL, info: () => object) {
+  const file = (path: string, type: string) => {
+    const contents = readFileSync(new URL(path, packageRoot));
+    return { type, body: () => contents };
+  };
+  return new Map<string, { type: string; body(): Buffer | string }>([
     ["/", file("index.html", "text/html")],
     ["/dist/dashboard.js", file("dist/dashboard.js", "text/javascript")],
     ["/dist/dashboard.css", file("dist/dashboard.css", "text/css")],
-    ["/kubetide.json", { type: "application/json", body: JSON.stringify(info) }],
+    ["/kubetide.json", { type: "application/json", body: () => JSON.stringify(info()) }],
   ]);
 }
 
-export function createDashboardServer(packageRoot: URL, info: ClusterInfo, clusters: Cluster[]): Server {
-  const files = dashboardFiles(packageRoot, info);
-  const backends = new Map(clusters.map((cluster) => [urlOf(cluster), cluster.backend]));
+export function createDashboardServer(packageRoot: URL, clusters: Cluster[], options: Options): Server {
+  const files = dashboardFiles(packageRoot, () => clusterInfo(clusters, options));
   /** Takes the prefix off the request, so that the guard and the backend see the same path. */
   const route = (request: IncomingMessage): Backend | undefined => {
-    const [prefix = ""] = PREFIX.exec(pathOf(request)) ?? [];
-    request.url = request.url?.slice(prefix.length);
-    return backends.get(prefix || "/");
+    const [prefix] = PREFIX.exec(pathOf(request)) ?? [];
+    request.url = request.url?.slice(prefix?.length);
+    return clusters.find(({ info, isFirst }) => (prefix ? info().url === prefix : isFirst))?.backend(prefix);
   };
 
   const server = createServer((request, response) => {
@@ -105,7 +87,8 @@ export function createDashboardServer(packageRoot: URL, info: ClusterInfo, clust
     const backend = route(request);
     const refusal = checkCaller(request) ?? (file ? undefined : checkApiRequest(request));
     if (refusal || !backend) refuse(response, refusal ?? UNKNOWN_CONTEXT);
-    else if (file) response.writeHead(200, { "content-type": `${file.type}; charset=utf-8` }).end(file.body);
+    else if (file)
+      response.writeHead(200, { "content-type": `${file.type}; charset=utf-8` }).end(file.body());
     else backend.handle(request, response);
   });
   return server.on("upgrade", (request, socket, head) => {

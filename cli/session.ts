@@ -12,6 +12,8 @@ import { showPluginText, takeTurn } from "./terminal.js";
 export interface ClusterRequest {
   method?: string | undefined;
   path: string;
+  /** The `url` of the context that the request named. It is sent to no other. */
+  contextUrl?: string | undefined;
   headers?: OutgoingHttpHeaders;
   /** Ends the request, and its answer too. */
   signal: AbortSignal;
@@ -105,10 +107,13 @@ export class Session {
     throw this.#unusable(cause, "Check the server's URL in the kubeconfig");
   }
 
-  async #sendOnce({ headers, ...options }: ClusterRequest): Promise<IncomingMessage> {
+  async #sendOnce({ method, path, headers, signal }: ClusterRequest): Promise<IncomingMessage> {
     const { address, host } = this.proxy;
     const answer = await new Promise<IncomingMessage>((resolve, reject) => {
-      request({ ...address, ...options, agent: this.#agent, headers: { ...headers, host } }, resolve)
+      request(
+        { ...address, method, path, signal, agent: this.#agent, headers: { ...headers, host } },
+        resolve,
+      )
         .on("error", ({ message }) =>
           reject(new CommandError(`kubectl proxy did not answer: ${message}`, 502)),
         )

@@ -157,11 +157,14 @@ describe("reading", () => {
       const other = await start(["--kubeconfig", file, "--context", "team", ...args]);
       t.after(() => other.kill("SIGTERM"));
       const { body } = await ask(other.origin, "/kubetide.json");
-      assert.deepEqual(JSON.parse(body), {
+      const info = JSON.parse(body);
+      const [{ url, server }] = info.contexts;
+      const kubectl = { flags: ["--kubeconfig", file, "--context", "team"] };
+      assert.deepEqual(info, {
         demo: false,
         context: "team",
         namespace,
-        contexts: [{ name: "team", url: "/", namespace }],
+        contexts: [{ name: "team", url, namespace, server, kubectl }],
       });
     }
   });

@@ -15,8 +15,8 @@ function environment(env) {
   return { ...process.env, HOME, KUBECONFIG: join(HOME, "none"), KUBERNETES_SERVICE_HOST: undefined, ...env };
 }
 
-function spawnCommand(args, env) {
-  return startProcess(process.execPath, [COMMAND, ...args], { env: environment(env) });
+function spawnCommand(args, env, cwd) {
+  return startProcess(process.execPath, [COMMAND, ...args], { env: environment(env), cwd });
 }
 
 /** Starts the command on a pseudo-terminal. The result is `startProcess`'s, with `type(text)`. */
@@ -47,8 +47,8 @@ export async function whenServing(command) {
   return { ...command, url, origin: new URL(url).origin };
 }
 
-export function startCommand(args, env) {
-  return whenServing(spawnCommand(args, env));
+export function startCommand(args, env, cwd) {
+  return whenServing(spawnCommand(args, env, cwd));
 }
 
 export async function clusterInfo(origin) {

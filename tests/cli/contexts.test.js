@@ -48,14 +48,19 @@ test("the last context has the plain routes, and the others start on first use, 
   const command = await start(t, [ARN, "alice", ARN, "alice"]);
   const prefix = command.prefix(ARN);
   assert.match(prefix, /^\/[\w/-]+$/);
-  assert.deepEqual(command.info, {
-    demo: false,
-    context: "alice",
-    contexts: [
-      { name: ARN, url: prefix, namespace: "shop" },
-      { name: "alice", url: "/" },
+  const { contexts, ...first } = command.info;
+  assert.deepEqual(first, { demo: false, context: "alice" });
+  assert.deepEqual(
+    contexts.map(({ name, namespace }) => [name, namespace]),
+    [
+      [ARN, "shop"],
+      ["alice", undefined],
     ],
-  });
+  );
+  assert.match(
+    (await ask(command.origin, command.prefix("alice") + PODS)).body,
+    /User \\"alice\\" cannot list/,
+  );
   assert.match((await ask(command.origin, PODS)).body, /User \\"alice\\" cannot list/);
   assert.equal(proxiesOf(command).length, 1);
 
@@ -129,7 +134,10 @@ test("a context that cannot start tells the page why, and is tried again", async
     addContext(config, "later", { token });
   });
   for (const name of ["expired", "later"]) {
-    await eventually(async () => (await ask(command.origin, command.prefix(name) + PODS)).status === 200);
+    await eventually(async () => {
+      const { url } = (await clusterInfo(command.origin)).contexts.find((each) => each.name === name);
+      return (await ask(command.origin, url + PODS)).status === 200;
+    });
   }
   assert.doesNotMatch(command.output(), /expired-token/);
 });

@@ -191,8 +191,8 @@ test("the demo needs no kubectl and no browser, has the size asked for, and is b
   assert.deepEqual(info, {
     demo: true,
     contexts: [
-      { name: "demo", url: "/" },
-      { name: "demo-small", url },
+      { name: "demo", url: info.contexts[0].url, server: "demo" },
+      { name: "demo-small", url, server: "demo-small" },
     ],
   });
   const small = JSON.parse((await ask(command.origin, `${url}/api/v1/pods`)).body).items;

@@ -53,7 +53,10 @@ test("the header names the context, and the page switches among those that it wa
   await expectShown("demo-small", { least: 1, most: 30 });
   page.on("request", (request) => asked.push(new URL(request.url()).pathname));
   await page.locator("[part~=row]").first().click();
-  await expectText(page.locator("kt-summary"), /kubectl --context demo-small -n \S+ describe pod\//);
+  await expectText(
+    page.locator("kt-summary"),
+    /kubectl .* --server \S+\/contexts\/\w+ -n \S+ describe pod\//,
+  );
   assert.deepEqual(
     asked.filter((path) => /^\/apis?\b/.test(path)),
     [],

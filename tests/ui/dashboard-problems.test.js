@@ -68,7 +68,8 @@ test("it says No problems only of what it has read, and names the rest", async (
 
 test("the summary gives the reason, the containers, the conditions, and links to related objects", async (t) => {
   const prepare = (site) => addDeployment(site, [CRASHING]);
-  const options = { objects: [node("node-1")], prepare, settings: { context: "it's prod" } };
+  const contexts = [{ name: "it's prod", url: "", kubectl: { flags: ["--context", "it's prod"] } }];
+  const options = { objects: [node("node-1")], prepare, settings: { contexts } };
   const { page } = await open(t, "?selected=default/web-5d-0000", options);
   const summary = page.getByRole("group", { name: "Summary" });
   await expectText(summary, /^ Failing Container main is in CrashLoopBackOff/);
@@ -103,9 +104,13 @@ test("a shell reads each word of a command as it was meant", async () => {
     "{a,b}",
   ]) {
     const role = { apiVersion: "rbac.authorization.k8s.io/v1", kind: "ClusterRole", metadata: { name } };
-    const script = `kubectl() { printf '%s\\0' "$@"; }; ${commandsFor(role, name)[0]}`;
+    const [{ where, what }] = commandsFor(role, {
+      kubectl: { flags: ["--context", name], KUBECONFIG: name },
+    });
+    const script = `kubectl() { printf '%s\\0' "$KUBECONFIG" "$@"; }; ${where} ${what}`;
     const words = execFileSync("bash", ["-c", script], { encoding: "utf8" }).split("\0");
     assert.deepEqual(words, [
+      name,
       "--context",
       name,
       "describe",

@@ -12,9 +12,11 @@ import { notice } from "../ui/notice.js";
 import { queryBar, sideBar, topBar } from "./chrome.js";
 import { Connection } from "./connection.js";
 import type { Detail } from "./details/details.js";
+import { elsewhereNotice } from "./elsewhere.js";
 import { PATHS } from "./icons.js";
+import { compare, findContext, type Match } from "./identity.js";
 import { isShortcut } from "./keys.js";
-import { findContext, type Settings } from "./settings.js";
+import { type Context, loadSettings, type Settings } from "./settings.js";
 import type { DialogName, Shell } from "./shell.js";
 import { isStep, NO_SELECTION, readState, type State, showKind, writeState } from "./state.js";
 
@@ -23,21 +25,30 @@ interface MainView extends HTMLElement {
   focusRows(): void;
 }
 
-/** Owns the state, which it keeps in the URL, and the connection to the chosen context. */
+/** How often a page that cannot show its cluster looks for it again. */
+const LOOK_AGAIN_MS = 3000;
+
+/** Owns the state, which it keeps in the URL, and the connection to the cluster that the state names. */
 export class App extends LitElement {
-  readonly #settings: Settings;
+  #settings: Settings;
   #state: State;
-  /** `undefined` if the URL names a context that the page was not given. */
+  /** `undefined` if no context may lead to the state's cluster. */
   #connection: Connection | undefined;
+  #match: Match = "pending";
+  /** The `server` of the last state whose cluster was shown. */
+  #shownServer: string | undefined;
   /** A new object for each opening. */
   #dialog: { name: DialogName } | undefined;
+  #lastLook: Promise<void> = Promise.resolve();
+  #lookIsQueued = false;
 
   constructor(settings: Settings) {
     super();
     this.#settings = settings;
     this.#state = this.#readUrl();
-    // The address bar must be a link to this view for someone with another default namespace or context.
-    history.replaceState(null, "", writeState(this.#state));
+    setInterval(() => {
+      if (this.#match !== "same" && !document.hidden) this.#lookAgain();
+    }, LOOK_AGAIN_MS);
     addEventListener("keydown", (event) => this.#onKey(event));
     addEventListener("popstate", () => void this.#show(this.#readUrl()));
     this.addEventListener("click", (event) => void this.#onClick(event));
@@ -52,9 +63,32 @@ export class App extends LitElement {
   }
 
   #readUrl(): State {
-    const context = findContext(this.#settings, new URLSearchParams(location.search).get("context"));
-    const state = readState(location.search, context?.namespace);
-    return context?.name && this.#settings.contexts.length > 1 ? { ...state, context: context.name } : state;
+    return readState(location.search, findContext(this.#settings, readState(location.search))?.namespace);
+  }
+
+  /** Asks what this address serves now. Calls that come while a question is open share the next one. */
+  #lookAgain(): void {
+    if (this.#lookIsQueued) return;
+    this.#lookIsQueued = true;
+    this.#lastLook = this.#lastLook.then(async () => {
+      this.#lookIsQueued = false;
+      this.#settings = (await loadSettings()) ?? this.#settings;
+      this.requestUpdate();
+      await this.updateComplete;
+      await this.#connection?.identify();
+    });
+  }
+
+  /** Another cluster can take this one's place only across a break, so each break and each recovery prompts a look. */
+  #connect(context: Context): Connection {
+    const connection = new Connection(context, () => this.requestUpdate());
+    let wasBroken = false;
+    connection.cluster.on("status", ({ behind }) => {
+      const isBroken = behind.some(({ status }) => status.error || status.state === "stale");
+      if (isBroken || wasBroken) this.#lookAgain();
+      wasBroken = isBroken;
+    });
+    return connection;
   }
 
   async #show(state: State): Promise<void> {
@@ -81,7 +115,7 @@ export class App extends LitElement {
   };
 
   #onKey(event: KeyboardEvent): void {
-    if (!isShortcut(event) || !this.#connection) return;
+    if (!isShortcut(event) || this.#match !== "same") return;
     const [state, navigate, open] = [this.#state, this.#navigate, this.#open];
     const flipView = (view: string): void =>
       navigate(showKind(state, "pods", state.view === view ? "" : view));
@@ -126,15 +160,25 @@ export class App extends LitElement {
   }
 
   protected override willUpdate(): void {
-    const context = findContext(this.#settings, this.#state.context);
-    if (context === this.#connection?.context) return;
-    this.#connection?.close();
-    this.#connection = context && new Connection(context, () => this.requestUpdate());
+    const context = findContext(this.#settings, this.#state);
+    if (context?.url !== this.#connection?.context.url) {
+      this.#connection?.close();
+      this.#connection = context && this.#connect(context);
+    }
+    const identity = this.#connection?.identity;
+    this.#match = context ? compare(this.#state, identity) : "unproven";
+    if (!context || !identity || this.#match !== "same") return;
+    // The address bar must be a link to this view for someone with another default namespace or context.
+    const cluster = identity.cluster || this.#state.cluster;
+    this.#state = { ...this.#state, context: context.name ?? "", cluster, server: identity.server };
+    this.#shownServer = identity.server;
+    const url = writeState(this.#state);
+    if (url !== location.search) history.replaceState(null, "", url);
   }
 
   protected override updated(): void {
     const { view, resource, namespace, selected } = this.#state;
-    const where = this.#connection?.context.name ?? (this.#settings.demo && "demo");
+    const where = this.#state.context;
     document.title = [selected, view || resource, selected ? "" : namespace, where, "kubetide"]
       .filter(Boolean)
       .join(" · ");
@@ -142,7 +186,10 @@ export class App extends LitElement {
 
   protected override render(): unknown {
     const [state, connection] = [this.#state, this.#connection];
-    if (!connection) return this.#unknownContext();
+    if (!connection || this.#match === "other" || this.#match === "unproven") {
+      const wasShown = this.#shownServer === state.server && state.server !== "";
+      return html`<main>${elsewhereNotice(state, this.#settings, this.#match, wasShown)}</main>`;
+    }
     const shell: Shell = { state, connection, navigate: this.#navigate, open: this.#open };
     const timeline = html`<kt-timeline role="region" aria-label="Timeline" .shell=${shell}></kt-timeline>`;
     const detail = html`<kt-detail role="region" aria-label="Details" .shell=${shell}></kt-detail>`;
@@ -151,21 +198,13 @@ export class App extends LitElement {
         <div class="stack">${mainView(shell)}${state.timeline ? timeline : nothing}</div>
         ${state.selected ? detail : nothing}
       </div>`;
+    const connecting = html`<div class="panes">${notice(PATHS.spinner, "Connecting…", "")}</div>`;
     // Each context gets new panes, so that nothing of one cluster shows under another's name.
     return html`
       ${topBar(shell, this.#settings)} ${sideBar(shell)}
-      <main>${queryBar(shell)}${keyed(connection, panes)}</main>
+      <main>${queryBar(shell)}${this.#match === "same" ? keyed(connection, panes) : connecting}</main>
       ${keyed(this.#dialog, this.#openDialog(shell))}
     `;
-  }
-
-  #unknownContext(): TemplateResult {
-    const links = this.#settings.contexts.map(
-      ({ name }) =>
-        html`<a href=${writeState({ ...this.#state, context: name ?? "" })}>Open it in ${name ?? location.host}</a>`,
-    );
-    const title = `This link is for the context “${this.#state.context}”`;
-    return html`<main>${notice(PATHS.question, title, "To see it there, start kubetide with that --context.", links)}</main>`;
   }
 
   #openDialog(shell: Shell): TemplateResult | typeof nothing {

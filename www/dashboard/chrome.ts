@@ -1,5 +1,6 @@
 import { html, nothing, type TemplateResult } from "lit";
 import { icon, iconButton, PATHS } from "./icons.js";
+import { showContext } from "./identity.js";
 import { COMMON_KINDS, findKind, isCustom, nameOf } from "./kinds.js";
 import type { Settings } from "./settings.js";
 import { link, type Shell } from "./shell.js";
@@ -34,15 +35,14 @@ function contextChoice({ connection, navigate }: Shell, { contexts }: Settings):
   const shown = connection.context;
   if (contexts.length === 1) return html`<span class="context">${shown.name ?? location.host}</span>`;
   const change = (event: Event): void => {
-    const { name = "", namespace = "" } =
-      contexts[(event.target as HTMLSelectElement).selectedIndex] ?? shown;
-    navigate({ ...NO_SELECTION, context: name, namespace });
+    const chosen = contexts[(event.target as HTMLSelectElement).selectedIndex] ?? shown;
+    navigate({ ...NO_SELECTION, ...showContext(chosen), namespace: chosen.namespace ?? "" });
   };
   // A select would cut off the end of a long name, which tells clusters apart. So it lies unseen over the text.
   return html`<span class="context choice">
     <span aria-hidden="true">${shown.name}</span>${icon(PATHS.chevron)}
     <select aria-label="Context" @change=${change}>
-      ${contexts.map((context) => html`<option .selected=${context === shown}>${context.name}</option>`)}
+      ${contexts.map((context) => html`<option .selected=${context.name === shown.name}>${context.name}</option>`)}
     </select>
   </span>`;
 }

@@ -1,5 +1,6 @@
 import { type Cluster, connect, type ResourceInfo } from "../lib/index.js";
 import { ServerClock } from "./clock.js";
+import { type Identity, readIdentity } from "./identity.js";
 import { findKind } from "./kinds.js";
 import type { Context } from "./settings.js";
 
@@ -13,18 +14,29 @@ export class Connection {
   /** The kinds that can be watched. Empty until discovery has answered. */
   kinds: readonly ResourceInfo[] = [];
   servesMetrics = false;
+  /** Those that have been chosen, for a user who may not list namespaces. */
+  readonly usedNamespaces = new Set<string>();
   discoveryFailed = false;
+  /** Which cluster answered last. `undefined` until the first question has ended. */
+  identity: Identity | undefined;
   readonly #changed: () => void;
   #rediscovery: ReturnType<typeof setTimeout> | undefined;
   #closed = false;
 
-  /** `changed` is called whenever discovery ends. */
+  /** `changed` is called whenever discovery or `identify` ends. */
   constructor(context: Context, changed: () => void) {
     this.context = context;
-    this.cluster = connect({ url: context.url });
+    this.cluster = connect({ url: context.url || "/" });
     this.clock = new ServerClock(this.cluster);
     this.#changed = changed;
     void this.discover();
+    void this.identify();
+  }
+
+  async identify(): Promise<void> {
+    const found = await readIdentity(this.cluster, this.context);
+    this.identity = found ?? this.identity ?? { cluster: "", server: this.context.server ?? "" };
+    this.#changed();
   }
 
   async discover(): Promise<void> {

@@ -1,11 +1,16 @@
-/** A cluster that the page may show. */
+/** A cluster that the page may show, as /kubetide.json describes it. Under a bare proxy it has only a `url`. */
 export interface Context {
-  /** As in the kubeconfig. `undefined` under a bare `kubectl proxy`. */
-  readonly name: string | undefined;
-  /** For `connect`. `undefined` is the page's origin. */
-  readonly url?: string | undefined;
+  /** As in the kubeconfig. */
+  readonly name?: string | undefined;
+  /** The path before `/api`. The command gives another whenever the context's cluster, user or name changes. */
+  readonly url: string;
   /** The namespace to show when the URL names none. */
   readonly namespace?: string | undefined;
+  /** See `Identity`. */
+  readonly server?: string | undefined;
+  /** What makes kubectl choose this context. */
+  readonly kubectl?: { readonly flags: readonly string[]; readonly KUBECONFIG?: string } | undefined;
+  readonly demo?: boolean;
 }
 
 export interface Settings {
@@ -23,22 +28,23 @@ interface SettingsFile {
   readonly contexts?: readonly Context[];
 }
 
-async function fetchFile(): Promise<SettingsFile> {
+function readFile({ demo = false, context, namespace, contexts = [] }: SettingsFile): Settings {
+  const all = contexts.map((each) => ({ ...each, demo }));
+  const first = all.find(({ name }) => name === context) ?? all[0] ?? { name: context, url: "", namespace };
+  return { demo, first, contexts: all.length ? all : [first] };
+}
+
+export const BARE_PROXY = readFile({});
+
+/** `undefined` if the page's host does not answer. */
+export async function loadSettings(): Promise<Settings | undefined> {
   try {
-    const response = await fetch("./kubetide.json", { signal: AbortSignal.timeout(5000) });
-    return response.ok ? { ...(await response.json()) } : {};
-  } catch {
+    const response = await fetch("./kubetide.json", { cache: "no-store", signal: AbortSignal.timeout(5000) });
+    const text = await response.text();
+    if (response.status >= 500) return undefined;
     // A bare `kubectl proxy` has no such file, and some hosts answer with a page instead.
-    return {};
+    return response.ok && text.trimStart().startsWith("{") ? readFile(JSON.parse(text)) : BARE_PROXY;
+  } catch {
+    return undefined;
   }
 }
-
-export async function loadSettings(): Promise<Settings> {
-  const { demo = false, context, namespace, contexts = [] } = await fetchFile();
-  const first = contexts.find(({ name }) => name === context) ?? contexts[0] ?? { name: context, namespace };
-  return { demo, first, contexts: contexts.length ? contexts : [first] };
-}
-
-/** The context that a URL asks for, unless the page was not given it. */
-export const findContext = ({ contexts, first }: Settings, name: string | null): Context | undefined =>
-  name ? contexts.find((context) => context.name === name) : first;

@@ -2,8 +2,10 @@ import type { WatchOptions } from "../lib/index.js";
 
 /** All that the page shows, one query parameter each. An empty value is left out of the URL. */
 const DEFAULTS = {
-  /** The name of a context, or "" for the one that opens first. */
+  /** These three name the cluster: see identity.ts. With none, the page opens the first context. */
   context: "",
+  cluster: "",
+  server: "",
   resource: "pods",
   /** Names with commas between, or "" for all. */
   namespace: "",
@@ -64,7 +66,7 @@ export function writeState(state: State): string {
 
 /** Whether going from one state to the other is a step for the Back button. */
 export function isStep(from: State, to: State): boolean {
-  const names = ["context", "resource", "namespace", "selector", "field-selector", "view"] as const;
+  const names = ["context", "server", "resource", "namespace", "selector", "field-selector", "view"] as const;
   return names.some((name) => from[name] !== to[name]) || !from.selected !== !to.selected;
 }
 

@@ -1,6 +1,7 @@
 import type { KubeObject } from "../../lib/index.js";
 import { containersOf, defaultContainer } from "../containers.js";
 import { groupOf } from "../kinds.js";
+import type { Context } from "../settings.js";
 
 /** Groups whose kinds kubectl finds by their names alone. */
 const PLAIN_GROUPS = ["", "apps", "batch"];
@@ -24,14 +25,29 @@ function nextSteps(object: KubeObject, type: string, target: string): string[][]
   return [];
 }
 
-/** The kubectl commands that usually come next for this object. */
-export function commandsFor(object: KubeObject, context: string | undefined): string[] {
+/**
+ * The start of a command that acts on this context's cluster from any terminal. Where no kubeconfig is known,
+ * it goes through the page's own address, with none of the user's credentials.
+ */
+function kubectlFor({ kubectl, url }: Context, origin: string): string {
+  const flags = kubectl?.flags ?? ["--kubeconfig", "/dev/null", "--server", origin + url];
+  const variable = kubectl?.KUBECONFIG ? [`KUBECONFIG=${quote(kubectl.KUBECONFIG)}`] : [];
+  return [...variable, "kubectl", ...flags.map(quote)].join(" ");
+}
+
+/** The kubectl commands that usually come next for this object. `where` chooses the cluster, and `what` follows it. */
+export function commandsFor(
+  object: KubeObject,
+  context: Context,
+  origin: string,
+): { where: string; what: string }[] {
   const { name, namespace } = object.metadata;
   const [kind, group] = [object.kind.toLowerCase(), groupOf(object.apiVersion)];
   const type = PLAIN_GROUPS.includes(group) ? kind : `${kind}.${group}`;
   const target = `${type}/${name}`;
-  const where = [...(context ? ["--context", context] : []), ...(namespace ? ["-n", namespace] : [])];
-  return [["describe", target], ...nextSteps(object, type, target)].map((words) =>
-    ["kubectl", ...where, ...words].map(quote).join(" "),
-  );
+  const where = kubectlFor(context, origin);
+  return [["describe", target], ...nextSteps(object, type, target)].map((words) => ({
+    where,
+    what: [...(namespace ? ["-n", namespace] : []), ...words].map(quote).join(" "),
+  }));
 }

@@ -114,16 +114,16 @@ class Summary extends Pane {
   }
 
   #commands(): TemplateResult {
-    const { name } = this.shell.connection.context;
-    const items = commandsFor(this.object, name).map((command) => {
+    const { context } = this.shell.connection;
+    const items = commandsFor(this.object, context, location.origin).map(({ where, what }) => {
       const copy = ({ currentTarget }: Event): Promise<void> =>
-        this.#copier.copy(command, () => (currentTarget as Element).querySelector("code"));
-      return html`<li><button type="button" class="command" title="Copy" @click=${copy}><code>${command}</code>${icon(PATHS.copy)}</button></li>`;
+        this.#copier.copy(`${where} ${what}`, () => (currentTarget as Element).querySelector("code"));
+      return html`<li><button type="button" class="command" title="Copy" @click=${copy}><code><span class="where">${where}</span> ${what}</code>${icon(PATHS.copy)}</button></li>`;
     });
-    const warning = html`<p class="note">This page does not know its context, so check that kubectl uses the same one.</p>`;
+    const note = html`<p class="note">These go through this page's own address, which may refuse changes and exec.</p>`;
     return section(
       "Next steps",
-      html`<ol class="items">${items}</ol>${name ? nothing : warning}`,
+      html`<ol class="items">${items}</ol>${context.kubectl ? nothing : note}`,
       html`<span class="tally outcome" role="status">${this.#copier.outcome}</span>`,
     );
   }

@@ -5,9 +5,6 @@ import { type Choice, type Gesture, Picker } from "./picker.js";
 
 const NAME = /^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$/;
 
-/** Names that have been used in this tab, for those who may not list namespaces. */
-const used = new Set<string>();
-
 class NamespacePicker extends Picker {
   protected readonly label = "Choose namespaces";
   protected readonly placeholder = "Namespace";
@@ -30,6 +27,7 @@ class NamespacePicker extends Picker {
 
   protected choices(text: string): Choice[] {
     const chosen = this.#chosen;
+    const used = this.shell.connection.usedNamespaces;
     for (const name of chosen) used.add(name);
     const listed = this.#feed.watch?.entries().map(({ name }) => name) ?? [];
     const known = [...new Set([...listed, ...(listed.length ? chosen : used)])].sort();
