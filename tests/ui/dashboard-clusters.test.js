@@ -11,7 +11,7 @@ import { launchBrowser, openPage } from "../support/browser.js";
 import { startControlPlane } from "../support/control-plane.js";
 import { eventually } from "../support/eventually.js";
 import { freePort, root, startProcess, temporaryFolder } from "../support/processes.js";
-import { expectParameter, workload } from "./dashboard-page.js";
+import { expectParameter, visibleText, workload } from "./dashboard-page.js";
 import { pod } from "./objects.js";
 import { assertAccessible, expectColumn, expectLive, expectText } from "./page.js";
 
@@ -92,7 +92,9 @@ async function open(t, url) {
 }
 
 async function expectRows(page, names) {
-  await expectColumn(page, "Name", names);
+  await expectColumn(page, "Name", names).catch(async (cause) => {
+    throw new Error(`${page.url()} shows: ${await visibleText(page)}`, { cause });
+  });
   await expectLive(page);
 }
 
@@ -280,7 +282,9 @@ test("a link opens on its own cluster under any name, and on no other", async (t
   await mine.run([], kubeconfig({ prod: [prod] }));
   const page = await open(t, `${mine.origin}/${VIEW}`);
   await expectRows(page, PROD_ROWS);
+  const { uid } = (await prod.request("GET", "/api/v1/namespaces/kube-system")).metadata;
   await expectParameter(page, "context", "prod");
+  await expectParameter(page, "cluster", uid.slice(0, 8));
   const link = await page.getByRole("link", { name: "Deployments" }).getAttribute("href");
   assert.equal(link, new URL(page.url()).search);
 

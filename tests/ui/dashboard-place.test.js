@@ -4,7 +4,7 @@ import { after, test } from "node:test";
 import { launchBrowser } from "../support/browser.js";
 import { eventually } from "../support/eventually.js";
 import { dashboardOpener, expectParameter } from "./dashboard-page.js";
-import { numbered, pod } from "./objects.js";
+import { namespace, numbered, pod } from "./objects.js";
 import { expectColumn, expectLive, expectText, nextFrames } from "./page.js";
 
 const browser = await launchBrowser();
@@ -98,4 +98,12 @@ test("in the overview, a clicked pod stays where it was, and long node names can
       names.filter((h) => h.scrollWidth > h.clientWidth || h.scrollHeight > h.clientHeight),
     );
   assert.equal(cut.length, 0);
+});
+
+test("a page whose first question about its cluster was lost asks again, so that its address names it", async (t) => {
+  const { site, page } = await open(t);
+  const { uid } = site.apply(namespace("kube-system")).metadata;
+  await page.route("**/namespaces/kube-system", (route) => route.abort(), { times: 1 });
+  await page.reload();
+  await expectParameter(page, "cluster", uid.slice(0, 8));
 });

@@ -25,7 +25,7 @@ interface MainView extends HTMLElement {
   focusRows(): void;
 }
 
-/** How often a page that cannot show its cluster looks for it again. */
+/** How often a page that is not sure of its cluster looks for it again. */
 const LOOK_AGAIN_MS = 3000;
 
 /** Owns the state, which it keeps in the URL, and the connection to the cluster that the state names. */
@@ -47,7 +47,8 @@ export class App extends LitElement {
     this.#settings = settings;
     this.#state = this.#readUrl();
     setInterval(() => {
-      if (this.#match !== "same" && !document.hidden) this.#lookAgain();
+      const isUnsure = this.#match !== "same" || this.#connection?.identifyFailed;
+      if (isUnsure && !document.hidden) this.#lookAgain();
     }, LOOK_AGAIN_MS);
     addEventListener("keydown", (event) => this.#onKey(event));
     addEventListener("popstate", () => void this.#show(this.#readUrl()));

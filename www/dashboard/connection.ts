@@ -19,6 +19,8 @@ export class Connection {
   discoveryFailed = false;
   /** Which cluster answered last. `undefined` until the first question has ended. */
   identity: Identity | undefined;
+  /** Whether the last such question got no answer. */
+  identifyFailed = false;
   readonly #changed: () => void;
   #rediscovery: ReturnType<typeof setTimeout> | undefined;
   #closed = false;
@@ -35,6 +37,7 @@ export class Connection {
 
   async identify(): Promise<void> {
     const found = await readIdentity(this.cluster, this.context);
+    this.identifyFailed = !found;
     this.identity = found ?? this.identity ?? { cluster: "", server: this.context.server ?? "" };
     this.#changed();
   }
