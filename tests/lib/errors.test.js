@@ -248,3 +248,24 @@ test("with no page and no url, connect works and the watch says what to give", a
   hearStates(watch);
   await assert.rejects(watch.ready, { code: "invalid", message: /`url`/, retrying: false });
 });
+
+test("a 429 from a server that is starting is not called overload", async (t) => {
+  const { cluster, next } = wire(t);
+  const heard = firstError(cluster.watch("pods"));
+  (await next()).refuse(429, "storage is (re)initializing");
+  const { code, message, serverMessage } = await heard;
+  assert.deepEqual([code, serverMessage], ["throttled", "storage is (re)initializing"]);
+  assert.match(message, /while it starts/);
+  assert.doesNotMatch(message, /overload/);
+});
+
+test("a message calls the core group by a name", async (t) => {
+  const { cluster, next } = wire(t);
+  const heard = firstError(cluster.watch("bindings"));
+  const stale = (name) => ({ metadata: { name }, versions: [{ version: "v1", freshness: "Stale" }] });
+  const resources = [{ resource: "deployments", responseKind: { kind: "Deployment" } }];
+  const apps = { metadata: { name: "apps" }, versions: [{ version: "v1", resources }] };
+  for (const request of [await next(), await next()])
+    request.json({ items: request.url.pathname === "/api" ? [stale("")] : [apps, stale("example.com")] });
+  assert.match((await heard).message, /It may be in core and example\.com,/);
+});

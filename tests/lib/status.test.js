@@ -1,6 +1,8 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { setImmediate as nextTask } from "node:timers/promises";
+import { fakeClock } from "../support/clock.js";
+import { serverFor } from "../testing/setup.js";
 import { hearStates, pod, soon, wire } from "./wire.js";
 
 function hearCluster(cluster) {
@@ -123,4 +125,21 @@ test("subscribe calls at once, then with a new frozen value after each batch or 
   watch.stop();
   watch.subscribe(({ status }) => states.push(status.state));
   assert.deepEqual([states, values.length], [["live", "stopped", "stopped"], calls + 1]);
+});
+
+test("a first list that outlasts staleAfterMs leaves the watch behind, not reconnecting", async (t) => {
+  const server = await serverFor(t);
+  const clock = fakeClock({ stepMs: 500 });
+  t.after(clock.restore);
+  const cluster = server.connect({ connectTimeoutMs: 120_000 });
+  const watch = cluster.watch("pods");
+  const reasons = new Set();
+  watch.on("status", ({ reason }) => reasons.add(reason));
+  server.faults.stall();
+  await server.settled();
+  await clock.pass(40_000);
+  server.faults.clear();
+  await server.settled();
+  await watch.ready;
+  assert.deepEqual([...reasons], [undefined, "behind"]);
 });
