@@ -1,6 +1,7 @@
 // Live things that are made of parts, and the cluster that holds them all.
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { setImmediate } from "node:timers/promises";
 import { related } from "kubetide/kube";
 import { followLog } from "kubetide/logs";
 import { groupBy, merge } from "kubetide/query";
@@ -55,7 +56,7 @@ for (const kind of ["ingresses.networking", "Ingress", "ing.v1.networking.k8s.io
     });
     const cluster = server.connect({ backoff: { initialMs: 1, maxMs: 20 } });
     const reasons = new Set();
-    cluster.subscribe(({ reason }) => reasons.add(reason));
+    cluster.on("status", ({ reason }) => reasons.add(reason));
     server.faults.refuse(403, { resource: "ingresses" });
     const tree = related(cluster, root, { kinds: [kind] });
     const shown = () => [
@@ -80,12 +81,24 @@ test("settled() waits for a query that takes many slices", async (t) => {
     for (const end = performance.now() + 0.1; performance.now() < end; );
     return "all";
   };
-  const groups = groupBy(server.connect().watch("pods"), slowKey);
-  let last;
-  await Promise.resolve();
-  groups.subscribe((value) => (last = value));
+  const pods = server.connect().watch("pods");
   await server.settled();
-  assert.deepEqual([last.ready, last.status.state], [true, "live"]);
+  let isReady = false;
+  groupBy(pods, slowKey).ready.then(() => (isReady = true));
+  await server.settled();
+  assert.equal(isReady, true);
+});
+
+test("a query on a quiet watch becomes ready under fake timers that replace queueMicrotask", async (t) => {
+  const server = await serverFor(t);
+  const pods = server.connect().watch("pods");
+  await server.settled();
+  const faked = t.mock.method(globalThis, "queueMicrotask", () => {});
+  let isReady = false;
+  groupBy(pods, "status.phase").ready.then(() => (isReady = true));
+  await setImmediate();
+  faked.mock.restore();
+  assert.equal(isReady, true);
 });
 
 test("cluster.subscribe gives the status at once and after each change, and survives a throw", async (t) => {
