@@ -1,8 +1,8 @@
 // Records what a real node answers, and plays it back where no node runs. The files are in recordings/.
 //
 // NAME.json is an object. NAME.jsonl.gz has a line for each request, in the order in which they were sent:
-// `{ at, url, status, type, body, end, endAt }`. The times are milliseconds from the first request. `end` is
-// "ok", "broken", or "aborted" by the client. A request that got no reply has no `status`.
+// `{ at, url, status, type, replyAt, body, end, endAt }`. The times are milliseconds from the first request.
+// `end` is "ok", "broken", or "aborted" by the client. A request that got no reply has no `status`.
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { gunzipSync, gzipSync } from "node:zlib";
 
@@ -42,7 +42,8 @@ export function recordRequests() {
       throw error;
     };
     const response = await fetch(url, init).catch(fail);
-    Object.assign(exchange, { status: response.status, type: response.headers.get("content-type") });
+    const type = response.headers.get("content-type");
+    Object.assign(exchange, { status: response.status, type, replyAt: now() });
     if (!response.body) {
       finish("ok");
       return response;
@@ -74,9 +75,9 @@ export function loadRequests(name) {
 }
 
 /**
- * Gives a `fetch` that plays `exchanges` at their recorded times, so use it on a fake clock. A request gets the
- * next recorded reply to its URL, or else the last one. `unrecorded` collects the URLs that have none: the
- * client then asks in a new way, and must be recorded again.
+ * Gives a `fetch` that plays `exchanges` at their recorded times, so use it on a fake clock. Each body comes in
+ * one piece. A request gets the next recorded reply to its URL, or else the last one. `unrecorded` collects the
+ * URLs that have none: the client then asks in a new way, and must be recorded again.
  */
 export function replayRequests(exchanges) {
   const unrecorded = [];
@@ -93,7 +94,7 @@ export function replayRequests(exchanges) {
       unrecorded.push(pathOf(url));
       throw new TypeError("not recorded");
     }
-    const { at, status, type, body, end, endAt } = exchange;
+    const { status, type, replyAt, body, end, endAt } = exchange;
     const until = (time) =>
       new Promise((resolve, reject) => {
         signal.throwIfAborted();
@@ -104,8 +105,7 @@ export function replayRequests(exchanges) {
       await until(end === "aborted" ? undefined : endAt);
       if (end === "broken") throw new TypeError("the connection broke");
     }
-    await until(at);
-    if (status === undefined) await ended();
+    await (status === undefined ? ended() : until(replyAt));
     const stream = new ReadableStream({
       start: (controller) => controller.enqueue(Buffer.from(body)),
       pull: (controller) => ended().then(() => controller.close()),
