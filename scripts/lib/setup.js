@@ -2,6 +2,7 @@
 // Takes a bare machine and a bare clone to where every test can run.
 import { ensureWasmBindgen } from "../tools/bindgen.js";
 import { findConda } from "../tools/cache.js";
+import { findGuest } from "../tools/guest.js";
 import {
   findApiServer,
   findKubectl,
@@ -10,6 +11,7 @@ import {
   findOldEtcd,
   kubeTool,
 } from "../tools/kube.js";
+import { findNginx } from "../tools/nginx.js";
 import { ensureRust, ensureWasmPack } from "../tools/rust.js";
 import { canInstall, describeNeed, missingPrograms, startInstall, thisMachine } from "../tools/system.js";
 import { build } from "./build.js";
@@ -24,9 +26,18 @@ const condaTools = (slow) => [
   findApiServer,
   findKubectl,
   findOldEtcd,
-  ...["etcdctl", "kube-controller-manager", "geckodriver"].map((name) => () => kubeTool(name)),
+  findNginx,
+  ...["etcdctl", "kube-controller-manager", "kube-scheduler", "geckodriver"].map(
+    (name) => () => kubeTool(name),
+  ),
   ...(slow ? [findOldApiServer] : []),
 ];
+
+/**
+ * Each finds a tool, or unpacks it from Debian's packages.
+ * @param {boolean} slow
+ */
+const debianTools = (slow) => [findNewEtcd, ...(slow ? [findGuest] : [])];
 
 /**
  * A sentence for each tool that is missing and that cannot be installed here. It installs nothing.
@@ -39,7 +50,7 @@ export async function unmetNeeds(slow, machine) {
   const finders = [
     ...(findConda() || which("rustup") ? [] : [ensureRust]),
     ...(findConda() ? [] : condaTools(slow)),
-    ...(machine.isDebian ? [] : [findNewEtcd]),
+    ...(machine.isDebian ? [] : debianTools(slow)),
   ];
   for (const find of finders) await find().catch((error) => needs.push(error.message));
   return needs;
@@ -65,7 +76,7 @@ export async function setUp({ slow = false, partial = false } = {}) {
   if (missing.includes("cc")) await apt?.installed;
   await ensureRust();
   const download = async () => {
-    for (const install of [ensureWasmPack, ...condaTools(slow), findNewEtcd]) await install();
+    for (const install of [ensureWasmPack, ...condaTools(slow), ...debianTools(slow)]) await install();
   };
   await Promise.all([ensureWasmBindgen(), build(), download(), apt?.installed]);
 }
