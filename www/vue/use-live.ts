@@ -4,7 +4,6 @@ import {
   hasInjectionContext,
   inject,
   type MaybeRef,
-  nextTick,
   type Ref,
   shallowRef,
   ssrContextKey,
@@ -15,6 +14,7 @@ import {
 import { follow, type LiveSource, statusSource } from "../hooks/follow.js";
 import { IDLE_CLUSTER } from "../hooks/idle.js";
 import type { Cluster, ClusterStatus } from "../lib/index.js";
+import { whenHydrated } from "./hydration.js";
 import type { Given } from "./types.js";
 
 /**
@@ -26,11 +26,12 @@ import type { Given } from "./types.js";
 export function useLive<V>(source: MaybeRef<LiveSource<V>>): Readonly<Ref<V | undefined>> {
   const latest = shallowRef<V>();
   if (hasInjectionContext() && inject(ssrContextKey, null)) return latest;
-  // A component's first render must equal the server's, so it starts after that, and before the browser paints.
-  const isStarted = shallowRef(!getCurrentInstance());
-  void nextTick().then(() => {
-    isStarted.value = true;
-  });
+  const instance = getCurrentInstance();
+  const isStarted = shallowRef(!instance);
+  if (instance)
+    void whenHydrated(instance).then(() => {
+      isStarted.value = true;
+    });
   watchEffect((onCleanup) => {
     if (!isStarted.value) return;
     const end = follow(unref(source), (value) => {
