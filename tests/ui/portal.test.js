@@ -6,6 +6,7 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { createServer } from "vite";
 import { filesUnder } from "../../scripts/lib/files.js";
+import { stored } from "../e2e/support/database.js";
 import { launchBrowser, openPage } from "../support/browser.js";
 import { eventually } from "../support/eventually.js";
 import { freePort, root, temporaryFolder } from "../support/processes.js";
@@ -177,6 +178,98 @@ test("the portal, in a browser", async (t) => {
     const status = async (headers) => (await fetch(`${url}clusters/east/api`, { headers })).status;
     assert.deepEqual([await status({}), await status({ origin: "http://localhost:1" })], [200, 404]);
   });
+  assert.deepEqual(page.errors, []);
+});
+
+test("the portal does no harm", async (t) => {
+  const browser = await launchBrowser();
+  t.after(() => browser.close());
+  const east = await hostCluster(t);
+  const pod = { apiVersion: "v1", kind: "Pod", metadata: { name: "db-0" } };
+  east.apply([
+    deployment("web", 3),
+    pod,
+    { apiVersion: "v1", kind: "Namespace", metadata: { name: "empty" } },
+  ]);
+  const url = await startPortal(t, `east=${east.url}`);
+  const page = await openPage(browser, url);
+  const [main, card] = [page.locator("main"), page.getByRole("article", { name: "web" })];
+  const read = async (path) => (await east.fetch(path)).json();
+  const replicas = async () => (await read("/apis/apps/v1/namespaces/default/deployments/web")).spec.replicas;
+  await expectText(card, /3 of 3 ready/);
+
+  /** From now on the page hears nothing of the cluster, until the result is called or the test ends. */
+  function fallBehind(t) {
+    let release;
+    east.held = new Promise((resolve) => (release = resolve));
+    t.after(() => release());
+    return release;
+  }
+
+  await t.test("a restored card does not scale from its stored count", async (t) => {
+    await eventually(async () => assert.match(String(await stored(page)), /Deployment/));
+    const catchUp = fallBehind(t);
+    east.apply(deployment("web", 12));
+    const reload = () =>
+      page.reload().then(() => card.getByText("3 of 3 ready").waitFor({ timeout: 10_000 }));
+    await eventually(reload, { timeoutMs: 60_000 });
+    const answered = page.waitForResponse(/\/scale$/);
+    await card.getByRole("button", { name: "Scale up" }).click();
+    await answered;
+    assert.equal(await replicas(), 12);
+    await expectText(card.getByRole("alert"), /has changed.*Nothing was written/);
+    catchUp();
+    await expectText(card, /12 of 12 ready/);
+    await card.getByRole("button", { name: "Scale up" }).click();
+    await eventually(async () => assert.equal(await replicas(), 13));
+  });
+
+  await t.test("Delete spares a new pod of the same name", async (t) => {
+    const row = page.getByRole("row", { name: /db-0/ });
+    await row.waitFor();
+    fallBehind(t);
+    const path = "/api/v1/namespaces/default/pods/db-0";
+    await east.fetch(path, { method: "DELETE" });
+    const { uid } = east.apply(pod).metadata;
+    page.on("dialog", (dialog) => dialog.accept());
+    const answered = page.waitForResponse(/\/db-0$/);
+    await row.getByRole("button", { name: "Delete" }).click();
+    await answered;
+    assert.equal((await read(path)).metadata.uid, uid);
+  });
+
+  await t.test("a card counts no restarts from pods that it has not heard of", async (t) => {
+    const fresh = await openPage(browser, "about:blank");
+    t.after(() => fresh.close());
+    const failing = { name: "app", ready: true, restartCount: 7, state: { running: {} } };
+    const [first] = (await read("/api/v1/pods?labelSelector=app=web")).items;
+    east.apply({ ...pod, ...first, status: { ...first.status, containerStatuses: [failing] } });
+    // The page's first list of whole pods is the one for the restarts. It gets no answer.
+    let lists = 0;
+    await fresh.route(/\/pods\?/, (route) => {
+      const request = route.request();
+      if (/metrics/.test(request.url()) || /Table/.test(request.headers().accept) || lists++ > 0)
+        return route.continue();
+    });
+    await fresh.goto(url);
+    await fresh.locator(".card .pods a").first().waitFor();
+    assert.match(await fresh.locator(".card").textContent(), /Restarts–/);
+  });
+
+  for (const [name, query, expected] of [
+    ["list", "namespace=shop,default", /"shop,default" is not a namespace's name.*one at a time/],
+    ["blank", "namespace=", /"" is not a namespace's name/],
+    ["missing", "namespace=shpo", /east has no namespace "shpo"/],
+    ["cluster", "cluster=prod", /has no cluster "prod"/],
+    ["empty", "namespace=+empty+", /This namespace has no Deployments/],
+  ]) {
+    await t.test(`the address ?${query} says what is so`, async () => {
+      await page.goto(`${url}?${query}`);
+      await expectText(main, expected);
+      assert.equal(await card.count(), 0);
+      if (name !== "empty") assert.doesNotMatch(await main.textContent(), /no Deployments/);
+    });
+  }
   assert.deepEqual(page.errors, []);
 });
 

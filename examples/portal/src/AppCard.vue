@@ -9,16 +9,17 @@ import { bytes, cores } from "./format.js";
 const props = defineProps<{
   deployment: Deployment;
   samples: readonly PodMetrics[];
-  restartsOf: (ownerUid?: string) => number;
+  /** Absent until the pods are known. */
+  restartsOf: ((ownerUid?: string) => number) | undefined;
 }>();
 
 // The tree follows the Deployment by name, so it needs only the first version.
 const first = props.deployment;
-const tree = useLive(() => related(cluster, first));
+const tree = useLive(() => cluster && related(cluster, first));
 const sets = computed(() => tree.value?.root.children.filter(({ kind }) => kind === "ReplicaSet") ?? []);
 const pods = computed(() => sets.value.flatMap((set) => set.children));
 const restarts = computed(() =>
-  sets.value.reduce((sum, set) => sum + props.restartsOf(set.object?.metadata.uid), 0),
+  sets.value.reduce((sum, set) => sum + (props.restartsOf?.(set.object?.metadata.uid) ?? 0), 0),
 );
 const worst = computed(() => (tree.value?.root.object ? tree.value.root.worst : undefined));
 const verdict = computed(() => worst.value ?? health(props.deployment));
@@ -55,7 +56,7 @@ const used = (name: "cpu" | "memory"): number =>
     <dl>
       <div><dt>CPU</dt><dd>{{ containers.length ? cores(used("cpu")) : "–" }}</dd></div>
       <div><dt>Memory</dt><dd>{{ containers.length ? bytes(used("memory")) : "–" }}</dd></div>
-      <div><dt>Restarts</dt><dd>{{ pods.length ? restarts : "–" }}</dd></div>
+      <div><dt>Restarts</dt><dd>{{ pods.length && restartsOf ? restarts : "–" }}</dd></div>
     </dl>
     <slot />
   </article>

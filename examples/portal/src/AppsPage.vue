@@ -7,24 +7,28 @@ import { cluster, place } from "./clusters.js";
 import PodTable from "./PodTable.vue";
 import ScaleButtons from "./ScaleButtons.vue";
 
+defineProps<{ isMissing: boolean }>();
+
 const [OWNER, RESTARTS] = ["metadata.ownerReferences.uid", "status.containerStatuses.restartCount"];
 const { namespace } = place;
 const status = useClusterStatus(cluster);
-const { items: deployments, reached } = useWatch(cluster, Deployment, { namespace });
+const { items: deployments, status: listed, reached } = useWatch(cluster, Deployment, { namespace });
 const { items: samples, status: metrics } = useWatch(cluster, PodMetrics, {
   namespace,
   pollMs: 15_000,
   optional: true,
 });
-const podsByOwner = useLive((signal) =>
-  groupBy(cluster.watch(Pod, { namespace, select: [OWNER, RESTARTS], signal }), OWNER),
+const podsByOwner = useLive(
+  (signal) => cluster && groupBy(cluster.watch(Pod, { namespace, select: [OWNER, RESTARTS], signal }), OWNER),
 );
 const restartsOf = (ownerUid?: string): number => podsByOwner.value?.sum(ownerUid, RESTARTS) ?? 0;
 </script>
 
 <template>
   <h1>{{ namespace }} <small>on {{ place.cluster }} · {{ status.state }}</small></h1>
-  <p v-if="status.state === 'live' && deployments.length === 0">This namespace has no Deployments.</p>
+  <p v-if="listed.state === 'live' && deployments.length === 0">
+    {{ isMissing ? `${place.cluster} has no namespace "${namespace}".` : "This namespace has no Deployments." }}
+  </p>
   <p v-if="metrics.error" class="note">
     Usage is not available. {{ metrics.error.code === "not-found" ? "It needs metrics-server." : metrics.error.message }}
   </p>
@@ -34,7 +38,7 @@ const restartsOf = (ownerUid?: string): number => podsByOwner.value?.sum(ownerUi
       :key="deployment.metadata.uid"
       :deployment
       :samples="metrics.state === 'live' ? samples : []"
-      :restarts-of="restartsOf"
+      :restarts-of="podsByOwner?.ready ? restartsOf : undefined"
     >
       <ScaleButtons :deployment :reached />
     </AppCard>

@@ -12,7 +12,9 @@ const { namespace } = place;
 const { items } = useWatch(cluster, Pod, { namespace, name: pod, select: ["spec.containers.name"] });
 const containers = computed(() => items.value[0]?.spec?.containers.map(({ name }) => name) ?? []);
 const container = ref<string>();
-const log = useLive(() => followLog(cluster, { namespace, pod, container: container.value, tailLines: MOST_LINES }));
+const log = useLive(
+  () => cluster && followLog(cluster, { namespace, pod, container: container.value, tailLines: MOST_LINES }),
+);
 </script>
 
 <template>

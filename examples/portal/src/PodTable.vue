@@ -2,11 +2,12 @@
 import type { KubetideRow, KubetideTable } from "kubetide/element";
 import { cluster, linkTo, place, write } from "./clusters.js";
 
-function deleteButton({ namespace, name }: KubetideRow): Node {
+function deleteButton({ namespace, name, uid }: KubetideRow): Node {
   const button = Object.assign(document.createElement("button"), { textContent: "Delete" });
+  // A StatefulSet gives a new pod the name of the old one, so the uid says which is meant.
   button.onclick = () => {
     if (confirm(`Delete the pod ${name}?`))
-      write("DELETE", `/api/v1/namespaces/${namespace}/pods/${name}`).catch(alert);
+      write("DELETE", `/api/v1/namespaces/${namespace}/pods/${name}`, { preconditions: { uid } }).catch(alert);
   };
   return button;
 }

@@ -10,11 +10,12 @@ const [isBusy, problem] = [ref(false), ref("")];
 
 async function scale(replicas: number): Promise<void> {
   if (isBusy.value) return;
-  const { namespace, name } = props.deployment.metadata;
+  // The watch has no `select`, which would leave this version behind.
+  const { namespace, name, uid, resourceVersion } = props.deployment.metadata;
   [isBusy.value, problem.value] = [true, ""];
   try {
     const path = `/apis/apps/v1/namespaces/${namespace}/deployments/${name}/scale`;
-    await props.reached(await write("PATCH", path, { spec: { replicas } }));
+    await props.reached(await write("PATCH", path, { metadata: { uid, resourceVersion }, spec: { replicas } }));
   } catch (error) {
     problem.value = (error as Error).message;
   }

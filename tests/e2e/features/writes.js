@@ -235,6 +235,33 @@ export function writes(world) {
     assert.deepEqual(await writeAndWait(pods, "DELETE", `/api/v1/namespaces/${namespace}/pods/web`), []);
   });
 
+  it("the server refuses the recipe's writes once they are out of date", async () => {
+    const { namespace, pods } = await newNamespace(world.plane, ["web"]);
+    await world.plane.kubectl(["create", "deployment", "web", "--image=web:1", "-n", namespace]);
+    const path = `/apis/apps/v1/namespaces/${namespace}/deployments/web`;
+    const codeOf = (...request) =>
+      world.plane.request(...request).then(
+        () => 200,
+        ({ status }) => status,
+      );
+    const { uid, resourceVersion } = (await world.plane.request("GET", path)).metadata;
+    const scale = () =>
+      codeOf("PATCH", `${path}/scale`, { metadata: { uid, resourceVersion }, spec: { replicas: 3 } });
+    assert.deepEqual([await scale(), await scale()], [200, 409]);
+
+    const tested = [
+      { op: "test", path: "/metadata/uid", value: uid },
+      { op: "test", path: "/spec/replicas", value: 3 },
+      { op: "replace", path: "/spec/replicas", value: 4 },
+    ];
+    const patch = () => codeOf("PATCH", path, tested, { headers: type("json-patch+json") });
+    assert.deepEqual([await patch(), await patch()], [200, 422]);
+
+    const preconditions = { uid: (await pods.remove("web")).metadata.uid };
+    await pods.add("web");
+    assert.equal(await codeOf("DELETE", `/api/v1/namespaces/${namespace}/pods/web`, { preconditions }), 409);
+  });
+
   it("polls for a role that may list but not watch", async (t) => {
     const { namespace, pods } = await newNamespace(world.plane, ["old"]);
     await grantPods(world.plane, "alice", namespace, ["list"]);
