@@ -50,6 +50,6 @@ const isMissing = computed(
     <FleetPage v-if="isFleet" />
     <p v-else-if="wrongPlace" class="problem" role="alert">{{ wrongPlace }}</p>
     <LogPage v-else-if="place.pod" :pod="place.pod" />
-    <AppsPage v-else :is-missing />
+    <AppsPage v-else :is-missing="isMissing" />
   </main>
 </template>
