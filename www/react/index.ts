@@ -1,7 +1,8 @@
-import { useEffect, useMemo, useSyncExternalStore } from "react";
+import { useEffect, useMemo, useState, useSyncExternalStore } from "react";
 import { contentKey } from "../hooks/content-key.js";
 import { follow, type LiveSource, statusSource } from "../hooks/follow.js";
 import { IDLE_CLUSTER } from "../hooks/idle.js";
+import type { ObjectOf, WatchRequest } from "../hooks/watch-request.js";
 import type {
   Cluster,
   ClusterStatus,
@@ -14,9 +15,10 @@ import type {
   WatchOptions,
 } from "../lib/index.js";
 import type { UseWatchResult } from "./types.js";
+import { watchSet } from "./watch-set.js";
 import { watchStore } from "./watch-store.js";
 
-export type { UseWatchResult };
+export type { UseWatchResult, WatchRequest };
 
 /** With a kind from `kubetide/kinds`, the objects' type follows the kind, `select` and `as`. */
 export function useWatch<
@@ -51,6 +53,22 @@ export function useWatch<T>(
   const store = useMemo(() => watchStore(cluster, resource, options), [cluster, key, signal]);
   useEffect(() => store.setFilter(filter), [store, filter]);
   return useSyncExternalStore(store.subscribe, store.current, store.initial);
+}
+
+/**
+ * Any number of watches, on any clusters, each with the result of `useWatch`. The set may change at every render,
+ * and the watches that stay are not started again.
+ *
+ * @example const { pods, nodes } = useWatches({ pods: { cluster, resource: "pods" }, nodes: null });
+ */
+export function useWatches<const Q extends Readonly<Record<string, WatchRequest | null | undefined>>>(
+  requests: Q,
+): { readonly [Name in keyof Q]: UseWatchResult<ObjectOf<Q[Name]>> } {
+  const [set] = useState(watchSet);
+  const rendered = set.render(requests);
+  const results = useSyncExternalStore(set.subscribe, rendered.current, rendered.initial);
+  useEffect(() => set.commit(rendered, requests));
+  return results as never;
 }
 
 /**
