@@ -46,7 +46,7 @@ export function createCluster(settings: Settings, platform: Platform): Cluster {
 
   const cluster: Cluster = {
     watch(resource: unknown, options: unknown) {
-      const plan = readWatchOptions(resource, options);
+      const plan = readWatchOptions(resource, options, settings.staleAfterMs);
       return new WatchHandle(plan, { ...services, discovery, feeds, storage, members }) as never;
     },
 

@@ -22,9 +22,12 @@ export interface KubeObject {
   [field: string]: any;
 }
 
-/** What one types after `kubectl get`, or an exact resource, which needs no discovery. */
+/** What one types after `kubectl get`, a kind as an object names it, or an exact resource, which needs no discovery. */
 export type Resource =
-  string | { group?: string; version: string; plural: string; kind?: string; namespaced?: boolean };
+  | string
+  | { apiVersion: string; kind: string }
+  | { group?: string | undefined; version: string; kind: string }
+  | { group?: string | undefined; version: string; plural: string; kind?: string; namespaced?: boolean };
 
 /** A path in an object, as in kubectl (`"spec.containers[*].image"`) or as a list of names. It runs through arrays. */
 export type Path = string | readonly string[];
@@ -57,8 +60,10 @@ export interface ConnectOptions {
   /** Replaces the global `fetch`. */
   fetch?: ((url: string, init: RequestInit) => Promise<Response>) | undefined;
   credentials?: RequestCredentials | undefined;
-  /** `"auto"` turns to WebSocket where the browser's connection limit would starve the page. */
-  transport?: "auto" | "fetch" | undefined;
+  /** Opens each WebSocket, with the host's own subprotocols or query. With it, `headers` and `fetch` leave WebSocket on. */
+  webSocket?: ((url: string, context: { refresh: boolean }) => WebSocket | Promise<WebSocket>) | undefined;
+  /** `"auto"` turns to WebSocket where the browser's connection limit would starve the page, and `"websocket"` always. */
+  transport?: "auto" | "fetch" | "websocket" | undefined;
   /** Default: 100 ms doubling to 30 s, for ever. */
   backoff?: { initialMs?: number; maxMs?: number; maxRetries?: number } | undefined;
   /** How old the evidence behind `live` may be. Default: 30000. */
@@ -108,6 +113,10 @@ export interface WatchOptions<T = KubeObject> {
   from?: Uint8Array | ArrayBuffer | null | undefined;
   /** List again this often, and report any difference. Default: never. */
   resyncMs?: number | undefined;
+  /** `false`: only list, every `pollMs`, which is then half of `staleAfterMs` by default. */
+  watch?: boolean | undefined;
+  /** Batches and subscribers come at most this often. A status never waits. */
+  batchMs?: number | undefined;
   /** If the kind or the role allows no watch, list this often, and give the differences as events. */
   pollMs?: number | undefined;
   /** Leaves this watch out of `cluster.status`, for what a page can do without, such as metrics. */

@@ -1,7 +1,8 @@
 import { unlessAborted } from "../abort.js";
 import { Fault, faultOfReply } from "../errors/fault.js";
 import { parseJson } from "../net/body.js";
-import type { Http, Reply } from "../net/http.js";
+import type { Reply } from "../net/head.js";
+import type { Http } from "../net/http.js";
 import type { Settings } from "../options/connect.js";
 import {
   type GroupVersion,

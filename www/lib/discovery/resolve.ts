@@ -1,5 +1,5 @@
 import { Fault } from "../errors/fault.js";
-import type { Resource } from "../types.js";
+import type { Wanted, WatchPlan } from "../options/watch.js";
 import { BUILTIN } from "./builtin.js";
 import type { Kinds } from "./discovery.js";
 import { findKind, namesGroup, type Served, suggestKinds } from "./names.js";
@@ -14,15 +14,12 @@ export interface Target {
   verbs?: readonly string[];
 }
 
-interface Wanted {
-  resource: Resource;
-  pollMs: number | undefined;
-}
+type Plan = Pick<WatchPlan, "resource" | "pollMs">;
 
 /** The target, if no request is needed to know it. */
-export function resolveAtOnce(resource: Resource): Target | undefined {
+export function resolveAtOnce(resource: Wanted): Target | undefined {
   if (typeof resource === "string") return findKind(resource, BUILTIN);
-  const { group = "", version, plural } = resource;
+  const { group, version, plural } = resource;
   const { kind, namespaced } =
     BUILTIN.find((kind) => kind.group === group && kind.plural === plural) ?? resource;
   return { group, version, plural, kind, namespaced };
@@ -30,7 +27,7 @@ export function resolveAtOnce(resource: Resource): Target | undefined {
 
 /** Asks the cluster with `load`, unless the name is built in or among `known`. Rejects with a `Fault`. */
 export async function resolve(
-  { resource, pollMs }: Wanted,
+  { resource, pollMs }: Plan,
   known: readonly Served[],
   load: () => Promise<Kinds>,
 ): Promise<Target> {
@@ -42,7 +39,7 @@ export async function resolve(
 }
 
 /** Only the cluster's present answer counts. Throws a `Fault`. */
-export function resolveAmong({ resource, pollMs }: Wanted, kinds: Kinds): Target {
+export function resolveAmong({ resource, pollMs }: Plan, kinds: Kinds): Target {
   return watchable(findAmong(String(resource), kinds), pollMs);
 }
 

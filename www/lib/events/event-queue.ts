@@ -41,9 +41,9 @@ export class EventQueue {
   readonly #frame: FrameTask;
   readonly #threw: (error: unknown) => void;
 
-  /** `onFrame` is called once a frame while batches wait. `threw` gets what a listener throws. */
-  constructor(onFrame: () => void, threw: (error: unknown) => void) {
-    this.#frame = new FrameTask(onFrame);
+  /** `onFrame` is called once a frame while batches wait, or once in `batchMs`. `threw` gets what a listener throws. */
+  constructor(onFrame: () => void, batchMs: number, threw: (error: unknown) => void) {
+    this.#frame = new FrameTask(onFrame, batchMs);
     this.#threw = threw;
   }
 

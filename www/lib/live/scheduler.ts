@@ -51,10 +51,14 @@ const requestedTasks = new Set<FrameTask>();
 export class FrameTask {
   #timer: ReturnType<typeof setTimeout> | undefined;
   #frame: number | undefined;
+  #ranAt = Number.NEGATIVE_INFINITY;
   readonly #work: () => void;
+  readonly #gapMs: number;
 
-  constructor(work: () => void) {
+  /** `gapMs` is the least time between two runs. */
+  constructor(work: () => void, gapMs = 0) {
     this.#work = work;
+    this.#gapMs = gapMs;
   }
 
   /** Does all that has been requested, without waiting for a frame. */
@@ -64,9 +68,11 @@ export class FrameTask {
 
   request(): void {
     if (this.#timer !== undefined) return;
-    const paints = typeof requestAnimationFrame === "function" && globalThis.document?.hidden === false;
+    const rest = Math.min(this.#gapMs, this.#ranAt + this.#gapMs - Date.now());
+    const paints =
+      rest <= 0 && typeof requestAnimationFrame === "function" && globalThis.document?.hidden === false;
     // The tab may be hidden before its frame comes.
-    this.#timer = setTimeout(this.#run, paints ? 250 : 17);
+    this.#timer = setTimeout(this.#run, paints ? 250 : Math.max(17, rest));
     this.#frame = paints ? requestAnimationFrame(this.#run) : undefined;
     requestedTasks.add(this);
   }
@@ -80,6 +86,7 @@ export class FrameTask {
 
   readonly #run = (): void => {
     this.cancel();
+    this.#ranAt = Date.now();
     this.#work();
   };
 }

@@ -46,17 +46,20 @@ export class Budget {
   /** What is granted is held until `signal` aborts. */
   async acquire(need: Need, signal: AbortSignal): Promise<Grant> {
     if (need.list) await this.#lists.enter(signal);
-    if (this.#isUnlimited()) return { lane: "stream" };
-    const slots = await slotsFor(new URL(this.#settings.url).origin);
-    const claimSocket = this.#settings.allowSockets && typeof WebSocket === "function" && need.claimSocket;
+    const { url, transport, webSocket } = this.#settings;
+    const hasSockets = transport !== "fetch" && (webSocket !== undefined || typeof WebSocket === "function");
+    const claimSocket = hasSockets && need.claimSocket;
+    const slots = this.#isUnlimited() ? undefined : await slotsFor(new URL(url).origin);
     // Where other tabs cannot be counted, hold no connection that a WebSocket could spare.
-    const spare = claimSocket && !slots.shared;
-    if (need.stream && !spare && (await slots.tryStream(signal))) return { lane: "stream" };
+    const avoidsStream = transport === "websocket" || (claimSocket && slots?.shared === false);
+    if (!slots && !(need.stream && avoidsStream)) return { lane: "stream" };
+    if (need.stream && !avoidsStream && (await slots?.tryStream(signal))) return { lane: "stream" };
     if (claimSocket) {
       const opened = await handshakes.enter(signal);
       if (claimSocket()) return { lane: "socket", opened };
       opened();
     }
+    if (!slots) return { lane: "turn" };
     // Only the first watch in line queues for a slot, so a list or a check never waits a whole lap.
     const leaveLine = need.stream ? await slots.joinLine(signal) : undefined;
     await slots.takeTurn(signal);

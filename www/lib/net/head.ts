@@ -1,4 +1,10 @@
 import type { Head } from "../../../build/core/kubetide.js";
+import type { BodyReader } from "./body.js";
+
+/** An answer in plain values, whatever a caller's `fetch` returned. */
+export interface Reply extends Head {
+  reader: Pick<BodyReader, "read">;
+}
 
 /** What a reply's status and headers say, in plain values. */
 export function readHead(response: Response): Head {

@@ -2,14 +2,10 @@ import type { Head } from "../../../build/core/kubetide.js";
 import { unlessAborted, whenAborted } from "../abort.js";
 import { Fault } from "../errors/fault.js";
 import { areHeaders, type Settings } from "../options/connect.js";
-import { type BodyReader, readBody } from "./body.js";
+import { readBody } from "./body.js";
 import { Budget } from "./budget.js";
-import { readHead } from "./head.js";
-
-/** An answer in plain values, whatever a caller's `fetch` returned. */
-export interface Reply extends Head {
-  reader: Pick<BodyReader, "read">;
-}
+import { type Reply, readHead } from "./head.js";
+import { readSocket } from "./socket.js";
 
 interface Answer {
   response: Response;
@@ -22,6 +18,8 @@ export class Http {
   readonly budget: Budget;
   /** The credentials met a 401 or a redirect, and no new ones have been accepted since. */
   #wasRefused = false;
+  /** The last WebSocket did not open. A browser does not say why, so its credentials may have expired. */
+  #wasSocketRefused = false;
   readonly #settings: Settings;
   readonly #answered: (head: Head) => void;
 
@@ -44,6 +42,23 @@ export class Http {
       signal,
       reply.catch((error: unknown) => Promise.reject(toFault(error))),
     );
+  }
+
+  /** A watch by WebSocket. Aborting `signal` closes it. */
+  async openSocket(target: string, signal: AbortSignal): Promise<Reply> {
+    const { webSocket = (url: string) => new WebSocket(url) } = this.#settings;
+    const refresh = this.#wasRefused || this.#wasSocketRefused;
+    try {
+      const reply = await readSocket(
+        await webSocket(this.url.replace(/^http/, "ws") + target, { refresh }),
+        signal,
+      );
+      this.#wasSocketRefused = false;
+      return reply;
+    } catch (error) {
+      this.#wasSocketRefused ||= !signal.aborted;
+      throw error;
+    }
   }
 
   /** A caller's own request. Rejects with a `Fault`. */
@@ -71,7 +86,7 @@ export class Http {
     own: Record<string, string>,
     refresh: boolean,
   ): Promise<Answer> {
-    const { credentials, fetch = globalThis.fetch } = this.#settings;
+    const { credentials } = this.#settings;
     const replaced = ["accept", ...Object.keys(own).map((name) => name.toLowerCase())];
     const shared = Object.entries(await this.#headers(refresh)).filter(
       ([name]) => !replaced.includes(name.toLowerCase()),
@@ -81,15 +96,30 @@ export class Http {
     try {
       // Without "no-store", Chromium makes a request wait behind an open one for the same URL.
       const defaults: RequestInit = { cache: "no-store", ...(credentials && { credentials }) };
-      const response = await fetch(this.url + target, { ...defaults, ...init, headers, redirect: "manual" });
-      // A Response that a script made has no URL: it took none of the browser's connections.
-      if (response.url === "" && response.type === "default") this.budget.lift();
+      const response = await this.#fetch(this.url + target, {
+        ...defaults,
+        ...init,
+        headers,
+        redirect: "manual",
+      });
       const head = readHead(response);
       if (head.status === 401 || head.redirect) this.#wasRefused = true;
       else if (refresh) this.#wasRefused = false;
       return { response, head };
     } catch (error) {
       throw toFault(error);
+    }
+  }
+
+  async #fetch(url: string, init: RequestInit): Promise<Response> {
+    const { fetch = globalThis.fetch } = this.#settings;
+    try {
+      const response = await fetch(url, init);
+      // A Response that a script made has no URL: it took none of the browser's connections.
+      if (response.url === "" && response.type === "default") this.budget.lift();
+      return response;
+    } catch (error) {
+      return responseIn(error) ?? Promise.reject(error);
     }
   }
 
@@ -104,6 +134,17 @@ export class Http {
       throw new Fault("headers", 0, "", error);
     }
   }
+}
+
+/** A host's `fetch` may throw for an HTTP error, with the `response` or its `status` on what it throws. */
+function responseIn(thrown: unknown): Response | undefined {
+  const { response, status = response?.status } = Object(thrown) as { response?: Response; status?: unknown };
+  if (response instanceof Response && !response.ok && !response.bodyUsed) return response;
+  if (typeof status !== "number" || !(status >= 400 && status < 600)) return undefined;
+  return new Response(null, {
+    status,
+    ...(response?.headers instanceof Headers && { headers: response.headers }),
+  });
 }
 
 /** A plain object keeps the letter case of its names. */

@@ -1,13 +1,13 @@
 import { whenAborted } from "../abort.js";
-import type { Reply } from "./http.js";
+import type { Reply } from "./head.js";
 
 const NORMAL_CLOSURE = 1000;
+const OPEN = 1;
 const LINE_END = /* @__PURE__ */ Uint8Array.of(10);
 
-/** Opens a WebSocket watch, made to look like a fetch. A browser does not say why one failed. */
-export function openSocket(url: string, signal: AbortSignal): Promise<Reply> {
+/** Makes a WebSocket watch look like a fetch. A browser does not say why one failed. */
+export function readSocket(socket: WebSocket, signal: AbortSignal): Promise<Reply> {
   return new Promise((resolve, reject) => {
-    const socket = new WebSocket(url.replace(/^http/, "ws"));
     const encoder = new TextEncoder();
     let closedWith: number | undefined;
     const body = new ReadableStream<Uint8Array>({
@@ -40,6 +40,11 @@ export function openSocket(url: string, signal: AbortSignal): Promise<Reply> {
       retryAfterMs: 0,
     };
     socket.onopen = () => resolve({ ...head, reader: { read } });
+    // The `ws` package throws an error that nothing listens to. A close always follows.
+    socket.onerror = () => {};
+    // A host may have waited for its socket to open.
+    if (socket.readyState === OPEN) resolve({ ...head, reader: { read } });
+    if (socket.readyState > OPEN) reject(socket.readyState);
     whenAborted(signal, () => socket.close());
   });
 }

@@ -9,8 +9,9 @@ export interface Settings {
   headers: ConnectOptions["headers"];
   fetch: ConnectOptions["fetch"];
   credentials: RequestCredentials | undefined;
-  /** A WebSocket can carry neither headers nor a caller's `fetch`, and always sends cookies. */
-  allowSockets: boolean;
+  webSocket: ConnectOptions["webSocket"];
+  /** "fetch" also if a WebSocket would lack the credentials. */
+  transport: NonNullable<ConnectOptions["transport"]>;
   initialMs: number;
   maxMs: number;
   maxRetries: number;
@@ -28,6 +29,7 @@ const KNOWN: readonly (keyof ConnectOptions)[] = [
   "headers",
   "fetch",
   "credentials",
+  "webSocket",
   "transport",
   "backoff",
   "staleAfterMs",
@@ -47,14 +49,23 @@ export function readConnectOptions(options: unknown, alsoKnown: readonly string[
   const headers = given.headers as Settings["headers"];
   expect(typeof headers === "function" || areHeaders(headers), "headers", "valid headers, or a function");
   const credentials = choice(given.credentials, "credentials", ["omit", "same-origin", "include"]);
-  const transport = choice(given.transport, "transport", ["auto", "fetch"]);
+  const webSocket = callback<Settings["webSocket"]>(given.webSocket, "webSocket");
+  const transport = choice(given.transport, "transport", ["auto", "fetch", "websocket"]) ?? "auto";
+  // The browser's own WebSocket carries neither headers nor a caller's `fetch`, and always sends cookies.
+  const hasSockets = webSocket !== undefined || (!fetch && !headers && credentials !== "omit");
+  expect(
+    hasSockets || transport !== "websocket",
+    "webSocket",
+    'given for `transport: "websocket"`, since `headers`, `fetch` and `credentials` do not apply to a WebSocket',
+  );
   const initialMs = duration(backoff.initialMs, "backoff.initialMs") ?? 100;
   return {
     url: readUrl(given.url, fetch !== undefined),
     headers,
     fetch,
     credentials,
-    allowSockets: transport !== "fetch" && !fetch && !headers && credentials !== "omit",
+    webSocket,
+    transport: hasSockets ? transport : "fetch",
     initialMs,
     maxMs: duration(backoff.maxMs, "backoff.maxMs") ?? Math.max(30_000, initialMs),
     maxRetries: amount(backoff.maxRetries, "backoff.maxRetries", 0, FOR_EVER) ?? FOR_EVER,

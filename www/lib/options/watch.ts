@@ -1,7 +1,9 @@
 import type { Config } from "../../../build/core/kubetide.js";
+import { groupOf } from "../discovery/names.js";
 import type { StoreOptions } from "../store/store.js";
-import type { Resource, WatchOptions } from "../types.js";
+import type { WatchOptions } from "../types.js";
 import {
+  amount,
   callback,
   choice,
   duration,
@@ -25,9 +27,13 @@ export interface Selection
   select: readonly (readonly string[])[] | undefined;
 }
 
+/** A name as kubectl takes it, or a resource that needs no discovery. */
+export type Wanted =
+  string | { group: string; version: string; plural: string; kind?: string; namespaced?: boolean };
+
 /** The options of `watch`, checked and with their defaults. */
 export interface WatchPlan {
-  resource: Resource;
+  resource: Wanted;
   /** The resource, for errors and logs. */
   label: string;
   /** `[""]` for all. */
@@ -37,6 +43,9 @@ export interface WatchPlan {
   selection: Selection;
   resyncMs: number | undefined;
   pollMs: number | undefined;
+  /** `watch: false`. */
+  onlyLists: boolean;
+  batchMs: number;
   optional: boolean;
   requireAll: boolean;
   initial: boolean;
@@ -58,23 +67,31 @@ const KNOWN: readonly (keyof WatchOptions)[] = [
   "initial",
   "from",
   "resyncMs",
+  "watch",
   "pollMs",
+  "batchMs",
   "optional",
   "signal",
 ];
 
-export function readWatchOptions(resource: unknown, options: unknown): WatchPlan {
+export function readWatchOptions(resource: unknown, options: unknown, staleAfterMs: number): WatchPlan {
   const given = fields(options, "options", KNOWN);
   const [exact, name = given.name] = readResource(resource);
   expect(given.name === undefined || given.name === name, "name", "left out, as `resource` names an object");
+  const onlyLists = flag(given.watch, "watch") === false;
   return {
     resource: exact,
-    label: typeof exact === "string" ? exact : [exact.plural, exact.group].filter(Boolean).join("."),
+    label:
+      typeof exact === "string"
+        ? exact.replace(/\.$/, "")
+        : [exact.plural, exact.group].filter(Boolean).join("."),
     namespaces: readNamespaces(given.namespace),
     isList: Array.isArray(given.namespace),
     selection: readSelection({ ...given, name }),
     resyncMs: given.resyncMs === Infinity ? undefined : duration(given.resyncMs, "resyncMs"),
-    pollMs: duration(given.pollMs, "pollMs"),
+    pollMs: duration(given.pollMs, "pollMs") ?? (onlyLists ? Math.floor(staleAfterMs / 2) : undefined),
+    onlyLists,
+    batchMs: amount(given.batchMs, "batchMs", 0, 2 ** 31 - 1) ?? 0,
     optional: flag(given.optional, "optional") ?? false,
     requireAll: flag(given.requireAll, "requireAll") ?? false,
     initial: flag(given.initial, "initial") ?? true,
@@ -85,17 +102,26 @@ export function readWatchOptions(resource: unknown, options: unknown): WatchPlan
 }
 
 /** As in kubectl, "pods/web" is the pod named web. */
-function readResource(resource: unknown): [resource: Resource, name?: string | undefined] {
+function readResource(resource: unknown): [resource: Wanted, name?: string | undefined] {
   if (isName(resource)) {
     const [, kind, name] = /^([^\s,/]+)\/([^\s,/]+)$/.exec(resource.trim()) ?? [];
     return [kind ?? resource.trim(), name];
   }
-  expect(isRecord(resource), "resource", 'a name such as "pods", or { group, version, plural }');
-  // Other keys are let through, so that an element of `cluster.resources()` will do.
-  const { group = "", version, plural, kind, namespaced } = resource;
+  expect(
+    isRecord(resource),
+    "resource",
+    'a name such as "pods", { apiVersion, kind } or { group, version, plural }',
+  );
+  // Other keys are let through, so that an element of `cluster.resources()` or an owner reference will do.
+  const { group = "", version, plural, kind, namespaced } = withGroupAndVersion(resource);
   expect(group === "" || isSegment(group), "resource.group", 'a name such as "apps", or ""');
-  expect(isSegment(version), "resource.version", 'a name such as "v1"');
-  expect(isSegment(plural), "resource.plural", 'a name such as "pods"');
+  expect(isSegment(version), "resource.version", 'a name such as "v1", unless there is an `apiVersion`');
+  if (plural === undefined && kind !== undefined) {
+    expect(isSegment(kind) && !kind.includes("."), "resource.kind", 'a name such as "Deployment"');
+    // kubectl's spelling, which discovery resolves.
+    return [`${kind}.${version}.${group}`];
+  }
+  expect(isSegment(plural), "resource.plural", 'a name such as "pods", unless there is a `kind`');
   return [
     {
       group,
@@ -105,6 +131,14 @@ function readResource(resource: unknown): [resource: Resource, name?: string | u
       ...(typeof namespaced === "boolean" && { namespaced }),
     },
   ];
+}
+
+function withGroupAndVersion(resource: Record<string, unknown>): Record<string, unknown> {
+  const { apiVersion } = resource;
+  if (apiVersion === undefined || resource.version !== undefined) return resource;
+  const isValid = typeof apiVersion === "string" && /^([^/]+\/)?[^/]+$/.test(apiVersion);
+  expect(isValid, "resource.apiVersion", 'a name such as "v1" or "apps/v1"');
+  return { ...resource, group: groupOf(apiVersion) || resource.group, version: apiVersion.split("/").at(-1) };
 }
 
 function readNamespaces(namespace: unknown): string[] {

@@ -8,6 +8,7 @@ import type { Http } from "../net/http.js";
 import type { Settings } from "../options/connect.js";
 import { columnsKey } from "../store/entry.js";
 import { BatchReader } from "./batch.js";
+import { BufferingCheck } from "./buffering.js";
 import type { Change, Failure, SourceProgress } from "./change.js";
 import { coreGroupOf, onReset, resetInstance } from "./instance.js";
 import { CoreRequest, type RequestOwner } from "./request.js";
@@ -15,21 +16,29 @@ import type { OpenSource, Source, SourceReader } from "./source.js";
 
 /** Opens sources that each run a core in this tab. The wasm must have loaded. */
 export function coreSources(http: Http, settings: Settings, clock: Clock): OpenSource {
+  const buffering = new BufferingCheck(settings);
   return ({ target, selection, ...query }, { resourceVersion, known, columns }, reader) => {
     const config: Config = {
       ...settings,
       ...target,
       ...selection,
       ...query,
-      mayWatch: target.verbs?.includes("watch") ?? true,
+      mayWatch: !query.onlyLists && (target.verbs?.includes("watch") ?? true),
       selectJson: selection.select && JSON.stringify(selection.select),
       resourceVersion,
       knownJson: JSON.stringify(known),
       columnsJson: columnsKey(columns),
       seed: Math.floor(Math.random() * 2 ** 53),
     };
-    return new CoreSource(config, http, clock, reader);
+    return new CoreSource(config, { http, clock, buffering }, reader);
   };
+}
+
+/** What the cores of one cluster share. */
+interface Shared {
+  http: Http;
+  clock: Clock;
+  buffering: BufferingCheck;
 }
 
 /** Runs one core, and gives its stream of changes. */
@@ -44,13 +53,15 @@ class CoreSource implements Source {
   /** What the core has told since its last batch. */
   readonly #failures: Failure[] = [];
   #progress: SourceProgress | undefined;
+  /** When the last batch with a change in it was read. */
+  #changedAt = Number.NEGATIVE_INFINITY;
   readonly #batches: BatchReader;
   readonly #reader: SourceReader;
   readonly #http: Http;
   readonly #clock: Clock;
   readonly #stopListening: () => boolean;
 
-  constructor(config: Config, http: Http, clock: Clock, reader: SourceReader) {
+  constructor(config: Config, { http, clock, buffering }: Shared, reader: SourceReader) {
     this.#clock = clock;
     this.#reader = reader;
     this.#http = http;
@@ -59,7 +70,7 @@ class CoreSource implements Source {
       this.#core = undefined;
       soon(() => this.#abandon() && reader.lost());
     });
-    this.#core = this.#callCore(() => new Core(coreGroupOf(http), config, this.#host()));
+    this.#core = this.#callCore(() => new Core(coreGroupOf(http), config, this.#host(buffering)));
     this.send("tick");
   }
 
@@ -103,7 +114,9 @@ class CoreSource implements Source {
     if (batch && this.#core && this.#progress) {
       const status: Change = { type: "status", progress: this.#progress, failures: this.#failures.splice(0) };
       try {
-        const changes = this.#batches.read(batch, this.#clock.now());
+        const now = this.#clock.now();
+        const changes = this.#batches.read(batch, now);
+        if (changes.length > 0) this.#changedAt = now;
         changes.push(status);
         this.#reader.receive(changes);
       } catch (error) {
@@ -135,13 +148,17 @@ class CoreSource implements Source {
     this.#reader.receive([{ type: "status", progress, failures: [failure] }]);
   }
 
-  #host(): Host {
+  #host(buffering: BufferingCheck): Host {
     const [retryAt, lastContact] = [epochTime(this.#clock), epochTime(this.#clock)];
     const afterCore = (work: () => void): unknown => this.#afterCore.push(work);
     /** Why the last request could not be made. The core knows only that it could not. */
     let failure: Partial<Fault> | undefined;
     const owner: RequestOwner = {
       http: this.#http,
+      clock: this.#clock,
+      watched: (arrivals) => {
+        if (this.#changedAt > arrivals.sent) buffering.watched(arrivals);
+      },
       log: (message) => this.#reader.log("debug", message),
       wake: this.#run,
       afterCore,

@@ -1,13 +1,18 @@
 import type { Head, HostRequest, InputName, LaneName } from "../../../build/core/kubetide.js";
 import { Fault } from "../errors/fault.js";
+import type { Clock } from "../live/clock.js";
 import type { Grant, Need } from "../net/budget.js";
-import type { Http, Reply } from "../net/http.js";
-import { openSocket } from "../net/socket.js";
+import type { Reply } from "../net/head.js";
+import type { Http } from "../net/http.js";
+import type { Arrivals } from "./buffering.js";
 
 /** What a request needs of its source. */
 export interface RequestOwner {
   readonly http: Http;
+  readonly clock: Clock;
   log(message: string): void;
+  /** A watch by fetch has come to its end, and the core has read all of it. */
+  watched(arrivals: Arrivals): void;
   /** The request has something new. */
   wake(): void;
   /** The core is about to hear that the request failed. */
@@ -27,10 +32,13 @@ export class CoreRequest implements HostRequest {
   #input: InputName | undefined;
   /** What the core has yet to read of the last chunk. */
   #bytes: Uint8Array = new Uint8Array();
+  readonly #arrivals: Arrivals = { sent: 0, head: 0, firstData: 0, end: 0 };
+  readonly #isWatch: boolean;
   readonly #abort: AbortController;
   readonly #owner: RequestOwner;
 
   constructor(need: Need, abort: AbortController, owner: RequestOwner) {
+    this.#isWatch = need.stream === true;
     this.#abort = abort;
     this.#owner = owner;
     const granted = ({ lane, opened }: Grant): void => {
@@ -46,11 +54,12 @@ export class CoreRequest implements HostRequest {
     const { http, log, afterCore } = this.#owner;
     const { signal } = this.#abort;
     const isSocket = this.lane === "socket";
+    this.#arrivals.sent = this.#owner.clock.now();
     afterCore(() => {
       log(`${isSocket ? "WebSocket" : "GET"} ${target.replace(/(continue=)[^&]*/, "$1…")}`);
       // With a Range, a browser asks for no content coding. The API server ignores the header.
       const headers = uncompressed ? { Accept: accept, Range: "bytes=0-" } : { Accept: accept };
-      const reply = isSocket ? openSocket(http.url + target, signal) : http.get(target, headers, signal);
+      const reply = isSocket ? http.openSocket(target, signal) : http.get(target, headers, signal);
       reply.then(this.#answered, this.#failed);
     });
   }
@@ -85,6 +94,7 @@ export class CoreRequest implements HostRequest {
   readonly #answered = (reply: Reply): void => {
     [this.head, this.#reader] = [reply, reply.reader];
     this.#endHandshake?.();
+    this.#arrivals.head = this.#owner.clock.now();
     this.#offer("head");
   };
 
@@ -92,6 +102,7 @@ export class CoreRequest implements HostRequest {
   readonly #received = ({ done, value }: ReadableStreamReadResult<unknown>): void => {
     const isBytes = ArrayBuffer.isView(value) && "subarray" in value;
     if (isBytes) this.#bytes = value as Uint8Array;
+    if (this.#isWatch && this.lane === "stream" && !this.#abort.signal.aborted) this.#noteArrival(done);
     this.#offer(done ? "end" : isBytes ? "data" : "failure");
   };
 
@@ -99,6 +110,12 @@ export class CoreRequest implements HostRequest {
     if (error instanceof Fault) this.#fault = error;
     this.#offer("failure");
   };
+
+  #noteArrival(isEnd: boolean): void {
+    const now = this.#owner.clock.now();
+    if (isEnd) this.#owner.watched({ ...this.#arrivals, end: now });
+    else this.#arrivals.firstData ||= now;
+  }
 
   #offer(input: InputName): void {
     this.#input = input;

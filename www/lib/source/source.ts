@@ -14,6 +14,7 @@ export interface SourceQuery {
   selection: Selection;
   resyncMs: number | undefined;
   pollMs: number | undefined;
+  onlyLists: boolean;
 }
 
 /** What the reader holds already. The stream goes on from there. */

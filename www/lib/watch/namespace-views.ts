@@ -236,13 +236,13 @@ export class NamespaceViews {
   #attach(target: Target): void {
     if (this.#isClosed) return;
     const { discovery, storage } = this.services;
-    const { selection, resyncMs, pollMs } = this.plan;
+    const { selection, resyncMs, pollMs, onlyLists } = this.plan;
     this.lookup = undefined;
     this.target = target;
     this.#setNamespaces(this.#wantedNamespaces());
     for (const view of this.all) {
       this.#nextKinds.set(view, discovery.follow());
-      const feed = view.attach({ target, selection, resyncMs, pollMs });
+      const feed = view.attach({ target, selection, resyncMs, pollMs, onlyLists });
       if (storage && !isSecret(target)) feed.persistAs(this.#queryName([view.namespace]), storage);
     }
     // A feed that was running may be in trouble already.

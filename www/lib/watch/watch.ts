@@ -79,7 +79,7 @@ export class WatchHandle implements Watch {
     });
     ({ ready: this.ready, subscribe: this.subscribe, retry: this.retry, stop: this.stop } = this.#life);
     this[dispose] = this.stop;
-    this.#events = new EventQueue(this.#tellBatches, listenerThrew);
+    this.#events = new EventQueue(this.#tellBatches, plan.batchMs, listenerThrew);
     this.#waits = new Waits(() => this.#views.all, this.#tellBatches);
     this.#views = new NamespaceViews(plan, services, {
       changed: (diff, isFirstState) => this.#changed(diff, isFirstState),
@@ -226,7 +226,9 @@ export class WatchHandle implements Watch {
     const { told: whole, end, isReady } = this.#life;
     const told = whole.namespaces?.[view?.namespace ?? ""] ?? whole;
     if (whole.state !== "live" && status.loaded !== told.loaded && !end)
-      this.#cancelProgress ??= this.#services.clock.after(PROGRESS_MS, () => this.#tellProgress());
+      this.#cancelProgress ??= this.#services.clock.after(Math.max(PROGRESS_MS, this.#plan.batchMs), () =>
+        this.#tellProgress(),
+      );
     const mayBeNews = isNews(status, told) || (!isReady && this.#hasAnswered(view));
     const isCheap = this.#views.all.length <= MANY_NAMESPACES;
     if (!view || (mayBeNews && (isCheap || whole.state === "live"))) this.#update();
