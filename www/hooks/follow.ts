@@ -28,6 +28,7 @@ export function follow<V>(source: LiveSource<V>, run: (value: V) => void): () =>
   }
 }
 
+/** Unlike `cluster.subscribe`, it waits a microtask, so the watches of one render have started and count. */
 export function statusSource(cluster: Cluster | null | undefined): Subscribable<ClusterStatus> | undefined {
   return cluster ? { subscribe: (run) => cluster.on("status", run) } : undefined;
 }
