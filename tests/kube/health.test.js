@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { describe, test } from "node:test";
 import { health, podStatus, requests } from "kubetide/kube";
 import { createRandom } from "../../bench/data/random.js";
+import { says } from "./objects.js";
 
 const of =
   (apiVersion, kind) =>
@@ -31,13 +32,6 @@ const definition = of("apiextensions.k8s.io/v1", "CustomResourceDefinition");
 const signingRequest = of("certificates.k8s.io/v1", "CertificateSigningRequest");
 const custom = of("example.com/v1", "Widget");
 
-/** Each text is "Type=Status", "Type=Status Reason" or "Type=Status Reason the message". */
-const says = (...texts) => ({
-  conditions: texts.map((text) => {
-    const [type, status, reason, ...message] = text.split(/[= ]/);
-    return { type, status, reason, message: message.join(" ") };
-  }),
-});
 const containers = (state, more) => ({ containerStatuses: [{ name: "app", ready: false, state, ...more }] });
 const replicas = (all, updated, available) => ({
   replicas: all,
@@ -226,7 +220,7 @@ describe("among the other built-in kinds,", () =>
     "a silent node": [node(says("Ready=Unknown NodeStatusUnknown"), { unschedulable: true }), "failing"],
     "a node short of disk": [node(says("DiskPressure=True", "Ready=True")), "failing", /DiskPressure/],
     "a cordoned node": [node(says("Ready=True"), { unschedulable: true }), "suspended"],
-    "a plain Service": [service(undefined, { type: "ClusterIP" }), "ok"],
+    "a plain Service": [service(undefined, { type: "ClusterIP" }), "unknown"],
     "a load balancer with no address": [service({ loadBalancer: {} }, { type: "LoadBalancer" }), "waiting"],
     "an Ingress with an address": [ingress({ loadBalancer: { ingress: [{ ip: "192.0.2.1" }] } }), "ok"],
     "a bound claim": [claim({ phase: "Bound" }), "ok"],

@@ -4,35 +4,9 @@ import { test } from "node:test";
 import { related } from "kubetide/kube";
 import { eventually } from "../support/eventually.js";
 import { serverFor, WIDGET_CRD } from "../testing/setup.js";
+import { object, outline } from "./objects.js";
 
-const VERSIONS = {
-  Deployment: "apps/v1",
-  ReplicaSet: "apps/v1",
-  Job: "batch/v1",
-  CronJob: "batch/v1",
-  Widget: "example.com/v1",
-};
 const FAILED = { status: { phase: "Failed", conditions: [{ type: "Failed", status: "True" }] } };
-
-/** `id` is "Kind/name", which is also the uid. */
-function reference(id) {
-  const [kind, name] = id.split("/");
-  return { apiVersion: VERSIONS[kind] ?? "v1", kind, name, uid: id };
-}
-
-function object(id, owners = [], { metadata, ...rest } = {}) {
-  const { apiVersion, kind, name, uid } = reference(id);
-  const ownerReferences = owners.map(reference);
-  return {
-    apiVersion,
-    kind,
-    metadata: { name, uid, namespace: "default", labels: { app: "a" }, ownerReferences, ...metadata },
-    ...rest,
-  };
-}
-
-const outline = ({ relation, name, children }) =>
-  `${relation} ${name}${children.length ? ` (${children.map(outline).join(", ")})` : ""}`;
 
 /** The ready tree of the first of `objects`. */
 async function treeOf(t, objects, options, server) {

@@ -91,6 +91,7 @@ test("a Deployment's tree is whole when ready, from one narrow watch for each ki
     `${CORE}/services null`,
     `${DEPLOYMENTS} metadata.name=web`,
     "/apis/apps/v1/namespaces/default/replicasets app=web",
+    "/apis/discovery.k8s.io/v1/namespaces/default/endpointslices null",
   ]);
 });
 
@@ -125,7 +126,7 @@ test("a Service has the pods that it selects, and none without a selector; a Nod
   const { cluster, urls } = open(t);
   const named = (kind, name, namespace) =>
     loaded(cluster, { apiVersion: "v1", kind, metadata: { name, namespace } });
-  assert.deepEqual(outline((await named("Service", "bare", "default")).root), ["root Service ok"]);
+  assert.deepEqual(outline((await named("Service", "bare", "default")).root), ["root Service unknown"]);
   assert.ok(!urls.some(({ pathname }) => pathname.endsWith("/pods")));
   assert.deepEqual(outline((await named("Service", "web", "default")).root), [
     "root Service ok",

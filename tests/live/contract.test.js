@@ -1,7 +1,7 @@
 // What every live thing promises, run against each of them.
 import assert from "node:assert/strict";
 import { describe, test } from "node:test";
-import { related } from "kubetide/kube";
+import { problems, related } from "kubetide/kube";
 import { followLog } from "kubetide/logs";
 import { groupBy, merge } from "kubetide/query";
 import { eventually } from "../support/eventually.js";
@@ -14,7 +14,11 @@ const web = (labels = {}) =>
     { namespace: "default", labels },
     {
       spec: { containers: [{ name: "app" }] },
-      status: { containerStatuses: [{ name: "app", state: { running: {} } }] },
+      status: {
+        phase: "Running",
+        conditions: [{ type: "PodScheduled", status: "False", message: labels.step }],
+        containerStatuses: [{ name: "app", state: { running: {} } }],
+      },
     },
   );
 const pods = (cluster) => cluster.watch("pods", { namespace: "default" });
@@ -37,6 +41,10 @@ const THINGS = {
     shows: (merged) => labelOf(merged.entries()[0]),
   },
   "a tree": { start: (cluster) => related(cluster, web()), shows: ({ root }) => labelOf(root) },
+  "a list of problems": {
+    start: (cluster) => problems(cluster),
+    shows: ({ items }) => /(\w+)\.$/.exec(items[0]?.reason ?? "")?.[1],
+  },
 };
 
 /** No try comes by itself during a test. */
@@ -134,6 +142,8 @@ for (const [name, { start, shows }] of Object.entries(THINGS)) {
         assert.equal(summary(values.at(-1).status), "connecting refused forbidden");
         server.faults.clear();
         retry(world);
+        // What is made of several kinds is live from the first that is allowed, and names the others.
+        await soon(() => assert.deepEqual(values.at(-1).value.refused ?? [], []));
         await soon(() => assert.equal(summary(values.at(-1).status), "live"));
         assert.deepEqual([values.at(-1).value.ready, values.at(-1).shown], [true, "one"]);
       });

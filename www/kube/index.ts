@@ -1,6 +1,13 @@
 export { type Health, type HealthState, health } from "./health/index.js";
 export { matches } from "./matches.js";
 export { podStatus } from "./pod-status.js";
+export {
+  type Problem,
+  type Problems,
+  type ProblemsOptions,
+  type ProblemsState,
+  problems,
+} from "./problems/index.js";
 export { quantity } from "./quantity.js";
 export {
   type Related,
@@ -10,3 +17,4 @@ export {
   related,
 } from "./related/index.js";
 export { type Requests, requests } from "./requests.js";
+export type { Finding, Reference } from "./types.js";

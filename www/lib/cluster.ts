@@ -41,6 +41,7 @@ export function createCluster(settings: Settings, platform: Platform): Cluster {
     clock,
     loadCore,
     adopt: members.add,
+    knownKinds: () => discovery.known,
     excuseDenial: members.excuseDenial,
   });
 

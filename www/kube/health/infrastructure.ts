@@ -21,8 +21,10 @@ export function loadBalancerHealth({ status }: Parts): Health {
 
 export function serviceHealth(parts: Parts): Health | undefined {
   if (!parts.object.spec) return undefined;
-  if (parts.spec.type === "LoadBalancer") return loadBalancerHealth(parts);
-  return verdict("ok", "It needs no load balancer");
+  const balancer = parts.spec.type === "LoadBalancer" ? loadBalancerHealth(parts) : undefined;
+  if (balancer?.state === "waiting") return balancer;
+  if (parts.spec.type === "ExternalName") return verdict("unknown", "It is only another name for a host");
+  return verdict("unknown", "A Service does not say whether it has endpoints");
 }
 
 /** For a volume, and for a claim on one. */
@@ -32,6 +34,23 @@ export function volumeHealth({ status }: Parts): Health | undefined {
   if (status.phase === "Failed") return verdict("failing", "It could not be reclaimed", status);
   if (status.phase === "Released") return verdict("done", "Its claim was deleted, and its data is kept");
   return undefined;
+}
+
+/** One of these is on a claim from the moment that a volume is being made for it. */
+export const PROVISIONING = [
+  "volume.kubernetes.io/storage-provisioner",
+  "volume.beta.kubernetes.io/storage-provisioner",
+  "volume.kubernetes.io/selected-node",
+];
+
+export function claimHealth(parts: Parts): Health | undefined {
+  const { metadata, spec, status } = parts;
+  const isWanted = spec.volumeName || PROVISIONING.some((name) => name in record(metadata.annotations));
+  if (status.phase !== "Pending" || isWanted || !text(spec.storageClassName)) return volumeHealth(parts);
+  return verdict(
+    "unknown",
+    `It is not bound, and its class ${spec.storageClassName} may bind only on first use`,
+  );
 }
 
 export function apiServiceHealth({ status }: Parts): Health | undefined {

@@ -14,10 +14,14 @@ export interface Parts {
   metadata: Fields;
   spec: Fields;
   status: Fields;
+  /** In epoch milliseconds. */
+  now: number;
 }
 
 /** The rule for one kind. Where it gives nothing, the general rules decide. */
 export type Rule = (parts: Parts) => Health | undefined;
+
+export const isProblem = (state: HealthState): boolean => state === "failing" || state === "waiting";
 
 const MAX_REASON = 400;
 

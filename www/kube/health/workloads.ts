@@ -16,8 +16,8 @@ function replicated(rule: (want: number, parts: Parts) => Health): Rule {
   };
 }
 
-/** Pods count as available `minReadySeconds` after they are ready. Older servers count only the ready. */
-const available = (status: Fields): number => count(status.availableReplicas ?? status.readyReplicas);
+/** Pods count as available `minReadySeconds` after they are ready. */
+const available = (status: Fields): number => count(status.availableReplicas);
 
 function settled(want: number, status: Fields): Health {
   const surplus = count(status.replicas) - want;
@@ -42,9 +42,11 @@ export const replicaSetHealth: Rule = replicated((want, { status }) => settled(w
 
 export const statefulSetHealth: Rule = replicated((want, { spec, status }) => {
   const strategy = record(spec.updateStrategy);
-  const isRolling = strategy.type !== "OnDelete" && status.updateRevision !== status.currentRevision;
-  const toUpdate = isRolling ? want - count(record(strategy.rollingUpdate).partition) : 0;
-  return rollout(count(status.updatedReplicas), toUpdate, want, status);
+  // The two revisions are no guide: after a rollback they are equal while pods of a third remain.
+  const toUpdate = strategy.type === "OnDelete" ? 0 : want - count(record(strategy.rollingUpdate).partition);
+  // Before Kubernetes 1.22 a StatefulSet had neither `minReadySeconds` nor this count.
+  const availableReplicas = status.availableReplicas ?? (spec.minReadySeconds ? 0 : status.readyReplicas);
+  return rollout(count(status.updatedReplicas), toUpdate, want, { ...status, availableReplicas });
 });
 
 export function daemonSetHealth({ metadata, spec, status }: Parts): Health | undefined {
@@ -53,6 +55,10 @@ export function daemonSetHealth({ metadata, spec, status }: Parts): Health | und
   if (typeof status.desiredNumberScheduled !== "number") return undefined;
   const want = status.desiredNumberScheduled;
   const [have, updated] = [count(status.numberAvailable), count(status.updatedNumberScheduled)];
+  // A lost node is tainted, and then no longer counts as one that should run it.
+  if (want === 0 && count(status.numberMisscheduled) > 0) {
+    return verdict("waiting", "Its only pods are on nodes that are lost, or that may no longer run it");
+  }
   if (want === 0) return verdict("ok", "No node is meant to run it");
   const isUpdating = record(spec.updateStrategy).type !== "OnDelete" && updated < want && have >= want;
   return isUpdating ? tally(updated, want, "pods are updated") : tally(have, want, "pods are available");
@@ -62,7 +68,8 @@ export function jobHealth({ spec, status }: Parts): Health {
   for (const type of ["Failed", "FailureTarget"]) {
     if (holds(status, type)) return verdict("failing", "It failed", condition(status, type));
   }
-  if (holds(status, "Complete")) return verdict("done", "It ran to completion");
+  if (holds(status, "Complete") || holds(status, "SuccessCriteriaMet"))
+    return verdict("done", "It ran to completion");
   if (spec.suspend === true || holds(status, "Suspended")) return verdict("suspended", "It is suspended");
   const pods = `${count(status.active)} active, ${count(status.succeeded)} succeeded`;
   return verdict("waiting", `It has not finished: its pods are ${pods} and ${count(status.failed)} failed`);
@@ -71,7 +78,11 @@ export function jobHealth({ spec, status }: Parts): Health {
 export function cronJobHealth({ spec, status }: Parts): Health {
   if (spec.suspend === true) return verdict("suspended", "Its schedule is suspended");
   const [scheduled, succeeded] = [text(status.lastScheduleTime), text(status.lastSuccessfulTime)];
-  if (records(status.active).length > 0) return verdict("ok", "A job is running");
+  // While a job is active, the status does not say how the one before it ended.
+  if (records(status.active).length > 0) {
+    const past = succeeded ? `the last success was at ${succeeded}` : "none has succeeded yet";
+    return verdict("unknown", `A job is active, and ${past}`);
+  }
   // Both are UTC in one format, so they compare as text.
   if (succeeded < scheduled) return verdict("failing", `The job scheduled at ${scheduled} did not succeed`);
   return succeeded ? verdict("ok", "Its last job succeeded") : verdict("unknown", "It has not run yet");

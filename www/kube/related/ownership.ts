@@ -1,25 +1,18 @@
 // Where to look for what an object owns. The server has no index by owner.
-
 import { groupOf } from "../../lib/discovery/names.js";
-import type { KubeObject, WatchOptions } from "../../lib/index.js";
-import { isRecord, qualifiedKind, record } from "../fields.js";
+import type { ResourceInfo, WatchOptions } from "../../lib/index.js";
+import { isRecord } from "../fields.js";
+import type { Item } from "../live/item.js";
 
 export type Selector = WatchOptions["labelSelector"];
 
-export interface Search {
-  kinds: readonly string[];
-  /** "" for the whole namespace. */
-  selector: Selector;
-  /** The selector to use further down, so that all ReplicaSets of a Deployment share one watch of pods. */
-  inherited: Selector;
-}
-
-/** The kind that each controller makes, with the labels of its `spec.selector`. */
+/** The kind that each controller makes. */
 const MAKES: ReadonlyMap<string, string> = new Map([
   ["Deployment.apps", "ReplicaSet.apps"],
   ["ReplicaSet.apps", "Pod"],
   ["StatefulSet.apps", "Pod"],
   ["DaemonSet.apps", "Pod"],
+  ["CronJob.batch", "Job.batch"],
   ["Job.batch", "Pod"],
   ["ReplicationController", "Pod"],
 ]);
@@ -39,15 +32,32 @@ const MADE_BY_OPERATORS = [
 
 const isCustom = (group: string): boolean => group.includes(".") && !/^[^.]+\.k8s\.io$/.test(group);
 
-export function searchFor(object: KubeObject, inherited: Selector): Search {
-  const kind = qualifiedKind(object);
-  const made = MAKES.get(kind);
-  const own = record(object.spec).selector;
-  const selector = inherited ?? (isRecord(own) ? (own as Selector) : undefined);
-  if (made && selector !== undefined) return { kinds: [made], selector, inherited: selector };
-  if (kind === "CronJob.batch") return { kinds: ["Job.batch"], selector: "", inherited };
-  const isOperated = object.metadata.namespace && isCustom(groupOf(object.apiVersion));
-  return isOperated
-    ? { kinds: MADE_BY_OPERATORS, selector: "", inherited: "" }
-    : { kinds: [], selector, inherited };
+/** A group of more kinds than this is a catalogue, such as a cloud's. Only so many of its kinds are watched. */
+const MAX_GROUP_KINDS = 30;
+
+function kindsOfGroup(group: string, known: readonly ResourceInfo[], inNamespace: boolean): string[] {
+  const fitting = known.filter(
+    (kind) => kind.group === group && kind.verbs.includes("watch") && (kind.namespaced || !inNamespace),
+  );
+  return [...new Set(fitting.map(({ kind }) => `${kind}.${group}`))].slice(0, MAX_GROUP_KINDS);
+}
+
+/** The kinds that this object may own. */
+export function kindsMadeBy(
+  { kind, reference }: Item,
+  known: () => readonly ResourceInfo[],
+): readonly string[] {
+  const [made, group] = [MAKES.get(kind), groupOf(reference.apiVersion)];
+  if (made) return [made];
+  if (!isCustom(group)) return [];
+  return [...kindsOfGroup(group, known(), reference.namespace !== undefined), ...MADE_BY_OPERATORS];
+}
+
+/**
+ * The one selector for all that is below a root, so that a tree's watches do not grow with its objects. It is ""
+ * for everything, and `undefined` while a workload's own is not known.
+ */
+export function selectorBelow({ kind, spec }: Item): Selector {
+  if (!MAKES.has(kind) || kind === "CronJob.batch") return "";
+  return isRecord(spec.selector) ? (spec.selector as Selector) : undefined;
 }

@@ -1,147 +1,122 @@
-import type { Entry, KubeObject } from "../../lib/index.js";
-import { type Fields, qualifiedKind, record, records, text } from "../fields.js";
-import type { Health } from "../health/index.js";
-import type { Followed, FollowedKinds } from "./followed.js";
-import { healthOf, ownerWorst, referenceTo, worstOf } from "./node.js";
-import { type Selector, searchFor } from "./ownership.js";
-import type { Reference, RelatedNode, Relation } from "./types.js";
+import type { ResourceInfo } from "../../lib/index.js";
+import { record } from "../fields.js";
+import { Judge } from "../judge/judge.js";
+import { selectorKeys, selects, templateLabels } from "../judge/service.js";
+import type { Followed, Scope } from "../live/followed.js";
+import { type Item, KEYS } from "../live/item.js";
+import { Cell, Index, isSameList, Reaction } from "../live/reactions.js";
+import type { World } from "../live/world.js";
+import { kindsMadeBy, type Selector, selectorBelow } from "./ownership.js";
 
-/** How many links of ownership are followed, up or down. */
-const MAX_DEPTH = 20;
-/** An object with more owners than this gets one watch for each kind of owner, not one for each owner. */
-const MAX_OWNERS_BY_NAME = 4;
+const ANY_POD = "any";
 
-function nodeOf(relation: Relation, object: KubeObject, children: readonly RelatedNode[] = []): RelatedNode {
-  const [reference, health] = [referenceTo(object), healthOf(object)];
-  return { relation, ...reference, object, health, worst: worstOf(reference, health, children), children };
-}
-
-function absentNode(relation: Relation, reference: Reference, followed: Followed | undefined): RelatedNode {
-  const pending = followed?.isLoaded === false ? "It has not been read yet." : "It does not exist.";
-  const health: Health = { state: "unknown", reason: followed?.refusal?.message ?? pending };
-  return {
-    relation,
-    ...reference,
-    object: undefined,
-    health,
-    worst: { ...reference, ...health },
-    children: [],
-  };
-}
-
-const flatten = (nodes: readonly RelatedNode[]): RelatedNode[] =>
-  nodes.flatMap((node) => [node, ...flatten(node.children)]);
-
-/** The labels of a pod, or of those that a workload makes. */
-function podLabels(object: KubeObject): Fields | undefined {
-  const { template, jobTemplate } = record(object.spec);
-  const pod =
-    qualifiedKind(object) === "Pod" ? object : (template ?? record(record(jobTemplate).spec).template);
-  return record(record(pod).metadata).labels as Fields | undefined;
-}
-
-/** Builds the tree once, from what the watches hold now. It asks `watches` for each one that it needs. */
-export class TreeBuilder {
-  readonly #watches: FollowedKinds;
+/** What the branches of one tree share: its judge, where it looks, and which objects it has listed. */
+export class Tree {
+  readonly world: World;
+  readonly judge: Judge;
+  /** The root's object, as its branch last found it. */
+  readonly #root: Cell<Item | undefined>;
+  /** As JSON, so that the branches below wake only if it really changes. */
+  readonly #selector: Cell<string>;
+  /** The Services that select the root's pods. */
+  readonly services: Cell<readonly Item[]>;
+  /** The uids of the owners that are shown. Each is shown once, so a cycle ends where it would repeat. */
+  readonly owners = new Set<string>();
+  /** The root and the owned, which are also shown once each. */
+  readonly #listed: Index<true>;
+  /** The listed pods, by their labels. */
+  readonly #pods: Index<true>;
+  readonly #namespace: string | undefined;
   readonly #moreKinds: readonly string[];
-  /** Each object is listed once among the owners and the owned, so a cycle ends where it would repeat. */
-  readonly #listed = new Set<string>();
+  readonly #knownKinds: () => readonly ResourceInfo[];
 
-  constructor(watches: FollowedKinds, moreKinds: readonly string[]) {
-    this.#watches = watches;
+  constructor(
+    world: World,
+    namespace: string | undefined,
+    moreKinds: readonly string[],
+    knownKinds: () => readonly ResourceInfo[],
+  ) {
+    this.world = world;
+    this.#namespace = namespace;
     this.#moreKinds = moreKinds;
-  }
-
-  /** `given` stands in for the root until its own watch has loaded. */
-  root(given: KubeObject, followed: Followed): RelatedNode {
-    const isRoot = ({ namespace }: Entry): boolean => namespace === (given.metadata.namespace || undefined);
-    const object = followed.isLoaded ? followed.entries().find(isRoot)?.object : given;
-    if (!object) return absentNode("root", referenceTo(given), followed);
-    this.#isNew(object.metadata.uid);
-    const owned = this.#owned(object, undefined, MAX_DEPTH);
-    const node = nodeOf("root", object, [
-      ...owned,
-      ...this.#linked(object),
-      ...this.#services(object, owned),
-    ]);
-    return { ...node, children: [...this.#owners(object, node.worst, MAX_DEPTH), ...node.children] };
-  }
-
-  #isNew(uid: string): boolean {
-    return this.#listed.size < this.#listed.add(uid).size;
-  }
-
-  #owned(owner: KubeObject, inherited: Selector, depth: number): RelatedNode[] {
-    if (depth === 0) return [];
-    const { namespace, uid } = owner.metadata;
-    const search = searchFor(owner, inherited);
-    const places = [
-      ...search.kinds.map((kind) => this.#watches.need(kind, { namespace, labelSelector: search.selector })),
-      ...this.#moreKinds.map((kind) => this.#watches.need(kind, { namespace })),
-    ];
-    // All are listed before any is followed, so that each object shows as near to the root as it can.
-    const entries = places
-      .flatMap((place) => place?.ownedBy(uid) ?? [])
-      .filter((entry) => this.#isNew(entry.uid));
-    return entries.map(({ object }) =>
-      nodeOf("owned", object, this.#owned(object, search.inherited, depth - 1)),
-    );
-  }
-
-  #owners(owned: KubeObject, below: RelatedNode["worst"], depth: number): RelatedNode[] {
-    if (depth === 0) return [];
-    const { namespace, ownerReferences } = owned.metadata;
-    const references = records(ownerReferences).filter(({ uid }) => this.#isNew(text(uid)));
-    return references.map((owner) => {
-      const name = text(owner.name);
-      const options = references.length > MAX_OWNERS_BY_NAME ? { namespace } : { namespace, name };
-      const followed = this.#watches.need(qualifiedKind(owner), options);
-      // An object that has taken the owner's name is not the owner.
-      const object = followed?.entries().find(({ uid }) => uid === owner.uid)?.object;
-      if (!object) {
-        return absentNode(
-          "owner",
-          { apiVersion: text(owner.apiVersion), kind: text(owner.kind), name, namespace },
-          followed,
-        );
-      }
-      const worst = ownerWorst(referenceTo(object), healthOf(object), below);
-      return { ...nodeOf("owner", object), worst, children: this.#owners(object, worst, depth - 1) };
+    this.#knownKinds = knownKinds;
+    this.#root = new Cell<Item | undefined>(world.agenda, undefined);
+    this.#selector = new Cell(world.agenda, "{}");
+    this.services = new Cell<readonly Item[]>(world.agenda, []);
+    this.#listed = new Index(world.agenda);
+    this.#pods = new Index(world.agenda);
+    this.judge = new Judge(world, {
+      consult: (kind, item, scope) => this.consult(kind, item, scope)?.taken,
+      dependsOnNode: (pod) => this.#isRoot(pod),
     });
+    new Reaction(world.agenda, () => this.#findServices());
   }
 
-  /** A pod's node, a node's pods, or the pods that a Service selects. */
-  #linked(object: KubeObject): RelatedNode[] {
-    const { name, namespace } = object.metadata;
-    const { nodeName, selector } = record(object.spec);
-    const kind = qualifiedKind(object);
-    const pods = (relation: Relation, followed: Followed | undefined): RelatedNode[] =>
-      followed?.entries().map((entry) => nodeOf(relation, entry.object)) ?? [];
-    if (kind === "Node")
-      return pods("hosted", this.#watches.need("Pod", { fieldSelector: `spec.nodeName=${name}` }));
-    if (kind === "Service" && Object.keys(record(selector)).length > 0) {
-      return pods("selected", this.#watches.need("Pod", { namespace, labelSelector: selector as Selector }));
+  /**
+   * The watch in which to look for objects of `kind` that bear on `item`. It is narrow for the root, and else
+   * one for the whole tree. That one is kept, since trouble comes and goes.
+   */
+  consult(kind: string, item: Item, scope: Scope = {}): Followed | undefined {
+    const { world } = this;
+    const namespace = this.#namespace;
+    if (kind === "Node" && this.#isRoot(item)) return world.need(kind, { name: String(item.spec.nodeName) });
+    if (kind === "Pod" && this.#isRoot(item)) {
+      return world.need(kind, { namespace, labelSelector: item.spec.selector as Selector });
     }
-    if (kind !== "Pod" || !text(nodeName)) return [];
-    const reference = { apiVersion: "v1", kind: "Node", name: text(nodeName), namespace: undefined };
-    const followed = this.#watches.need("Node", { name: reference.name });
-    const node = followed?.entries()[0]?.object;
-    return [node ? nodeOf("node", node) : absentNode("node", reference, followed)];
+    return world.need(kind, { ...scope, namespace }, "lasting");
   }
 
-  /** The Services that select this pod, or this workload's pods. */
-  #services(root: KubeObject, owned: readonly RelatedNode[]): RelatedNode[] {
-    const pods = flatten(owned).flatMap(({ kind, object }) => (kind === "Pod" && object ? [object] : []));
-    const labelSets = [root, ...pods].map(podLabels).filter((labels) => labels !== undefined);
-    const { namespace } = root.metadata;
-    if (labelSets.length === 0 || !namespace) return [];
-    const selects = ({ uid, object }: Entry): boolean => {
-      const terms = Object.entries(record(record(object.spec).selector));
-      const isSelected = (labels: Fields): boolean =>
-        terms.every(([key, value]) => record(labels)[key] === value);
-      return terms.length > 0 && labelSets.some(isSelected) && !this.#listed.has(uid);
-    };
-    const services = this.#watches.need("Service", { namespace })?.entries() ?? [];
-    return services.filter(selects).map(({ object }) => nodeOf("service", object));
+  /** Watches the kinds that `owner` may own, and gives those watches in the order of their kinds. */
+  searchBelow(owner: Item): Followed[] {
+    const namespace = this.#namespace;
+    const { selector }: { selector: Selector } = JSON.parse(this.#selector.get());
+    const made = selector === undefined ? [] : kindsMadeBy(owner, this.#knownKinds);
+    return [
+      ...made.map((kind) => this.world.need(kind, { namespace, labelSelector: selector })),
+      ...this.#moreKinds.map((kind) => this.world.need(kind, { namespace })),
+    ].filter((followed) => followed !== undefined);
+  }
+
+  setRoot(root: Item | undefined): void {
+    this.#root.set(root);
+    this.#selector.set(JSON.stringify({ selector: root && selectorBelow(root) }));
+  }
+
+  /** Tells whether the object was not listed before. */
+  list(id: string): boolean {
+    if (this.#listed.peek(id)) return false;
+    this.#listed.set(id, [id], true);
+    return true;
+  }
+
+  isListed(id: string): boolean {
+    return this.#listed.first(id) === true;
+  }
+
+  /** Another of its owners may list it now. */
+  unlist(id: string): void {
+    this.#listed.delete(id);
+    this.#pods.delete(id);
+    this.world.objects.touch(id);
+  }
+
+  notePod(pod: Item): void {
+    this.#pods.set(pod.id, [ANY_POD, ...pod.podKeys], true);
+  }
+
+  #isRoot({ id }: Item): boolean {
+    return this.#root.value?.id === id;
+  }
+
+  #findServices(): void {
+    const [root, namespace] = [this.#root.get(), this.#namespace];
+    const template = root && templateLabels(root.spec);
+    const hasPods = root && namespace && (template !== undefined || this.#pods.get(ANY_POD).size > 0);
+    if (hasPods) this.world.need("Service", { namespace });
+    const all = hasPods ? [...this.world.objects.get(KEYS.kind("Service", namespace)).values()] : [];
+    const isSelecting = (service: Item): boolean =>
+      selects(service, record(template)) || !this.#pods.common(selectorKeys(service)).next().done;
+    const found = all.filter(isSelecting);
+    if (!isSameList(found, this.services.value)) this.services.set(found);
   }
 }

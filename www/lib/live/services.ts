@@ -1,7 +1,7 @@
 // What the entries above the library may ask of a cluster, besides its public API.
 import { expect } from "../options/check.js";
 import type { Settings } from "../options/connect.js";
-import type { Cluster, Watch } from "../types.js";
+import type { Cluster, ResourceInfo, Watch } from "../types.js";
 import type { Clock } from "./clock.js";
 import type { Member } from "./life.js";
 
@@ -12,6 +12,8 @@ export interface ClusterServices {
   loadCore(): Promise<unknown>;
   /** Until it ends, the cluster retries it, stops it on `close()`, and updates its status as time passes. */
   adopt(member: Member): void;
+  /** The kinds that discovery last found, in every version. Empty until a watch has needed discovery. */
+  knownKinds(): readonly ResourceInfo[];
   /** Leaves this watch out of the cluster's status for as long as its query is denied. */
   excuseDenial(watch: Watch<unknown>): void;
 }

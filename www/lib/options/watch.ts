@@ -141,7 +141,7 @@ function withGroupAndVersion(resource: Record<string, unknown>): Record<string, 
   return { ...resource, group: groupOf(apiVersion) || resource.group, version: apiVersion.split("/").at(-1) };
 }
 
-function readNamespaces(namespace: unknown): string[] {
+export function readNamespaces(namespace: unknown): string[] {
   if (namespace === undefined) return [""];
   const names: unknown[] = Array.isArray(namespace) ? [...namespace] : [namespace];
   expect(names.every(isSegment), "namespace", "a namespace's name, or a list of them; leave it out for all");

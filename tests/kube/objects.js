@@ -1,0 +1,42 @@
+// Small objects for the in-memory server. An `id` is "Kind/name", which is also the uid.
+const VERSIONS = {
+  Deployment: "apps/v1",
+  ReplicaSet: "apps/v1",
+  StatefulSet: "apps/v1",
+  DaemonSet: "apps/v1",
+  Job: "batch/v1",
+  CronJob: "batch/v1",
+  EndpointSlice: "discovery.k8s.io/v1",
+  StorageClass: "storage.k8s.io/v1",
+  Widget: "example.com/v1",
+  Fleet: "example.com/v1",
+};
+const CLUSTER_WIDE = ["Node", "StorageClass", "Fleet"];
+
+export function reference(id) {
+  const [kind, name] = id.split("/");
+  return { apiVersion: VERSIONS[kind] ?? "v1", kind, name, uid: id };
+}
+
+export function object(id, owners = [], { metadata, ...rest } = {}) {
+  const { apiVersion, kind, name, uid } = reference(id);
+  const namespace = CLUSTER_WIDE.includes(kind) ? undefined : "default";
+  const ownerReferences = owners.map(reference);
+  return {
+    apiVersion,
+    kind,
+    metadata: { name, uid, namespace, labels: { app: "a" }, ownerReferences, ...metadata },
+    ...rest,
+  };
+}
+
+/** Each text is "Type=Status", "Type=Status Reason" or "Type=Status Reason the message". */
+export const says = (...texts) => ({
+  conditions: texts.map((text) => {
+    const [type, status, reason, ...message] = text.split(/[= ]/);
+    return { type, status, reason, message: message.join(" ") };
+  }),
+});
+
+export const outline = ({ relation, name, children }) =>
+  `${relation} ${name}${children.length ? ` (${children.map(outline).join(", ")})` : ""}`;
