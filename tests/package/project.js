@@ -1,11 +1,13 @@
 // Fresh projects outside the checkout, and the one job that kubetide must do in each.
 import assert from "node:assert/strict";
-import { execFile } from "node:child_process";
+import { execFile, execFileSync } from "node:child_process";
 import { randomUUID } from "node:crypto";
-import { cpSync, symlinkSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { cpSync, existsSync, symlinkSync, writeFileSync } from "node:fs";
+import { join, resolve } from "node:path";
 import { promisify } from "node:util";
-import { openPage } from "../support/browser.js";
+import { launchBrowser, openPage } from "../support/browser.js";
+import { startControlPlane } from "../support/control-plane.js";
+import { startHost } from "../support/host.js";
 import { root, temporaryFolder } from "../support/processes.js";
 
 const PODS = "/api/v1/namespaces/default/pods";
@@ -31,12 +33,12 @@ export async function pack() {
   return { path: join(folder, report.filename), files: report.files.map((file) => file.path) };
 }
 
-/** Makes a project from a folder beside this file, and runs `npm install` in it with `args`. */
-export async function createProject(template, args) {
+/** Makes a project from a folder beside this file, and runs `npm install` in it with `args` and `env`. */
+export async function createProject(template, args, env) {
   const folder = temporaryFolder();
   cpSync(new URL(template, import.meta.url), folder, { recursive: true });
   writeFileSync(join(folder, "package.json"), JSON.stringify({ name: "app", private: true, type: "module" }));
-  await run(folder, "npm", ["install", "--no-audit", "--no-fund", ...args]);
+  await run(folder, "npm", ["install", "--no-audit", "--no-fund", ...args], env);
   return folder;
 }
 
@@ -69,4 +71,28 @@ export async function assertLive(browser, plane, url, parts) {
     await plane.request("DELETE", PODS);
     assert.deepEqual(page.errors, []);
   }
+}
+
+/** Starts a cluster and serves a site beside it, as `startHost` does with `host`. Then does `assertLive`. */
+export async function assertServedLive(t, host, path, parts) {
+  const [plane, browser] = await Promise.all([startControlPlane(), launchBrowser()]);
+  const { url, close } = await startHost({ api: plane.url, ...host });
+  t.after(() => Promise.all([browser.close(), close(), plane.stop()]));
+  await assertLive(browser, plane, url + path, parts);
+}
+
+/**
+ * The environment in which a copy of the checkout compiles soonest: little optimised, and with the checkout's
+ * compiled macros. It gets a copy of those, since cargo would take a changed copy's crate for the checkout's own.
+ */
+export function quickCargo() {
+  const folder = temporaryFolder();
+  const macros = resolve(root, process.env.CARGO_TARGET_DIR ?? "target", "release");
+  // cargo compares these files' times, to the nanosecond, which `cpSync` does not keep.
+  if (existsSync(macros)) execFileSync("cp", ["-a", macros, folder]);
+  return {
+    CARGO_TARGET_DIR: folder,
+    CARGO_PROFILE_RELEASE_OPT_LEVEL: "1",
+    CARGO_PROFILE_RELEASE_LTO: "false",
+  };
 }

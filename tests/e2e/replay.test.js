@@ -1,4 +1,4 @@
-// A kind with no watch cache. It is slow because it writes 15,000 Events; the simulator has the same scenario.
+// A kind with no watch cache, and 15,000 changes for the server to replay.
 import assert from "node:assert/strict";
 import { describe, it } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
