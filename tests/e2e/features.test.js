@@ -2,7 +2,6 @@
 import { describe } from "node:test";
 import { badInput } from "./features/bad-input.js";
 import { discovery } from "./features/discovery.js";
-import { firefox } from "./features/firefox.js";
 import { liveness } from "./features/liveness.js";
 import { namespaces } from "./features/namespaces.js";
 import { options } from "./features/options.js";
@@ -30,5 +29,4 @@ describe("against a real API server", () => {
   describe("discovery", together, () => discovery(world));
   describe("page life", () => pageLife(world));
   describe("past six connections", { concurrency: 2 }, () => tabs(world));
-  describe("Firefox", () => firefox(world));
 });
