@@ -12,7 +12,7 @@ describe("a distant cluster", () => {
   it("is not live while a slow link keeps it behind, says why, and catches up by a list", async (t) => {
     const staleAfterMs = 4000;
     const { namespace, configMaps } = await newNamespace(world.plane);
-    const data = (count) => ({ data: { count: String(count), filler: "x".repeat(1600) } });
+    const data = (count) => ({ data: { count: String(count), filler: "x".repeat(3200) } });
     await configMaps.add("busy", data(0));
     const proxy = await world.plane.startDistantProxy();
     const watch = await liveWatch(
@@ -34,7 +34,11 @@ describe("a distant cluster", () => {
 
     proxy.link.limit({ bitsPerSecond: 80_000, roundTripMs: 40 });
     const writtenAt = [0];
-    while (writtenAt.length <= 200) {
+    const hasSaidWhy = async () =>
+      (await watch.read("errors")).some(({ message }) => /more slowly than the cluster/.test(message));
+    // Each write adds to what the link must carry, so they end as soon as the watch has noticed.
+    while (!(await hasSaidWhy())) {
+      assert.ok(writtenAt.length <= 200, "it never said that it was behind");
       await Promise.all([
         configMaps.patch("busy", data(writtenAt.length)).then(() => writtenAt.push(Date.now())),
         sleep(75),
@@ -43,10 +47,7 @@ describe("a distant cluster", () => {
     await watch.equalsKubectl(world.plane, "configmaps", "-n", namespace);
     const lags = (await watch.read("samples")).map(([time, count]) => time - (writtenAt[count + 1] ?? time));
     assert.ok(Math.max(...lags) <= staleAfterMs, `live while ${Math.max(...lags)} ms behind`);
-    assert.ok(
-      (await watch.read("errors")).some(({ message }) => /more slowly than the cluster/.test(message)),
-    );
-    assert.ok((await watch.takeEvents()).length < 200, "a list skips some of the changes");
+    assert.ok((await watch.takeEvents()).length < writtenAt.length - 1, "a list skips some of the changes");
   });
 
   it("finds kinds and watches them from another origin", async (t) => {

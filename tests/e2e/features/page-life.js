@@ -1,13 +1,25 @@
 import assert from "node:assert/strict";
+import { join } from "node:path";
 import { it } from "node:test";
-import { setTimeout as sleep } from "node:timers/promises";
+import { build } from "esbuild";
 import { eventually } from "../../support/eventually.js";
+import { root } from "../../support/processes.js";
 import { newNamespace } from "../support/objects.js";
 import { liveWatch, QUICK, summary } from "../support/probe.js";
 import { openRealTab } from "../support/real-tab.js";
 
 /** So slow that only a retry on waking can come within a test's deadline. */
 const SLOW = { backoff: { initialMs: 600_000, maxMs: 600_000 } };
+
+/** Runs in the page: its clocks move on by `ms` while it is frozen. */
+function makeFreezeLast(ms) {
+  const skip = (clock) => {
+    const now = clock.now.bind(clock);
+    clock.now = () => now() + ms;
+  };
+  // Captured, so that it comes before the library's listener.
+  addEventListener("resume", () => [Date, performance].forEach(skip), { capture: true });
+}
 
 export function pageLife(world) {
   async function setUp(t, connection) {
@@ -34,14 +46,12 @@ export function pageLife(world) {
   }
 
   it("is not live on waking from a freeze in which the connection died, and catches up", async (t) => {
-    const staleAfterMs = 4000;
-    const { pods, gateway, tab, watch, catchesUp } = await setUp(t, { ...SLOW, staleAfterMs });
+    const { pods, gateway, tab, watch, catchesUp } = await setUp(t, SLOW);
     await watch.run(noteAt, "resume");
+    await tab.evaluate(`(${makeFreezeLast})(60_000)`);
     await tab.send("Page.setWebLifecycleState", { state: "frozen" });
-    const frozenAt = Date.now();
     gateway.stall();
     await pods.add("new");
-    await eventually(() => Date.now() > frozenAt + staleAfterMs);
     await tab.send("Page.setWebLifecycleState", { state: "active" });
 
     await catchesUp();
@@ -77,22 +87,22 @@ export function pageLife(world) {
   });
 
   it("takes turns in a hidden tab only as often as staying live needs", async (t) => {
-    const connection = { ...QUICK, transport: "fetch", staleAfterMs: 12_000 };
-    const { namespace, pods, gateway, tab, watch } = await setUp(t, connection);
-    const others = [];
-    for (let index = 0; index < 9; index++)
-      others.push(await liveWatch(tab, "pods", { namespace, resyncMs: 1e7 + index }, connection));
+    const gateway = await world.gateway(t);
+    const tab = await openRealTab(t, world.browser, `${gateway.url}/static/tests/support/blank.html`);
+    const { outputFiles } = await build({
+      entryPoints: [join(root, "tests/e2e/support/turns.js")],
+      bundle: true,
+      globalName: "turns",
+      external: ["kubetide", "util", "timers", "timers/promises"],
+      write: false,
+    });
+    await tab.evaluate(outputFiles[0].text);
+    await tab.evaluate("turns.start({ watches: 10, staleAfterMs: 12_000 })");
+    const shown = await tab.evaluate("turns.requestsIn(24_000)");
     await hide(t, tab);
-    await sleep(2000);
-    const before = gateway.requests.length;
-    await sleep(8000);
-    assert.ok(gateway.requests.length - before <= 20, `${gateway.requests.length - before} requests in 8 s`);
-    await tab.activate();
-    await pods.add("new");
-    for (const one of [watch, ...others]) {
-      await one.holds(["new", "old"]);
-      assert.ok(!(await one.states()).includes("stale"));
-    }
+    const hidden = await tab.evaluate("turns.requestsIn(24_000)");
+    assert.ok(hidden > 0 && hidden <= 60 && hidden < shown, `${hidden} requests hidden, and ${shown} shown`);
+    assert.deepEqual(await tab.evaluate("[...turns.states]"), ["live"]);
   });
 
   it("retries at once when a hidden tab is shown", async (t) => {
