@@ -108,6 +108,9 @@ export const watch = {
     meanwhile: (server, step) => step === 0 && server.apply(pod("large", { image: "x".repeat(5000) })),
   }),
   "there are too many objects": errorOf({ limits: { maxObjects: 1 } }),
-  "the wasm is not served": inNewProcess("kubetide/slim", '{ url: "http://cluster.test", fetch: () => new Promise(() => {}), wasm: "data:,not-wasm" }'),
+  "the wasm is not served": inNewProcess(
+    "kubetide/slim",
+    '{ url: "http://cluster.test", fetch: () => new Promise(() => {}), wasm: "data:,not-wasm" }',
+  ),
   "Node has no origin": inNewProcess("kubetide", ""),
 };

@@ -35,6 +35,14 @@ export const widget = {
     {},
     { before: (_site, page) => page.route(/\/api/, (route) => route.abort()) },
   ),
+  "the login has expired": textOf({}, { before: (site) => site.faults.refuse(401) }),
+  "a web server answers": textOf(
+    {},
+    {
+      before: (_site, page) =>
+        page.route(/\/api/, (route) => route.fulfill({ contentType: "text/html", body: "<p>" })),
+    },
+  ),
   "the server fails later": textOf({}, { onceLive: fail }),
   "one namespace is refused": textOf(
     { namespace: "default,ops" },
