@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { describe, test } from "node:test";
 import { health, podStatus, requests } from "kubetide/kube";
 import { createRandom } from "../../bench/data/random.js";
+import { loadObjects } from "../support/node/recordings.js";
 import { says } from "./objects.js";
 
 const of =
@@ -41,6 +42,19 @@ const replicas = (all, updated, available) => ({
 const THREE = { replicas: 3 };
 const [EARLY, LATE] = ["2025-01-01T00:00:00Z", "2025-01-02T00:00:00Z"];
 
+/** A ready pod whose last run lasted `ran` seconds, and ended `ago` seconds ago. */
+function restarted(ran, ago) {
+  const at = (seconds) => new Date(Date.now() - seconds * 1000).toISOString().replace(/\.\d+/, "");
+  const finishedAt = at(ago);
+  const startedAt = new Date(Date.parse(finishedAt) - ran * 1000).toISOString();
+  const lastState = { terminated: { exitCode: 137, startedAt, finishedAt } };
+  const container = containers(
+    { running: { startedAt: finishedAt } },
+    { ready: true, restartCount: 4, lastState },
+  );
+  return pod({ phase: "Running", ...says("Ready=True"), ...container });
+}
+
 /** Each case is an object, its state, and perhaps the whole reason or a pattern for it. */
 function check(cases) {
   for (const [name, [object, state, reason = /./]] of Object.entries(cases)) {
@@ -63,6 +77,34 @@ describe("a pod", () =>
       }),
       "ok",
     ],
+    "that is killed every minute": [
+      restarted(60, 30),
+      "failing",
+      /keeps restarting, 4 times.*code 137 after 60 s/,
+    ],
+    "that has outlived its short runs": [restarted(60, 140), "ok", /last exited with code 137 at/],
+    "that restarted just now, after an hour,": [restarted(3600, 1), "ok"],
+    "that the control plane marked as not ready": [
+      pod(
+        { phase: "Running", ...says("Ready=False", "ContainersReady=True") },
+        { nodeName: "n1" },
+        { deletionTimestamp: LATE },
+      ),
+      "failing",
+      /node n1/,
+    ],
+    "whose sidecar is being stopped": [
+      pod(
+        {
+          phase: "Running",
+          ...containers({ terminated: { exitCode: 0 } }),
+          initContainerStatuses: [{ state: { terminated: { exitCode: 143 } } }],
+        },
+        { restartPolicy: "Never" },
+      ),
+      "done",
+    ],
+    "that no scheduler has seen": [pod({ phase: "Pending" }), "waiting", /no node/],
     "with only its phase selected": [pod({ phase: "Running" }), "unknown"],
     "that fails its probe": [
       pod({ phase: "Running", ...says("Ready=False"), ...containers({ running: {} }) }),
@@ -72,7 +114,7 @@ describe("a pod", () =>
     "held by a readiness gate": [
       pod({
         phase: "Running",
-        ...says("Ready=False ReadinessGatesNotReady"),
+        ...says("Ready=False ReadinessGatesNotReady", "ContainersReady=True"),
         ...containers({ running: {} }, { ready: true }),
       }),
       "waiting",
@@ -159,6 +201,18 @@ describe("a workload", () =>
       "waiting",
       "0 of 3 replicas are available.",
     ],
+    "whose pods are ready, and not yet available,": [
+      deployment({ ...replicas(3, 3), readyReplicas: 3 }, THREE),
+      "waiting",
+      "0 of 3 replicas are available.",
+    ],
+    "that is rolled back midway": [
+      statefulSet({ ...replicas(3, 1, 3), currentRevision: "a", updateRevision: "a" }, THREE),
+      "waiting",
+      "1 of 3 replicas are updated.",
+    ],
+    "whose only node is lost": [daemonSet({ desiredNumberScheduled: 0, numberMisscheduled: 1 }), "waiting"],
+    "with an active run and no success": [cronJob({ active: [{}], lastScheduleTime: LATE }), "unknown"],
     "in a rollout": [deployment(replicas(4, 1, 3), THREE), "waiting", "1 of 3 replicas are updated."],
     "with an old replica left": [deployment(replicas(4, 3, 3), THREE), "waiting", /1 old replica has/],
     "past its progress deadline": [
@@ -372,9 +426,59 @@ describe("a custom resource", () =>
     "in the phase FailedValidation": [custom({ phase: "FailedValidation" }), "failing"],
     'in the phase "Not Ready"': [custom({ phase: "Not Ready" }), "waiting"],
     "in the phase CREATE_IN_PROGRESS": [custom({ phase: "CREATE_IN_PROGRESS" }), "waiting"],
+    "whose summary is empty": [custom({ phase: "Running", ...says("Ready=", "Deployed=True") }), "unknown"],
+    "whose summary is a word": [custom(says("Ready=Degraded", "Deployed=True")), "failing"],
+    "that is ready for a bad reason": [custom(says("Ready=True PartiallyDegraded")), "failing"],
+    "that is ready while it is updated": [custom(says("Ready=True Updating")), "waiting"],
+    "that is only synced": [custom(says("Synced=True")), "unknown"],
+    "whose health is unknown beside a good phase": [
+      custom({ phase: "Running", health: "Unknown" }),
+      "unknown",
+    ],
+    "that is ready with a failed member": [
+      custom({ ...says("Ready=True"), db: { phase: "Failed" } }),
+      "failing",
+    ],
+    "that is running with one failed task in a list": [
+      custom({ state: "Running", tasks: [{ state: "Running" }, { state: "Failed" }] }),
+      "failing",
+    ],
+    "that is running with an error": [custom({ phase: "Running", errorMessage: "no disk" }), "failing"],
+    "that is running with none ready": [custom({ phase: "Running", tasksReady: "0/1" }), "waiting"],
+    "that is running with some unavailable": [
+      custom({ phase: "Running", unavailableReplicas: 1 }),
+      "waiting",
+    ],
+    "that completed and did not pass": [custom({ state: "Completed", pass: false }), "failing"],
+    "that succeeded after a failed step": [
+      custom({ phase: "Succeeded", steps: [{ phase: "Failed" }] }),
+      "done",
+    ],
     "in the phase Completed": [custom({ phase: "Completed" }), "done"],
     "in the phase CompletedWithoutErrors": [custom({ phase: "CompletedWithoutErrors" }), "done"],
   }));
+
+describe("as a real kubelet or controller wrote it,", () => {
+  const objects = loadObjects();
+  check({
+    "a pod on a lost node": [objects["pod-node-lost"], "failing", /node guest/],
+    "a pod that is being deleted from a lost node": [
+      objects["pod-node-lost-terminating"],
+      "failing",
+      /node guest/,
+    ],
+    "a DaemonSet whose only node is lost": [objects["daemonset-node-lost"], "waiting"],
+    "a pod whose sidecar has exited with 143": [objects["pod-sidecar-stopping"], "done"],
+    "a pod that has completed in the phase Running": [objects["pod-completed-phase-running"], "done"],
+  });
+
+  test("a pod that its probe kills is failing between two kills", (t) => {
+    const pod = objects["pod-liveness-restarts"];
+    const startedAt = Date.parse(pod.status.containerStatuses[0].state.running.startedAt);
+    t.mock.method(Date, "now", () => startedAt + 60_000);
+    assert.equal(health(pod).state, "failing");
+  });
+});
 
 test("a long message is cut to one short line", () => {
   const { reason } = health(pod({ phase: "Failed", reason: "Evicted", message: "no room\n".repeat(1e5) }));
@@ -430,4 +534,33 @@ test("no shape of object makes health, podStatus or requests throw", () => {
     assert.equal(typeof podStatus(object), "string");
     assert.ok(Object.values(requests(object)).every(Number.isFinite));
   }
+});
+
+describe("requests during a resize", () => {
+  const sized = (...cpus) =>
+    cpus.map((cpu, index) => ({ name: `c${index}`, resources: { requests: { cpu } } }));
+  const cpuOf = (spec, status) => requests({ spec, status }).cpu;
+
+  test("do not count twice what moves between containers", () => {
+    assert.equal(cpuOf({ containers: sized("1", "3") }, { containerStatuses: sized("3", "1") }), 4);
+  });
+
+  test("count what is allocated to a container that reports nothing in force", () => {
+    const containerStatuses = [{ name: "c0", allocatedResources: { cpu: "2" } }];
+    assert.equal(cpuOf({ containers: sized("1") }, { containerStatuses }), 2);
+  });
+
+  test("follow a resize of the pod as a whole, and count its overhead once", () => {
+    const spec = (cpu) => ({
+      containers: sized("1"),
+      resources: { requests: { cpu } },
+      overhead: { cpu: "1" },
+    });
+    const status = { resources: { requests: { cpu: "5" } }, allocatedResources: { cpu: "5" } };
+    const infeasible = { ...status, ...says("PodResizePending=True Infeasible") };
+    assert.deepEqual(
+      [cpuOf(spec("2"), status), cpuOf(spec("8"), status), cpuOf(spec("8"), infeasible)],
+      [5, 9, 5],
+    );
+  });
 });

@@ -5,7 +5,7 @@ import * as kube from "kubetide/kube";
 import { createRandom } from "../../bench/data/random.js";
 import { eventually } from "../support/eventually.js";
 import { serverFor, WIDGET_CRD } from "../testing/setup.js";
-import { object, outline, says } from "./objects.js";
+import { FLEET_CRD, object, outline, says } from "./objects.js";
 
 const { related } = kube;
 const day = (n) => `2025-01-${String(n).padStart(2, "0")}T00:00:00Z`;
@@ -61,11 +61,6 @@ const claim = (storageClassName) =>
   object("PersistentVolumeClaim/data", [], { spec: { storageClassName }, status: { phase: "Pending" } });
 const storageClass = (volumeBindingMode) => object("StorageClass/disk", [], { volumeBindingMode });
 const USES_CLAIM = { volumes: [{ name: "v", persistentVolumeClaim: { claimName: "data" } }] };
-const FLEET_CRD = {
-  ...WIDGET_CRD,
-  metadata: { name: "fleets.example.com" },
-  spec: { ...WIDGET_CRD.spec, scope: "Cluster", names: { plural: "fleets", kind: "Fleet" } },
-};
 const [FAILED, COMPLETE] = [says("Failed=True BackoffLimitExceeded"), says("Complete=True")];
 
 const idOf = ({ kind, name }) => `${kind}/${name}`;

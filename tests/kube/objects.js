@@ -1,4 +1,13 @@
 // Small objects for the in-memory server. An `id` is "Kind/name", which is also the uid.
+import { WIDGET_CRD } from "../testing/setup.js";
+
+/** A cluster-wide kind in the group of widgets. */
+export const FLEET_CRD = {
+  ...WIDGET_CRD,
+  metadata: { name: "fleets.example.com" },
+  spec: { ...WIDGET_CRD.spec, scope: "Cluster", names: { plural: "fleets", kind: "Fleet" } },
+};
+
 const VERSIONS = {
   Deployment: "apps/v1",
   ReplicaSet: "apps/v1",
@@ -11,7 +20,7 @@ const VERSIONS = {
   Widget: "example.com/v1",
   Fleet: "example.com/v1",
 };
-const CLUSTER_WIDE = ["Node", "StorageClass", "Fleet"];
+export const CLUSTER_WIDE = ["Node", "Namespace", "PersistentVolume", "StorageClass", "Fleet"];
 
 export function reference(id) {
   const [kind, name] = id.split("/");

@@ -1,10 +1,11 @@
 // The rules for a kind that has none of its own. Each piece of evidence gives a finding, and the worst wins.
-import { count, type Fields, isRecord, record, records, text } from "../fields.js";
+import { count, type Fields, holds, record, records, text } from "../fields.js";
 import { conditionFindings } from "./conditions.js";
 import {
   type Health,
   type HealthState,
   isOutdated,
+  isProblem,
   outdated,
   type Parts,
   tally,
@@ -15,6 +16,11 @@ import { meaning, wordsOf } from "./words.js";
 const PRECEDENCE: readonly HealthState[] = ["failing", "suspended", "waiting", "ok", "done", "unknown"];
 const PHASE_FIELD = /(phase|state|status|health)$/i;
 const READY_FIELD = /^(ready(ToUse)?|available|healthy)$/;
+/** Flags for which only one value is news: `passed: false`, and `degraded: true`. */
+const CHECK_FIELD = /^(pass(ed)?|success(ful)?|valid|synced|ok)$/;
+const ALARM_FIELD = /^(failed|degraded|unhealthy|stalled|error)$/;
+/** Counts of parts that are not well, such as `unavailableReplicas` and `failedTasksCount`. */
+const SHORTFALL_FIELD = /^(failed|failing|degraded|unhealthy|unavailable|unready|notReady)[A-Z]/;
 const ERROR_FIELD = /^(err(or)?|failure)(s|Msg|Message|Reason)?$/;
 /** Members that tell of the past, or copy the spec. */
 const PAST = /^(last|prev)|history|spec$/i;
@@ -28,6 +34,15 @@ function phaseFindings(fields: Fields, prefix = ""): Health[] {
     if (READY_FIELD.test(name) && typeof value === "boolean") {
       return [verdict(value ? "ok" : "waiting", `Its ${prefix}${name} is ${value}`, source)];
     }
+    if (value === false ? CHECK_FIELD.test(name) : value === true && ALARM_FIELD.test(name)) {
+      return [
+        verdict(
+          value || name.startsWith("pass") ? "failing" : "waiting",
+          `Its ${prefix}${name} is ${value}`,
+          source,
+        ),
+      ];
+    }
     if (!text(value) || !PHASE_FIELD.test(name) || PAST.test(name)) return [];
     const words = wordsOf(text(value));
     if (words.split(" ").length > MAX_PHASE_WORDS) return [];
@@ -38,11 +53,16 @@ function phaseFindings(fields: Fields, prefix = ""): Health[] {
 /** From pairs such as `status.readyReplicas` and `spec.replicas`. */
 function countFindings(status: Fields, spec: Fields = {}): Health[] {
   return Object.entries(status).flatMap(([name, have]) => {
-    const [, adjective, noun = ""] = /^(ready|available|updated)([A-Z]\w*)$/.exec(name) ?? [];
+    const [, some, all] = (/ready|available|healthy/i.test(name) && /^(\d+)\/(\d+)$/.exec(text(have))) || [];
+    if (some) return [tally(Number(some), Number(all), "are ready")];
+    if (SHORTFALL_FIELD.test(name) && count(have) > 0) return [verdict("waiting", `Its ${name} is ${have}`)];
+    const [, adjective, noun = ""] = /^(ready|available|healthy|updated)([A-Z]\w*)?$/.exec(name) ?? [];
     const plain = noun.charAt(0).toLowerCase() + noun.slice(1);
-    const want = spec[plain] ?? status[`desired${noun}`] ?? status[plain];
+    const want = spec[plain] ?? status[`desired${noun}`] ?? status[`total${noun}`] ?? status[plain];
     if (!adjective || typeof have !== "number" || typeof want !== "number") return [];
-    return adjective === "updated" && have >= want ? [] : [tally(have, want, `${plain} are ${adjective}`)];
+    return adjective === "updated" && have >= want
+      ? []
+      : [tally(have, want, `${plain} are ${adjective}`.trim())];
   });
 }
 
@@ -56,15 +76,16 @@ function errorFindings(status: Fields): Health[] {
 }
 
 /** From the objects within a status, such as one for each component or each zone. */
-function innerFindings(fields: Fields, prefix: string, levels: number): Health[] {
+function innerFindings(fields: Fields, prefix: string, levels: number, parts: Parts): Health[] {
   return Object.entries(fields).flatMap(([name, value]) => {
-    if (levels === 0 || !isRecord(value) || PAST.test(name)) return [];
+    if (levels === 0 || name === "conditions" || PAST.test(name)) return [];
     const path = `${prefix}${name}.`;
-    return [
-      ...phaseFindings(value, path),
-      ...countFindings(value),
-      ...innerFindings(value, path, levels - 1),
-    ];
+    return records([value].flat()).flatMap((member) => [
+      ...phaseFindings(member, path),
+      ...countFindings(member),
+      ...conditionFindings(records(member.conditions), parts),
+      ...innerFindings(member, path, levels - 1, parts),
+    ]);
   });
 }
 
@@ -85,15 +106,24 @@ export function generalHealth(parts: Parts): Health {
   const conditions = holders.flatMap((holder) => conditionFindings(records(holder.conditions), parts));
   const own = isOutdated(metadata, status.observedGeneration) ? [outdated()] : phaseFindings(status);
   const counts = countFindings(status, spec);
+  const inner = innerFindings(status, "", 2, parts);
   const stated = worst([...conditions, ...own, ...counts.filter(({ state }) => state !== "ok")]);
-  // An error's text often stays after a recovery, so it counts only if nothing says that all is well.
-  const [error] =
-    stated && stated.state !== "waiting" && stated.state !== "unknown" ? [] : errorFindings(status);
+  if (stated?.state === "failing" || stated?.state === "suspended") return stated;
+  // An error's text often stays after a recovery, so it gives way to a plain statement of readiness.
+  const isReady = stated?.state === "ok" && (status.ready === true || holds(status, "Ready"));
+  const [error] = isReady ? [] : errorFindings(status);
   if (error) return error;
+  if (stated?.state === "waiting") return stated;
+  // One bad part outweighs any good ones. The parts of what has finished are its past.
+  const bad = stated?.state === "done" ? undefined : worst(inner.filter(({ state }) => isProblem(state)));
+  if (bad) return bad;
+  // A summary or a phase that is not understood may be bad news, so good news from elsewhere does not outweigh it.
+  const doubt =
+    conditions.find(({ state }) => state === "unknown") ??
+    own.find(({ reason }) => / is unknown\b/i.test(reason));
+  if (doubt) return doubt;
   if (isDecisive(stated)) return stated;
-
-  const implied = worst([...innerFindings(status, "", 2), ...counts]);
-  // A phase that is not understood may be bad news, so good news from elsewhere does not outweigh it.
+  const implied = worst([...inner, ...counts]);
   if (isDecisive(implied) && !(stated && ["ok", "done"].includes(implied.state))) return implied;
   const want = count(spec.replicas);
   const hasCounts = "replicas" in status || "observedGeneration" in status;
