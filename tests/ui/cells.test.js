@@ -141,22 +141,18 @@ test("a time that lies ahead counts down, and is never guessed among several", (
   assert.equal(fields("Last Seen")[0].text(row({}), NOW), "in the future");
 });
 
-test("a pod's health comes from its cells, and a word that is not known is a failure", () => {
-  const judge = judgeBy("po", columns("Name", "Ready", "Status", "Readiness Gates"));
-  const cases = [
-    ["1/1 Running <none>", "ok"],
-    ["1/2 Running", "waiting"],
-    ["1/1 Running 0/1", "waiting"],
-    ["0/1 Completed", "done"],
-    ["0/1 Init:1/2", "waiting"],
-    ["1/1 Terminating", "waiting"],
-    ["0/1 Init:CrashLoopBackOff", "failing"],
-    ["0/1 NodeShutdown", "failing"],
-    ["0/1 OutOfnvidia.com/gpu", "failing"],
-    ["0/1", "unknown"],
-  ];
-  for (const [cells, health] of cases)
-    assert.equal(judge.health({ cells: ["error", ...cells.split(" ")] }), health, cells);
+test("a pod's health comes from its object, whatever its cells say", () => {
+  const judge = judgeBy("po", columns("Name", "Ready", "Status"));
+  const containerStatuses = [0, 1].map((exitCode) => ({
+    name: `c${exitCode}`,
+    state: { terminated: { exitCode } },
+  }));
+  const object = { apiVersion: "v1", kind: "Pod", status: { phase: "Failed", containerStatuses } };
+  const row = { cells: ["job", "0/2", "Completed"], object };
+  assert.deepEqual(
+    [judge.column, judge.health(row), judge.reason(row)],
+    [2, "failing", "Container c1 exited with code 1."],
+  );
 });
 
 test("no name for a Secret or a ConfigMap fetches the object, and a custom namesake does", () => {

@@ -28,7 +28,9 @@ test("after any changes, the index equals sorting and filtering from scratch", (
       index.setTest(rowTest("", problems));
       for (let i = 0; i < 1500; i++) {
         const name = `pod-${random(3000)}`;
-        const entry = { name, uid: name, cells: [name, random(4) ? "Running" : "Error", random(40)] };
+        const [word, phase] = random(4) ? ["Completed", "Succeeded"] : ["Error", "Failed"];
+        const object = { apiVersion: "v1", kind: "Pod", status: { phase } };
+        const entry = { name, uid: name, cells: [name, word, random(40)], object };
         // Later rounds mostly remove, so that blocks empty as well as split.
         if (random(12) < round) {
           index.remove(entry);
@@ -177,4 +179,27 @@ test("rows that have caught up are live, even if the next batch always comes bef
   listeners.batch(added(200, 5000));
   while (table.rows.lag < 1000) await nextTask();
   assert.equal(table.status.state, "syncing", "rows that fall a second behind are live no longer");
+});
+
+test("the row of a pod that kept restarting clears by itself", (t) => {
+  t.mock.timers.enable({ apis: ["Date", "setTimeout"], now: 60_000 });
+  const at = (seconds) => new Date(seconds * 1000).toISOString();
+  const container = {
+    ready: true,
+    restartCount: 3,
+    state: { running: { startedAt: at(60) } },
+    lastState: { terminated: { exitCode: 1, startedAt: at(0), finishedAt: at(60) } },
+  };
+  const object = {
+    apiVersion: "v1",
+    kind: "Pod",
+    status: { phase: "Running", containerStatuses: [container] },
+  };
+  const rows = new Rows({ changed() {}, backlogCleared() {}, removed() {} });
+  rows.arrange(layOut([], { wide: false, namespace: false, resource: "pods" }), "");
+  rows.apply([{ type: "ADDED", name: "web", uid: "1", object: { metadata: {}, ...object } }]);
+  t.mock.timers.tick(129_000);
+  assert.equal(rows.shown.counts.failing, 1);
+  t.mock.timers.tick(1000);
+  assert.deepEqual([rows.shown.counts.failing, rows.shown.counts.ok], [0, 1]);
 });

@@ -40,7 +40,7 @@ test("rows come, change and go, and only a changed row flashes", async (t) => {
   await expectColumn(table, "Name", ["b", "c"]);
 });
 
-test("it asks for cells and metadata, never for whole objects", async (t) => {
+test("it asks for tables, with its selectors", async (t) => {
   const { site } = await show(t, [pod("a")], {
     selector: "app!=db",
     "field-selector": "spec.nodeName=node-1",
@@ -51,7 +51,6 @@ test("it asks for cells and metadata, never for whole objects", async (t) => {
     assert.match(decodeURIComponent(url), /^\/api\/v1\/namespaces\/default\/pods\?.*app!=db/);
     assert.match(decodeURIComponent(url), /spec.nodeName=node-1/);
     assert.match(accept, /as=(Table|PartialObjectMetadata)/);
-    assert.doesNotMatch(url, /includeObject=Object/);
   }
 });
 

@@ -1,4 +1,5 @@
 import { type HealthState, health } from "../kube/health/index.js";
+import { settlesAt } from "../kube/health/restarts.js";
 import { type Column, type Entry, valuesAt } from "../lib/index.js";
 import { evidenceFor } from "./evidence.js";
 import { memoised } from "./memo.js";
@@ -24,7 +25,7 @@ export const noHealthCounts = (): HealthCounts => ({
   unknown: 0,
 });
 
-export const isProblem = (state: Health): boolean => state === "failing" || state === "waiting";
+export { isProblem } from "../kube/health/verdict.js";
 
 /** Tells the health of one kind's rows. */
 export interface Judge {
@@ -33,31 +34,8 @@ export interface Judge {
   health(entry: Entry): Health;
   /** Why, in a sentence. Absent where the cells say it all. */
   reason?(entry: Entry): string;
-}
-
-const STARTING_OR_STOPPING =
-  /^(Init:)?(\d+\/\d+|Pending|SchedulingGated|ContainerCreating|PodInitializing|NotReady|Terminating)$/;
-
-/** Past these few words, a pod's Status is the reason for a failure, and any kubelet may make up a new one. */
-const ofPodStatus = memoised((word): Health => {
-  if (word === "Running") return "ok";
-  if (word === "Completed" || word === "Succeeded") return "done";
-  if (STARTING_OR_STOPPING.test(word)) return "waiting";
-  return word ? "failing" : "unknown";
-});
-
-const isShort = memoised((ratio) => /^\d+\//.test(ratio) && !/^(\d+)\/\1$/.test(ratio));
-
-function podJudge(position: (name: RegExp) => number): Judge {
-  const column = position(/^Status$/);
-  const [ready, gates] = [position(/^Ready$/), position(/^Readiness Gates$/)];
-  return {
-    column,
-    health({ cells = [] }) {
-      const state = ofPodStatus(String(cells[column] ?? ""));
-      return state === "ok" && (isShort(`${cells[ready]}`) || isShort(`${cells[gates]}`)) ? "waiting" : state;
-    },
-  };
+  /** When a failing row must be judged again, though its object has not changed. */
+  expiresAt?(entry: Entry): number | undefined;
 }
 
 /** Reading `entry.object` would keep the parsed object for as long as the row. */
@@ -69,7 +47,6 @@ function objectHealth(entry: Entry): ReturnType<typeof health> {
 export function judgeBy(resource: string, columns: readonly Column[]): Judge {
   const position = (pattern: RegExp): number => columns.findIndex(({ name }) => pattern.test(name));
   const evidence = evidenceFor(resource);
-  if (evidence === "pod cells") return podJudge(position);
   if (evidence === "event cells") {
     const column = position(/^Type$/);
     const ofType = memoised((type) => health({ apiVersion: "v1", kind: "Event", type }).state);
@@ -80,5 +57,6 @@ export function judgeBy(resource: string, columns: readonly Column[]): Judge {
     column: status >= 0 ? status : position(/^(ready|available|healthy|synced)$/i),
     health: (entry) => objectHealth(entry).state,
     reason: (entry) => objectHealth(entry).reason,
+    expiresAt: (entry) => settlesAt(valuesAt(entry, "status")[0], Date.now()),
   };
 }

@@ -1,7 +1,8 @@
 import type { Entry, WatchEvent } from "../lib/index.js";
+import { systemClock } from "../lib/live/clock.js";
 import { withinTimeBudget } from "../lib/live/scheduler.js";
 import { type Layout, layOut } from "./fields.js";
-import { RowIndex, type RowTest, rowTest } from "./row-index.js";
+import { keyOf, RowIndex, type RowTest, rowTest } from "./row-index.js";
 import type { Scale } from "./scales.js";
 
 /** How many steps are taken between two looks at the clock. */
@@ -28,6 +29,8 @@ export class Rows {
   #jobs: Iterator<void>[] = [];
   #behindSince: number | undefined;
   #isWorking = false;
+  /** By row: each cancels the timer for a verdict that changes with time. */
+  readonly #expiries = new Map<string, () => void>();
   readonly #hooks: RowHooks;
 
   constructor(hooks: RowHooks) {
@@ -41,6 +44,8 @@ export class Rows {
   }
 
   clear(): void {
+    for (const cancel of this.#expiries.values()) cancel();
+    this.#expiries.clear();
     this.#jobs = [];
     this.#behindSince = undefined;
     this.shown = this.#next = this.#empty();
@@ -93,8 +98,28 @@ export class Rows {
         const old = this.#next.put(event, event.initial ? 0 : Date.now());
         if (old && old.entry.uid !== event.uid) this.#hooks.removed(old.entry, true);
       } else if (this.#next.remove(event)) this.#hooks.removed(event, true);
+      this.#awaitExpiry(keyOf(event));
       yield;
     }
+  }
+
+  #awaitExpiry(key: string): void {
+    this.#expiries.get(key)?.();
+    this.#expiries.delete(key);
+    const row = this.#next.byKey.get(key);
+    const time = row?.health === "failing" && this.#next.layout.judge.expiresAt?.(row.entry);
+    if (!time) return;
+    const expire = (): void => {
+      this.#jobs.push(this.#judgingAgain(key));
+      this.#work(0);
+    };
+    this.#expiries.set(key, systemClock.after(time - Date.now(), expire));
+  }
+
+  *#judgingAgain(key: string): Generator<void> {
+    const row = this.#next.byKey.get(key);
+    if (row) this.#next.put(row.entry, Date.now());
+    yield this.#awaitExpiry(key);
   }
 
   *#sweeping(keys: ReadonlySet<string>): Generator<void> {
