@@ -1,12 +1,12 @@
 // The clusters that the page may read: the contexts named on the command line, or the demo's two.
-import { Connection } from "./connection.js";
+import { ContextClient } from "./context-client.js";
 import { CommandError, sentences } from "./error.js";
 import { forwardTo } from "./forward.js";
 import { type ContextInfo, contextUrl } from "./identity.js";
 import { Kubeconfig, watchKubeconfig } from "./kubeconfig.js";
 import type { Options } from "./options.js";
 import { refuse, refuseUpgrade } from "./reply.js";
-import type { Backend, Cluster } from "./server.js";
+import type { Backend, ServedContext } from "./server.js";
 import { warn } from "./terminal.js";
 
 const SECOND_DEMO_PODS = 12;
@@ -15,15 +15,15 @@ const SECOND_DEMO_PODS = 12;
 export async function openContexts(
   { contexts, kubeconfig: file }: Options,
   onEnded: (end: number | string) => void,
-): Promise<Cluster[]> {
+): Promise<ServedContext[]> {
   try {
     const kubeconfig = await Kubeconfig.read(file);
     const first = kubeconfig.context(contexts.at(-1));
     const names = [...new Set([...contexts, first.name])];
     const clusters = names.map((name) => followContext(file, kubeconfig.info(name), name === first.name));
-    for (const { connection } of clusters.filter(({ isFirst }) => isFirst)) {
-      await connection.open(first);
-      connection.onEnded = onEnded;
+    for (const { client } of clusters.filter(({ isFirst }) => isFirst)) {
+      await client.open(first);
+      client.onEnded = onEnded;
     }
     for (const name of names) warnIfMissing(kubeconfig, name);
     return clusters;
@@ -40,7 +40,7 @@ export async function openContexts(
 function followContext(file: string | undefined, known: ContextInfo, isFirst: boolean) {
   let info = known;
   let lastReading: Promise<unknown> = Promise.resolve();
-  const connection = new Connection(() => {
+  const client = new ContextClient(() => {
     // One after the other, so that an older reading cannot end last.
     const reading = lastReading.then(async () => {
       const context = (await Kubeconfig.read(file)).context(known.name);
@@ -50,8 +50,8 @@ function followContext(file: string | undefined, known: ContextInfo, isFirst: bo
     lastReading = reading.catch(() => {});
     return reading;
   });
-  watchKubeconfig(file, () => void connection.dropIfRedefined());
-  return { connection, isFirst, info: () => info, backend: (url?: string) => forwardTo(connection, url) };
+  watchKubeconfig(file, () => void client.dropIfRedefined());
+  return { client, isFirst, info: () => info, backend: (url?: string) => forwardTo(client, url) };
 }
 
 /** A misspelt name should show now, and not only when the page switches to it. */
@@ -63,10 +63,10 @@ function warnIfMissing(kubeconfig: Kubeconfig, name: string): void {
   }
 }
 
-export async function openDemo({ pods }: Options): Promise<Cluster[]> {
+export async function openDemo({ pods }: Options): Promise<ServedContext[]> {
   // Loaded late: it holds the in-memory server's wasm.
   const { startDemo } = await import("../server/demo/index.js");
-  const demo = (name: string, isFirst: boolean, backend: Backend): Cluster => ({
+  const demo = (name: string, isFirst: boolean, backend: Backend): ServedContext => ({
     isFirst,
     info: () => ({ name, url: contextUrl(name), server: name }),
     backend: () => backend,

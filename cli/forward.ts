@@ -2,7 +2,7 @@
 import type { IncomingHttpHeaders, IncomingMessage, ServerResponse } from "node:http";
 import { type Duplex, pipeline } from "node:stream";
 import { type WebSocket, WebSocketServer } from "ws";
-import type { Connection } from "./connection.js";
+import type { ContextClient } from "./context-client.js";
 import { CommandError, sentences } from "./error.js";
 import { type Refusal, refuse, refuseUpgrade } from "./reply.js";
 import type { Backend } from "./server.js";
@@ -24,13 +24,13 @@ const RESPONSE_HEADERS = [
 const LINE_END = 0x0a;
 const NORMAL_CLOSURE = 1000;
 
-type Send = Connection["send"];
+type Send = ContextClient["send"];
 
 const webSockets = new WebSocketServer({ noServer: true, clientTracking: false, maxPayload: 1024 });
 
 /** With `contextUrl`, requests are refused once the context means another cluster or user. */
-export function forwardTo(connection: Connection, contextUrl: string | undefined): Backend {
-  const send: Send = (request) => connection.send({ ...request, contextUrl });
+export function forwardTo(client: ContextClient, contextUrl: string | undefined): Backend {
+  const send: Send = (request) => client.send({ ...request, contextUrl });
   return {
     handle(incoming, response) {
       forwardRequest(send, incoming, response).catch((error) => refuse(response, refusalFor(error)));

@@ -16,7 +16,7 @@ export interface Backend {
   upgrade(request: IncomingMessage, socket: Duplex, head: Buffer): void;
 }
 
-export interface Cluster {
+export interface ServedContext {
   /** As the kubeconfig has it now. */
   info(): ContextInfo;
   /** Whether the page opens on it. Its API is also at the root, for programs. */
@@ -28,7 +28,7 @@ export interface Cluster {
 const PREFIX = /^\/contexts\/[\w-]+(?=\/)/;
 
 /** The body of /kubetide.json, from which the dashboard learns which clusters it can show. */
-export function clusterInfo(clusters: Cluster[], { demo = false, namespace }: Options) {
+export function clusterInfo(clusters: ServedContext[], { demo = false, namespace }: Options) {
   const contexts = clusters.map(({ info }) => ({ ...info(), ...(namespace && { namespace }) }));
   const first = contexts[clusters.findIndex(({ isFirst }) => isFirst)];
   return { demo, context: demo ? undefined : first?.name, namespace: first?.namespace, contexts };
@@ -72,7 +72,7 @@ function dashboardFiles(packageRoot: URL, info: () => object) {
   ]);
 }
 
-export function createDashboardServer(packageRoot: URL, clusters: Cluster[], options: Options): Server {
+export function createDashboardServer(packageRoot: URL, clusters: ServedContext[], options: Options): Server {
   const files = dashboardFiles(packageRoot, () => clusterInfo(clusters, options));
   /** Takes the prefix off the request, so that the guard and the backend see the same path. */
   const route = (request: IncomingMessage): Backend | undefined => {

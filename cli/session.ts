@@ -36,16 +36,16 @@ const PLUGIN_TIMEOUT_S = 600;
 const MOST_PLUGIN_TEXT = 2000;
 const CHECK_NETWORK = "Check your network or VPN, and the cluster's entry in the kubeconfig";
 
-export class Session {
+export class ProxySession {
   readonly context: Context;
   readonly proxy: KubectlProxy;
   readonly #agent = new Agent({ keepAlive: true });
   /** What the plugin has written since the cluster last answered. */
   #pluginText = "";
 
-  static async start(context: Context): Promise<Session> {
+  static async start(context: Context): Promise<ProxySession> {
     try {
-      return new Session(context, await startProxy(context.flags));
+      return new ProxySession(context, await startProxy(context.flags));
     } catch (error) {
       if (error instanceof NoCredentials) throw new CommandError(context.noCredentials);
       throw new CommandError(`cannot use context "${context.name}": ${(error as Error).message}`);

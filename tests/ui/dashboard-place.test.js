@@ -23,7 +23,8 @@ test("the namespace picker gives every namespace that was typed or ticked", asyn
   ];
   for (const choose of ways) {
     await page.keyboard.press("n");
-    await option("shop").waitFor();
+    // No round chooses this one, so only the list can give it.
+    await option("default").waitFor();
     await choose();
     await page.keyboard.press("Enter");
     await page.getByRole("dialog").waitFor({ state: "detached" });

@@ -116,8 +116,46 @@ test("a page that opens in an outage says so once", async (t) => {
 
 test("a page that only lags is not told that the cluster is down", async () => {
   const { describeOutage } = await importSource("www/dashboard/outage.ts");
-  const lagging = { state: "stale", reason: "behind", error: { code: "timeout" } };
-  const silent = { ...lagging, reason: "reconnecting" };
+  const status = (reason, cause) => ({
+    state: "stale",
+    reason,
+    error: { code: "timeout", fault: { cause } },
+  });
+  const [lagging, silent] = [status("behind", "behind"), status("reconnecting", "silence")];
   assert.match(describeOutage([lagging]).headline, /cannot keep up/);
+  assert.match(describeOutage([status("behind", "silence")]).headline, /Catching up/);
   assert.match(describeOutage([lagging, silent]).headline, /does not answer/);
+});
+
+test("no error is told in a programmer's words, in any pane", async (t) => {
+  const { site, page } = await open(t);
+  const expectPlain = async (query, pattern) => {
+    await page.goto(`${site.url}/?timeline=1&${query}`);
+    await expectText(page.locator("main :is(p, strong, details)"), pattern);
+    const text = (await page.locator("main :is(p, strong, details)").allTextContents()).join(" ");
+    assert.doesNotMatch(text, /`|pollMs|labelSelector|kubetide:/);
+  };
+  await expectPlain("selector=a%3D%3D%3Db", /refused this query/);
+  await expectPlain("namespace=..", /“\.\.” is not the name of a namespace/);
+  await expectPlain("selected=default/", /“default\/” is not the name of an object/);
+  await expectPlain("resource=+", /is not the name of a kind/);
+  for (const [status, pattern] of [
+    [401, /does not accept your login/],
+    [403, /You may not/],
+    [405, /cannot be watched/],
+    [429, /asked this page to wait/],
+    [503, /is failing.*The server said/],
+  ]) {
+    site.faults.refuse(status);
+    await expectPlain("selected=default/web-1", pattern);
+    site.faults.clear();
+  }
+});
+
+test("kinds that could not be listed at first are listed once the cluster answers", async (t) => {
+  const prepare = (site) => site.faults.refuse(503);
+  const { site, page } = await open(t, "", { prepare, live: false });
+  await expectText(page.locator("kt-outage"), /is failing/);
+  site.faults.clear();
+  await page.getByRole("link", { name: "Vault" }).waitFor();
 });

@@ -172,13 +172,13 @@ test("the overview does not say that nothing matches while pods are still arrivi
   assert.match(await notice.textContent(), /Loading pods…/);
 });
 
-test("a pane whose watch cannot start says why, and does not claim to be loading", async (t) => {
+test("a mistake in the address is named once, nothing claims to be loading, and a link mends it", async (t) => {
   const { site, page } = await open(t);
-  await page.goto(`${site.url}/?view=overview&timeline=1&namespace=..&selected=../web-1`);
-  for (const name of ["kt-overview", "kt-timeline", "kt-detail"]) {
-    await expectText(page.locator(name).locator("[part=notice]"), /This cannot be watched.*namespace/);
-  }
+  await page.goto(`${site.url}/?timeline=1&namespace=..&selected=default/web-1`);
+  await expectText(page.locator("[part=notice] strong"), /^“\.\.” is not the name of a namespace$/);
   assert.deepEqual(await page.locator("[part=status]").allTextContents(), []);
+  await page.getByRole("link", { name: "Leave it out" }).click();
+  await expectColumn(page, "Name", ["web-1", "web-2", "agent", "cart"]);
 });
 
 test("axe finds nothing in any view or dialog, light or dark", async (t) => {

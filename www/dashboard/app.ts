@@ -9,6 +9,7 @@ import "./timeline/timeline.js";
 import { html, LitElement, nothing, type TemplateResult } from "lit";
 import { keyed } from "lit/directives/keyed.js";
 import { notice } from "../ui/notice.js";
+import { badAddressNotice } from "./bad-address.js";
 import { queryBar, sideBar, topBar } from "./chrome.js";
 import { Connection } from "./connection.js";
 import type { Detail } from "./details/details.js";
@@ -16,9 +17,9 @@ import { elsewhereNotice } from "./elsewhere.js";
 import { PATHS } from "./icons.js";
 import { compare, findContext, type Match } from "./identity.js";
 import { isShortcut } from "./keys.js";
-import { type Context, loadSettings, type Settings } from "./settings.js";
 import type { DialogName, Shell } from "./shell.js";
-import { isStep, NO_SELECTION, readState, type State, showKind, writeState } from "./state.js";
+import { type KubeContext, loadSite, type Site } from "./site.js";
+import { isStep, NO_SELECTION, type PageState, readState, showKind, writeState } from "./state.js";
 
 /** The table, the overview or the problems. `focus()` goes to its filter. */
 interface MainView extends HTMLElement {
@@ -30,8 +31,8 @@ const LOOK_AGAIN_MS = 3000;
 
 /** Owns the state, which it keeps in the URL, and the connection to the cluster that the state names. */
 export class App extends LitElement {
-  #settings: Settings;
-  #state: State;
+  #site: Site;
+  #state: PageState;
   /** `undefined` if no context may lead to the state's cluster. */
   #connection: Connection | undefined;
   #match: Match = "pending";
@@ -42,9 +43,9 @@ export class App extends LitElement {
   #lastLook: Promise<void> = Promise.resolve();
   #lookIsQueued = false;
 
-  constructor(settings: Settings) {
+  constructor(site: Site) {
     super();
-    this.#settings = settings;
+    this.#site = site;
     this.#state = this.#readUrl();
     setInterval(() => {
       const isUnsure = this.#match !== "same" || this.#connection?.identifyFailed;
@@ -63,8 +64,8 @@ export class App extends LitElement {
     return this;
   }
 
-  #readUrl(): State {
-    return readState(location.search, findContext(this.#settings, readState(location.search))?.namespace);
+  #readUrl(): PageState {
+    return readState(location.search, findContext(this.#site, readState(location.search))?.namespace);
   }
 
   /** Asks what this address serves now. Calls that come while a question is open share the next one. */
@@ -73,7 +74,7 @@ export class App extends LitElement {
     this.#lookIsQueued = true;
     this.#lastLook = this.#lastLook.then(async () => {
       this.#lookIsQueued = false;
-      this.#settings = (await loadSettings()) ?? this.#settings;
+      this.#site = (await loadSite()) ?? this.#site;
       this.requestUpdate();
       await this.updateComplete;
       await this.#connection?.identify();
@@ -81,7 +82,7 @@ export class App extends LitElement {
   }
 
   /** Another cluster can take this one's place only across a break, so each break and each recovery prompts a look. */
-  #connect(context: Context): Connection {
+  #connect(context: KubeContext): Connection {
     const connection = new Connection(context, () => this.requestUpdate());
     let wasBroken = false;
     connection.cluster.on("status", ({ behind }) => {
@@ -92,7 +93,7 @@ export class App extends LitElement {
     return connection;
   }
 
-  async #show(state: State): Promise<void> {
+  async #show(state: PageState): Promise<void> {
     const closesDetails = this.#state.selected && !state.selected;
     this.#state = state;
     this.requestUpdate();
@@ -161,7 +162,7 @@ export class App extends LitElement {
   }
 
   protected override willUpdate(): void {
-    const context = findContext(this.#settings, this.#state);
+    const context = findContext(this.#site, this.#state);
     if (context?.url !== this.#connection?.context.url) {
       this.#connection?.close();
       this.#connection = context && this.#connect(context);
@@ -189,7 +190,7 @@ export class App extends LitElement {
     const [state, connection] = [this.#state, this.#connection];
     if (!connection || this.#match === "other" || this.#match === "unproven") {
       const wasShown = this.#shownServer === state.server && state.server !== "";
-      return html`<main>${elsewhereNotice(state, this.#settings, this.#match, wasShown)}</main>`;
+      return html`<main>${elsewhereNotice(state, this.#site, this.#match, wasShown)}</main>`;
     }
     const shell: Shell = { state, connection, navigate: this.#navigate, open: this.#open };
     const timeline = html`<kt-timeline role="region" aria-label="Timeline" .shell=${shell}></kt-timeline>`;
@@ -199,11 +200,12 @@ export class App extends LitElement {
         <div class="stack">${mainView(shell)}${state.timeline ? timeline : nothing}</div>
         ${state.selected ? detail : nothing}
       </div>`;
-    const connecting = html`<div class="panes">${notice(PATHS.spinner, "Connecting…", "")}</div>`;
+    const instead =
+      this.#match === "same" ? badAddressNotice(shell) : notice(PATHS.spinner, "Connecting…", "");
     // Each context gets new panes, so that nothing of one cluster shows under another's name.
     return html`
-      ${topBar(shell, this.#settings)} ${sideBar(shell)}
-      <main>${queryBar(shell)}${this.#match === "same" ? keyed(connection, panes) : connecting}</main>
+      ${topBar(shell, this.#site)} ${sideBar(shell)}
+      <main>${queryBar(shell)}${instead ? html`<div class="panes">${instead}</div>` : keyed(connection, panes)}</main>
       ${keyed(this.#dialog, this.#openDialog(shell))}
     `;
   }

@@ -1,9 +1,9 @@
 import { html, nothing, type TemplateResult } from "lit";
 import { icon, iconButton, PATHS } from "./icons.js";
 import { showContext } from "./identity.js";
-import { COMMON_KINDS, findKind, isCustom, nameOf } from "./kinds.js";
-import type { Settings } from "./settings.js";
+import { COMMON_KINDS, isCustom, nameOf } from "./kinds.js";
 import { link, type Shell } from "./shell.js";
+import type { Site } from "./site.js";
 import { NO_SELECTION, showKind, splitNamespaces } from "./state.js";
 
 const MAX_CUSTOM_KINDS = 8;
@@ -12,15 +12,15 @@ const viewLink = (shell: Shell, view: string, label: unknown): TemplateResult =>
   link(shell, showKind(shell.state, "pods", view), label, shell.state.view === view);
 
 export function sideBar(shell: Shell): TemplateResult {
-  const { state } = shell;
-  const { kinds } = shell.connection;
-  const shown = findKind(state.resource, kinds);
+  const { state, connection } = shell;
+  const { kinds } = connection;
+  const shown = connection.kindOf(state.resource);
   const current = state.view ? "" : shown ? nameOf(shown, kinds) : state.resource;
   const custom = kinds.filter(isCustom).slice(0, MAX_CUSTOM_KINDS);
   const groups = { ...COMMON_KINDS, Custom: custom.map((kind) => [nameOf(kind, kinds), kind.kind] as const) };
   const sections = Object.entries(groups).map(([title, items]) => {
     const links = items
-      .filter(([resource]) => kinds.length === 0 || findKind(resource, kinds))
+      .filter(([resource]) => kinds.length === 0 || connection.kindOf(resource))
       .map(([resource, label]) => link(shell, showKind(state, resource), label, resource === current));
     return links.length ? html`<p>${title}</p>${links}` : nothing;
   });
@@ -31,7 +31,7 @@ export function sideBar(shell: Shell): TemplateResult {
   </nav>`;
 }
 
-function contextChoice({ connection, navigate }: Shell, { contexts }: Settings): TemplateResult {
+function contextChoice({ connection, navigate }: Shell, { contexts }: Site): TemplateResult {
   const shown = connection.context;
   if (contexts.length === 1) return html`<span class="context">${shown.name ?? location.host}</span>`;
   const change = (event: Event): void => {
@@ -47,12 +47,12 @@ function contextChoice({ connection, navigate }: Shell, { contexts }: Settings):
   </span>`;
 }
 
-export function topBar(shell: Shell, settings: Settings): TemplateResult {
+export function topBar(shell: Shell, site: Site): TemplateResult {
   const demo = html`<span class="demo"><strong>Demo</strong> <span>A simulated cluster: nothing here is real.</span></span>`;
   return html`<header>
     <h1><span class="logo">${icon(PATHS.waves)}</span><span class="brand">kubetide</span></h1>
-    ${settings.demo && !settings.first.name ? nothing : contextChoice(shell, settings)}
-    ${settings.demo ? demo : nothing}
+    ${site.demo && !site.first.name ? nothing : contextChoice(shell, site)}
+    ${site.demo ? demo : nothing}
     <span class="narrow-only">${viewLink(shell, "problems", "Problems")}</span>
     <span class="read-only">${icon(PATHS.eye)}Read-only</span>
     ${iconButton(PATHS.question, "Show the keys", () => shell.open("keys"))}
@@ -102,7 +102,7 @@ function toggle(
 
 export function queryBar(shell: Shell): TemplateResult {
   const { state, connection, open, navigate } = shell;
-  const kind = findKind(state.resource, connection.kinds);
+  const kind = connection.kindOf(state.resource);
   const namespaces = splitNamespaces(state.namespace);
   const where =
     namespaces.length > 2 ? `${namespaces[0]} and ${namespaces.length - 1} more` : namespaces.join(", ");

@@ -1,14 +1,14 @@
-import { type Cluster, connect, type ResourceInfo } from "../lib/index.js";
+import { findKind, pathOf } from "../lib/discovery/names.js";
+import { type Cluster, connect, KubetideError, type ResourceInfo } from "../lib/index.js";
+import { Retrier } from "../lib/live/retrier.js";
+import { servicesOf } from "../lib/live/services.js";
 import { ServerClock } from "./clock.js";
-import { type Identity, readIdentity } from "./identity.js";
-import { findKind } from "./kinds.js";
-import type { Context } from "./settings.js";
-
-const REDISCOVER_MS = 15_000;
+import { type ClusterIdentity, readIdentity } from "./identity.js";
+import type { KubeContext } from "./site.js";
 
 /** One context's cluster, and what the panes need to know about it. */
 export class Connection {
-  readonly context: Context;
+  readonly context: KubeContext;
   readonly cluster: Cluster;
   readonly clock: ServerClock;
   /** The kinds that can be watched. Empty until discovery has answered. */
@@ -16,23 +16,33 @@ export class Connection {
   servesMetrics = false;
   /** Those that have been chosen, for a user who may not list namespaces. */
   readonly usedNamespaces = new Set<string>();
-  discoveryFailed = false;
   /** Which cluster answered last. `undefined` until the first question has ended. */
-  identity: Identity | undefined;
+  identity: ClusterIdentity | undefined;
   /** Whether the last such question got no answer. */
   identifyFailed = false;
   readonly #changed: () => void;
-  #rediscovery: ReturnType<typeof setTimeout> | undefined;
-  #closed = false;
+  readonly #rediscovery: Retrier;
 
   /** `changed` is called whenever discovery or `identify` ends. */
-  constructor(context: Context, changed: () => void) {
+  constructor(context: KubeContext, changed: () => void) {
     this.context = context;
     this.cluster = connect({ url: context.url || "/" });
     this.clock = new ServerClock(this.cluster);
     this.#changed = changed;
+    const { settings, clock } = servicesOf(this.cluster);
+    this.#rediscovery = new Retrier(settings, clock);
+    this.cluster.on("status", ({ state }) => state === "live" && this.#rediscovery.skip("hint"));
     void this.discover();
     void this.identify();
+  }
+
+  get discoveryFailed(): boolean {
+    return this.#rediscovery.attempt > 0;
+  }
+
+  /** The kind that a watch of this name would find. */
+  kindOf(name: string): ResourceInfo | undefined {
+    return findKind(name, this.kinds) ?? findKind(name, this.kinds, true);
   }
 
   async identify(): Promise<void> {
@@ -43,36 +53,33 @@ export class Connection {
   }
 
   async discover(): Promise<void> {
-    const all = await this.cluster.resources().catch(() => undefined);
-    if (this.#closed) return;
-    clearTimeout(this.#rediscovery);
-    this.discoveryFailed = !all;
-    if (all) {
+    this.#rediscovery.cancel();
+    try {
+      const all = await this.cluster.resources();
       this.kinds = all.filter(({ verbs }) => verbs.includes("watch"));
       this.servesMetrics = all.some(({ group }) => group === "metrics.k8s.io");
-    } else this.#rediscovery = setTimeout(() => this.discover(), REDISCOVER_MS);
+      this.#rediscovery.succeeded();
+    } catch (thrown) {
+      // `resources` asks once, so its error says that nothing is retried.
+      const { code, message, resource, fault } = thrown as KubetideError;
+      const error = new KubetideError(code, message, { resource, fault, retrying: code !== "stopped" });
+      this.#rediscovery.failed(error, () => void this.discover());
+    }
     this.#changed();
   }
 
   /** Gets one object, past the cache. `undefined` if the cluster does not answer, or the kind is not known. */
   async get(
     resource: string,
-    { namespace, name }: { namespace?: string | undefined; name: string },
+    object: { namespace?: string | undefined; name: string },
   ): Promise<{ status: number; body: string } | undefined> {
     if (this.kinds.length === 0) await this.discover();
-    const kind = findKind(resource, this.kinds);
+    const kind = this.kindOf(resource);
     if (!kind) return undefined;
-    const api = kind.group ? ["apis", kind.group] : ["api"];
-    const segments = [
-      ...api,
-      kind.version,
-      ...(namespace ? ["namespaces", namespace] : []),
-      kind.plural,
-      name,
-    ];
     try {
-      const path = `/${segments.map(encodeURIComponent).join("/")}`;
-      const response = await this.cluster.fetch(path, { signal: AbortSignal.timeout(10_000) });
+      const response = await this.cluster.fetch(pathOf(kind, object), {
+        signal: AbortSignal.timeout(10_000),
+      });
       return { status: response.status, body: await response.text() };
     } catch {
       return undefined;
@@ -80,8 +87,7 @@ export class Connection {
   }
 
   close(): void {
-    this.#closed = true;
-    clearTimeout(this.#rediscovery);
+    this.#rediscovery.cancel();
     this.cluster.close();
   }
 }

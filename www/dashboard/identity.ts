@@ -1,11 +1,11 @@
 // Which cluster a link is for, and whether a context leads there. A context's name does not tell: people give
 // one cluster different names, and different clusters the same name.
 import type { Cluster } from "../lib/index.js";
-import type { Context, Settings } from "./settings.js";
-import type { State } from "./state.js";
+import type { KubeContext, Site } from "./site.js";
+import type { PageState } from "./state.js";
 
 /** Each is "" where it is not known. */
-export interface Identity {
+export interface ClusterIdentity {
   /** The start of the uid of the Namespace kube-system. It is the same by any route, but not all may read it. */
   readonly cluster: string;
   /** Needs no rights, but one cluster can have several: the command's hash of the server's address and authority. */
@@ -19,7 +19,10 @@ const ID_LENGTH = 8;
 const TIMEOUT_MS = 5000;
 
 /** `undefined` if the cluster does not answer. */
-export async function readIdentity(cluster: Cluster, context: Context): Promise<Identity | undefined> {
+export async function readIdentity(
+  cluster: Cluster,
+  context: KubeContext,
+): Promise<ClusterIdentity | undefined> {
   // The demo has new uids at each start.
   if (context.demo) return { cluster: "", server: context.server ?? "" };
   try {
@@ -36,17 +39,17 @@ export async function readIdentity(cluster: Cluster, context: Context): Promise<
   }
 }
 
-const namesCluster = ({ cluster, server }: Identity): boolean => cluster !== "" || server !== "";
+const namesCluster = ({ cluster, server }: ClusterIdentity): boolean => cluster !== "" || server !== "";
 
 /** The context that most likely leads to the state's cluster. Only one is tried, since each may need a login. */
-export function findContext({ contexts, first }: Settings, state: State): Context | undefined {
+export function findContext({ contexts, first }: Site, state: PageState): KubeContext | undefined {
   const named = contexts.find(({ name }) => name === state.context);
   if (!namesCluster(state)) return state.context ? named : first;
   return [named, first, ...contexts].find((each) => each?.server === state.server) ?? named ?? first;
 }
 
 /** Whether the cluster that was `found` is the one that is `wanted`. */
-export function compare(wanted: Identity, found: Identity | undefined): Match {
+export function compare(wanted: ClusterIdentity, found: ClusterIdentity | undefined): Match {
   if (!namesCluster(wanted)) return "same";
   if (!found) return "pending";
   if (wanted.cluster && found.cluster) return wanted.cluster === found.cluster ? "same" : "other";
@@ -54,6 +57,6 @@ export function compare(wanted: Identity, found: Identity | undefined): Match {
 }
 
 /** The change that shows a context. */
-export function showContext({ name = "", server = "" }: Context): Partial<State> {
+export function showContext({ name = "", server = "" }: KubeContext): Partial<PageState> {
   return { context: name, cluster: "", server };
 }

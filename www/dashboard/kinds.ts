@@ -1,3 +1,4 @@
+import { groupOf } from "../lib/discovery/names.js";
 import type { ResourceInfo } from "../lib/index.js";
 
 /** The side bar: the kinds that people look at most, as `[resource, label]`. */
@@ -26,8 +27,6 @@ export const COMMON_KINDS: Readonly<Record<string, readonly (readonly [string, s
 
 const COMMON = Object.values(COMMON_KINDS).flatMap((kinds) => kinds.map(([resource]) => resource));
 
-export const groupOf = (apiVersion: string): string => apiVersion.split("/").at(-2) ?? "";
-
 export const isCustom = ({ group }: ResourceInfo): boolean =>
   group.includes(".") && !group.endsWith(".k8s.io");
 
@@ -49,14 +48,10 @@ export function resourceOf(
   return { resource: [kind.toLowerCase(), group].filter(Boolean).join("."), namespaced: kind !== "Node" };
 }
 
+/** What the kind picker searches in. */
 function namesOf({ plural, kind, shortNames, group, version }: ResourceInfo): string[] {
   const names = [plural, kind.toLowerCase(), ...shortNames];
   return group ? names.flatMap((name) => [name, `${name}.${group}`, `${name}.${version}.${group}`]) : names;
-}
-
-export function findKind(name: string, kinds: readonly ResourceInfo[]): ResourceInfo | undefined {
-  const named = kinds.filter((kind) => namesOf(kind).includes(name.toLowerCase()));
-  return named.find(({ group }) => !group) ?? named[0];
 }
 
 /** The kinds that match, best first: an exact name, then a start, then any part; common kinds break ties. */

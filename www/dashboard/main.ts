@@ -8,7 +8,7 @@ import "./styles/problems.css";
 import "./styles/logs.css";
 import { theme } from "../ui/theme.js";
 import { App } from "./app.js";
-import { BARE_PROXY, loadSettings } from "./settings.js";
+import { BARE_PROXY, loadSite } from "./site.js";
 
 document.adoptedStyleSheets = theme.styleSheet ? [theme.styleSheet] : [];
-document.body.replaceChildren(new App((await loadSettings()) ?? BARE_PROXY));
+document.body.replaceChildren(new App((await loadSite()) ?? BARE_PROXY));

@@ -8,7 +8,7 @@ export class Pane extends LitElement {
   declare shell: Shell;
 
   /** For data that may change many times a second. */
-  protected readonly pacer = new Redraw(() => this.requestUpdate());
+  protected readonly redraw = new Redraw(() => this.requestUpdate());
 
   protected override createRenderRoot(): HTMLElement {
     return this;

@@ -1,22 +1,21 @@
 import { html, nothing, type TemplateResult } from "lit";
 import type { KubetideColumn, KubetideSelection, KubetideTable, KubetideView } from "../element/index.js";
 import { keyOf } from "../ui/row-index.js";
-import { findKind } from "./kinds.js";
 import { inOutage } from "./outage.js";
 import { Pane } from "./pane.js";
 import { chooseNamespace } from "./shell.js";
 import { scopeOf, selectedRow, showObject } from "./state.js";
-import { formatUsage, type Usage, UsageFeed, type UsageQuery } from "./usage.js";
+import { type Amounts, formatUsage, type UsageQuery, UsageWatch } from "./usage.js";
 
 /** The widget, tied to the page's state, with columns for usage where the cluster measures it. */
-class Table extends Pane {
+class TablePane extends Pane {
   /** The figures that `#columns` were made for. New columns make the widget ask for every row's value again. */
   #figures: readonly unknown[] = [];
   #columns: (string | KubetideColumn)[] | undefined;
   /** Whether the last thing that the user pressed was a pointer, not a key. */
   #byPointer = false;
 
-  readonly #usage = new UsageFeed(
+  readonly #usage = new UsageWatch(
     this,
     () => this.#usageQuery(),
     () => this.requestUpdate(),
@@ -36,7 +35,7 @@ class Table extends Pane {
 
   #usageQuery(): UsageQuery | undefined {
     const { state, connection } = this.shell;
-    const { group, plural } = findKind(state.resource, connection.kinds) ?? {};
+    const { group, plural } = connection.kindOf(state.resource) ?? {};
     if (group !== "" || (plural !== "pods" && plural !== "nodes")) return undefined;
     const { namespace, labelSelector } = scopeOf(state);
     return {
@@ -47,12 +46,12 @@ class Table extends Pane {
   }
 
   #usageColumns(): (string | KubetideColumn)[] | undefined {
-    const { watch, status } = this.#usage.feed;
+    const { watch, status } = this.#usage.kept;
     const states = Object.values(status.namespaces ?? [status]).map(({ state }) => state);
     const figures = [status.state !== "syncing" && watch?.entries(), states.join()];
     if (figures.every((figure, i) => figure === this.#figures[i])) return this.#columns;
     this.#figures = figures;
-    const column = (name: string, resource: keyof Usage): KubetideColumn => ({
+    const column = (name: string, resource: keyof Amounts): KubetideColumn => ({
       name,
       value: (row) => {
         const usage = this.#usage.of(row.name, row.namespace);
@@ -81,7 +80,7 @@ class Table extends Pane {
 
   protected override render(): TemplateResult {
     const { state, connection } = this.shell;
-    const clusterWide = findKind(state.resource, connection.kinds)?.namespaced === false;
+    const clusterWide = connection.kindOf(state.resource)?.namespaced === false;
     const status = this.#widget?.status;
     return html`<kubetide-table
       class=${status && inOutage(status) ? `outage ${status.state}` : ""}
@@ -105,4 +104,4 @@ class Table extends Pane {
   }
 }
 
-customElements.define("kt-table", Table);
+customElements.define("kt-table", TablePane);

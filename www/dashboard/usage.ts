@@ -9,7 +9,7 @@ import { itemsOf } from "./containers.js";
 const POLL_MS = 15_000;
 const MEBIBYTE = 2 ** 20;
 
-export interface Usage {
+export interface Amounts {
   /** In cores. */
   readonly cpu: number;
   /** In bytes. */
@@ -29,7 +29,7 @@ export const formatUsage = {
 };
 
 /** The amounts in a list of resources, such as a container's `usage` or a node's `allocatable`. */
-export function amounts(list: { cpu?: string; memory?: string } | undefined): Usage {
+export function amounts(list: { cpu?: string; memory?: string } | undefined): Amounts {
   const read = (text: string | undefined): number => {
     try {
       return quantity(text ?? "");
@@ -41,11 +41,11 @@ export function amounts(list: { cpu?: string; memory?: string } | undefined): Us
 }
 
 /** CPU and memory from the metrics API, where the cluster serves it. */
-export class UsageFeed {
-  readonly feed: KeptWatch;
+export class UsageWatch {
+  readonly kept: KeptWatch;
 
   constructor(host: ReactiveControllerHost, query: () => UsageQuery | undefined, changed: () => void) {
-    this.feed = new KeptWatch(host, {
+    this.kept = new KeptWatch(host, {
       query() {
         const asked = query();
         if (!asked?.connection.servesMetrics) return undefined;
@@ -65,15 +65,15 @@ export class UsageFeed {
   }
 
   /** The usage of a node, a pod, or one of its containers. `undefined` if there is no current figure. */
-  of(name: string, namespace: string | undefined, container?: string): Usage | undefined {
-    const { watch, status } = this.feed;
+  of(name: string, namespace: string | undefined, container?: string): Amounts | undefined {
+    const { watch, status } = this.kept;
     const current = (status.namespaces?.[namespace ?? ""] ?? status).state === "live";
     const metrics = current ? watch?.get(name, namespace) : undefined;
     if (!metrics) return undefined;
     const parts = (metrics.usage ? [metrics] : itemsOf<KubeObject>(metrics.containers))
       .filter((part) => container === undefined || part.name === container)
       .map((part) => amounts(part.usage));
-    const sum = (resource: keyof Usage): number => parts.reduce((total, part) => total + part[resource], 0);
+    const sum = (resource: keyof Amounts): number => parts.reduce((total, part) => total + part[resource], 0);
     const usage = { cpu: sum("cpu"), memory: sum("memory") };
     return parts.length && !Number.isNaN(usage.cpu + usage.memory) ? usage : undefined;
   }

@@ -7,7 +7,7 @@ import { readColumns } from "../ui/columns.js";
 import type { Field } from "../ui/fields.js";
 import { freshnessBadge, freshnessBanner } from "../ui/freshness.js";
 import { PATHS } from "../ui/icons.js";
-import type { Query } from "../ui/kept-watch.js";
+import type { WatchQuery } from "../ui/kept-watch.js";
 import { isGone } from "../ui/look-up.js";
 import { neverLoaded, noRowsNotice, notice } from "../ui/notice.js";
 import { Redraw } from "../ui/redraw.js";
@@ -94,7 +94,7 @@ export class TableElement extends LitElement implements KubetideTable {
       chosen: this.#columns.list,
     }),
     changed: () =>
-      this.#pacer.request(this.#table.feed.status.state === "live" ? LIVE_GAP_MS : LOADING_GAP_MS),
+      this.#redraw.request(this.#table.kept.status.state === "live" ? LIVE_GAP_MS : LOADING_GAP_MS),
     cleared: () => this.#cursor.reset(this.selected),
     removed: (entry, byEvent) => {
       if (this.selected && keyOf(entry) === this.selected) void this.#tellIfDeleted(entry, byEvent);
@@ -105,7 +105,7 @@ export class TableElement extends LitElement implements KubetideTable {
   readonly #sizer = new Sizer();
   readonly #controls = new Controls();
   readonly #resizes = new ResizeObserver(() => this.#resized());
-  readonly #pacer = new Redraw(() => this.requestUpdate());
+  readonly #redraw = new Redraw(() => this.requestUpdate());
   readonly #measuring = new Redraw(() => this.#fitColumns());
   /** The rows in the DOM, and how they were drawn. */
   #drawn: { rows: readonly Row[]; look: Look } | undefined;
@@ -119,7 +119,7 @@ export class TableElement extends LitElement implements KubetideTable {
   #chosenByUser: string | undefined;
 
   get status(): WatchStatus {
-    const { watch, mistake } = this.#table.feed;
+    const { watch, mistake } = this.#table.kept;
     if (mistake === undefined) return watch || !this.hasUpdated ? this.#table.status : STOPPED;
     return this.#failure(mistake, this.resource ?? "");
   }
@@ -133,7 +133,7 @@ export class TableElement extends LitElement implements KubetideTable {
     return this.renderRoot.querySelector(".scroller");
   }
 
-  #query(): Query | undefined {
+  #query(): WatchQuery | undefined {
     const namespaces = this.#namespaces;
     if (!this.resource || namespaces?.length === 0) return undefined;
     return {
@@ -222,23 +222,23 @@ export class TableElement extends LitElement implements KubetideTable {
     viewport.height = Math.max(0, scroller.clientHeight - rowHeight);
     this.#short = this.clientHeight < SHORT_ROWS * rowHeight;
     // Drawing at once could add a scrollbar, which the observer would report as a loop.
-    this.#pacer.request(0);
+    this.#redraw.request(0);
     this.#measuring.request(0);
   }
 
   protected override render(): TemplateResult {
-    const { feed, rows, status, columnMistakes } = this.#table;
+    const { kept, rows, status, columnMistakes } = this.#table;
     this.#cursor.follow(status.state === "syncing" || rows.lag !== undefined);
     const short = this.#short ? "short" : "";
     const explained = rows.shown.byKey.size === 0 && neverLoaded(status);
     return html`
       <div class="toolbar" part="toolbar">
-        ${this.#filterBox()} ${tally(rows.shown)} ${feed.watch ? freshnessBadge(status) : nothing}
+        ${this.#filterBox()} ${tally(rows.shown)} ${kept.watch ? freshnessBadge(status) : nothing}
       </div>
       <div class="main ${rows.shown.view.size ? "" : "bare"} ${short}">${this.#grid()}${this.#notice()}</div>
       <div class="messages ${short}">
         ${columnsBanner([...this.#columns.mistakes, ...columnMistakes])}
-        ${explained ? nothing : freshnessBanner(status, feed.retry)}
+        ${explained ? nothing : freshnessBanner(status, kept.retry)}
       </div>
     `;
   }
@@ -333,7 +333,7 @@ export class TableElement extends LitElement implements KubetideTable {
 
   /** A watch also says "deleted" of an object that has only ceased to match its selectors. */
   async #tellIfDeleted(entry: Entry, byEvent: boolean): Promise<void> {
-    const { query } = this.#table.feed;
+    const { query } = this.#table.kept;
     if (!query) return;
     const certain = byEvent && !query.options.labelSelector && !query.options.fieldSelector;
     const gone = await (certain || isGone(query, entry));

@@ -12,7 +12,7 @@ type Pair = readonly [headline: string, advice: string];
 const ASK_LESS = "Choose fewer namespaces, or a selector.";
 const TELL_OWNER = "Tell whoever runs this page.";
 const TOO_SLOW: Pair = ["This page cannot keep up with the cluster.", ASK_LESS];
-const NO_LIST: Pair = ["This kind cannot be listed.", ""];
+const UNWATCHABLE: Pair = ["This kind cannot be watched.", ""];
 
 const BY_CODE: Record<ErrorCode, Pair> = {
   network: [
@@ -31,6 +31,19 @@ const BY_CODE: Record<ErrorCode, Pair> = {
   stopped: ["It was stopped.", ""],
 };
 
+const CHECK_NODE = "Check the pod's node.";
+
+/** Where a log differs from a watch. */
+function logPairFor({ code, retrying, httpStatus }: KubetideError): Pair | undefined {
+  if (code === "forbidden")
+    return ["You may not read logs here.", "That takes the right to get pods and pods/log."];
+  if (code === "not-found") return [retrying ? "The node has no log for it yet." : "The log is gone.", ""];
+  if (code === "server")
+    return [`The log cannot be read${httpStatus ? ` (${httpStatus})` : ""}.`, CHECK_NODE];
+  if (code === "timeout") return ["The log is not arriving.", CHECK_NODE];
+  return code === "invalid" || code === "limit" ? ["The log cannot be read.", ""] : undefined;
+}
+
 function pairFor({ code, fault }: KubetideError): Pair {
   switch (fault?.cause) {
     case "behind":
@@ -42,21 +55,31 @@ function pairFor({ code, fault }: KubetideError): Pair {
       return [`The API group ${fault.detail} is unavailable.`, "The add-on that serves it may be down."];
     case "unwatchable":
     case "unlistable":
-      return NO_LIST;
+      return UNWATCHABLE;
     case "not-one-kind":
       return ["This is not the name of one kind.", "Name one, such as pods."];
     case "wasm":
     case "no-url":
       return ["This page could not start.", TELL_OWNER];
     default:
-      return fault?.httpStatus === 405 ? NO_LIST : BY_CODE[code];
+      return fault?.httpStatus === 405 ? UNWATCHABLE : BY_CODE[code];
   }
 }
 
 export function wordsFor(error: KubetideError): ErrorWords {
-  const [headline, advice] = pairFor(error);
+  const [headline, advice] = (error.resource === "pods/log" && logPairFor(error)) || pairFor(error);
   return { headline, advice };
 }
+
+const IN_BRIEF: Partial<Record<ErrorCode, string>> = {
+  forbidden: "no access",
+  "not-found": "not served",
+  invalid: "refused",
+  limit: "too large",
+};
+
+/** Why something could not be read, in two or three words. */
+export const whyUnread = ({ code }: KubetideError): string => IN_BRIEF[code] ?? "not connected";
 
 /** What a server or a proxy answered, or "". It often names the cure. */
 export function answerOf({ fault, httpStatus, serverMessage }: KubetideError): string {

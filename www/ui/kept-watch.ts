@@ -3,7 +3,7 @@ import type { Cluster, Watch, WatchOptions, WatchStatus } from "../lib/index.js"
 import { makeStatus } from "../lib/live/status.js";
 import { Keeper } from "./keeper.js";
 
-export interface Query {
+export interface WatchQuery {
   readonly cluster: Cluster;
   readonly resource: string;
   readonly options: WatchOptions;
@@ -11,7 +11,7 @@ export interface Query {
 
 export interface KeptWatchHooks {
   /** What to watch now, asked before every render. It may throw, as `connect` does for a bad URL. */
-  query(): Query | undefined;
+  query(): WatchQuery | undefined;
   /** The last watch has gone, and this one, if any, takes its place. */
   restart(watch: Watch | undefined): void;
 }
@@ -21,11 +21,11 @@ const NOT_STARTED = /* @__PURE__ */ makeStatus("connecting");
 /** A `Keeper` of one watch, which renders its element when the status changes. */
 export class KeptWatch {
   /** What `watch` was started with. */
-  query: Query | undefined;
+  query: WatchQuery | undefined;
   readonly #keeper: Keeper<Watch>;
 
   constructor(host: ReactiveControllerHost, hooks: KeptWatchHooks) {
-    let wanted: Query | undefined;
+    let wanted: WatchQuery | undefined;
     this.#keeper = new Keeper(host, {
       key() {
         wanted = hooks.query();

@@ -1,7 +1,7 @@
 import { groupOf, pathOf } from "../lib/discovery/names.js";
 import type { Entry, KubeObject } from "../lib/index.js";
 import { nameTerm } from "../lib/options/selector.js";
-import type { Query } from "./kept-watch.js";
+import type { WatchQuery } from "./kept-watch.js";
 
 const AS_TABLE = "application/json;as=Table;v=v1;g=meta.k8s.io";
 const TIMEOUT_MS = 30_000;
@@ -15,7 +15,7 @@ export interface PrintedRow {
  * The row that the server prints for this object now, whatever the query's selectors, or `undefined` if the
  * object is gone. It lists by name, since a user who may watch need not be allowed to get.
  */
-export async function lookUp({ cluster }: Query, entry: Entry): Promise<PrintedRow | undefined> {
+export async function lookUp({ cluster }: WatchQuery, entry: Entry): Promise<PrintedRow | undefined> {
   const { apiVersion, kind } = entry.object;
   const group = groupOf(apiVersion);
   const info = (await cluster.resources()).find((one) => one.kind === kind && one.group === group);
@@ -31,7 +31,7 @@ export async function lookUp({ cluster }: Query, entry: Entry): Promise<PrintedR
 }
 
 /** Whether the object is known to be gone. If the server cannot say, one that was being deleted counts. */
-export const isGone = (query: Query, entry: Entry): Promise<boolean> =>
+export const isGone = (query: WatchQuery, entry: Entry): Promise<boolean> =>
   lookUp(query, entry).then(
     (row) => row === undefined,
     () => Boolean(entry.object.metadata.deletionTimestamp || entry.cells?.includes("Terminating")),

@@ -6,7 +6,7 @@ import { icon, PATHS } from "./icons.js";
 import type { TableRows } from "./table-rows.js";
 
 /** What was asked for, in the words that explain why there is nothing to show. */
-export interface Subject {
+export interface Asked {
   readonly resource: string;
   readonly namespaces: readonly string[] | undefined;
   readonly selectors: readonly string[];
@@ -84,7 +84,7 @@ function absenceNotice(status: WatchStatus, resource: string, absence: Absence):
 /** Why a watch holds nothing. `ifForbidden` is shown with a refusal, to offer a way on. */
 export function emptyNotice(
   status: WatchStatus,
-  { resource, namespaces, selectors }: Subject,
+  { resource, namespaces, selectors }: Asked,
   retry: () => void,
   ifForbidden: unknown,
 ): TemplateResult {
@@ -145,21 +145,21 @@ function noProblem(total: number, unknown: number, resource: string, filter: str
 
 /** Why a table shows no row: it holds none, or the filter or `problems` leaves them all out. */
 export function noRowsNotice(
-  { feed, rows, status }: TableRows,
-  subject: Subject,
+  { kept, rows, status }: TableRows,
+  asked: Asked,
   filter: { text: string; clear(): void },
   ifForbidden: unknown,
 ): TemplateResult {
-  if (feed.mistake) return mistakeNotice(feed.mistake);
+  if (kept.mistake) return mistakeNotice(kept.mistake);
   // Only a live status tells whether the rows have caught up with the watch.
-  if (status.state !== "live" && rows.lag !== undefined) return loadingNotice(subject.resource);
-  if (rows.shown.byKey.size === 0) return emptyNotice(status, subject, feed.retry, ifForbidden);
+  if (status.state !== "live" && rows.lag !== undefined) return loadingNotice(asked.resource);
+  if (rows.shown.byKey.size === 0) return emptyNotice(status, asked, kept.retry, ifForbidden);
   const text = filter.text.trim();
   const counts = rows.shown.countHiddenMatches();
   const total = Object.values(counts).reduce((sum, count) => sum + count);
-  const absence = total ? noProblem(total, counts.unknown, subject.resource, text) : noMatch(text);
+  const absence = total ? noProblem(total, counts.unknown, asked.resource, text) : noMatch(text);
   const actions = text
     ? html`<button type="button" @click=${filter.clear}>Clear the filter</button>`
     : nothing;
-  return absenceNotice(status, subject.resource, { ...absence, actions });
+  return absenceNotice(status, asked.resource, { ...absence, actions });
 }

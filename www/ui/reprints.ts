@@ -36,14 +36,14 @@ export class Reprints {
   }
 
   async #reprint({ key, entry }: Row): Promise<void> {
-    const { feed, rows } = this.#table;
-    if (!feed.query) return;
+    const { kept, rows } = this.#table;
+    if (!kept.query) return;
     const count = (this.#tries.get(entry)?.count ?? 0) + 1;
     const tries = { count, dueAt: Date.now() + waitAfter(count, BACKOFF) };
     this.#tries.set(entry, tries);
     this.#busy = true;
     // A failure leaves the cell as it is until the next try.
-    const printed = await lookUp(feed.query, entry).catch(() => undefined);
+    const printed = await lookUp(kept.query, entry).catch(() => undefined);
     this.#busy = false;
     const unchanged = rows.lag === undefined && rows.shown.byKey.get(key)?.entry === entry;
     if (!unchanged || !printed || printed.cells.length !== entry.cells?.length) return;

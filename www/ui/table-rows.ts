@@ -5,7 +5,7 @@ import { withoutLive } from "../lib/live/status.js";
 import type { KubetideColumn } from "./column-types.js";
 import { pathsFor } from "./evidence.js";
 import { type Layout, layOut, shapeOf } from "./fields.js";
-import { KeptWatch, type Query } from "./kept-watch.js";
+import { KeptWatch, type WatchQuery } from "./kept-watch.js";
 import { keyOf, rowTest } from "./row-index.js";
 import { MAX_LAG_MS, Rows } from "./rows.js";
 
@@ -20,7 +20,7 @@ export interface Arrangement {
 }
 
 export interface TableHooks {
-  query(): Query | undefined;
+  query(): WatchQuery | undefined;
   arrangement(): Arrangement;
   /** The rows have changed. This comes often, so the host chooses when to draw. */
   changed(): void;
@@ -35,17 +35,18 @@ const POLL_MS = 15_000;
 const NO_CHOICE: readonly KubetideColumn[] = [];
 
 /** Whether two queries are for the same objects, though perhaps for other fields of them. */
-function sameObjects(a: Query | undefined, b: Query | undefined): boolean {
-  const key = (query?: Query): string => JSON.stringify([query?.resource, { ...query?.options, select: 0 }]);
+function sameObjects(a: WatchQuery | undefined, b: WatchQuery | undefined): boolean {
+  const key = (query?: WatchQuery): string =>
+    JSON.stringify([query?.resource, { ...query?.options, select: 0 }]);
   return a?.cluster === b?.cluster && key(a) === key(b);
 }
 
 /** A table watch, as sorted and filtered rows. */
 export class TableRows {
-  readonly feed: KeptWatch;
+  readonly kept: KeptWatch;
   readonly rows: Rows;
   readonly #hooks: TableHooks;
-  #query: Query | undefined;
+  #query: WatchQuery | undefined;
   #columns: readonly Column[] | undefined;
   #namespaced = false;
   #caughtUp = false;
@@ -67,7 +68,7 @@ export class TableRows {
       },
       removed: (entry, byEvent) => hooks.removed?.(entry, byEvent),
     });
-    this.feed = new KeptWatch(host, {
+    this.kept = new KeptWatch(host, {
       query: () => this.#tableQuery(),
       restart: (watch) => this.#restart(watch),
     });
@@ -77,11 +78,11 @@ export class TableRows {
   /** The watch's status, except that it is not `live` until the rows have caught up with it. */
   get status(): WatchStatus {
     this.#checkCaughtUp();
-    const { status } = this.feed;
+    const { status } = this.kept;
     return status.state !== "live" || this.#caughtUp ? status : this.#lagging(status, "syncing");
   }
 
-  #tableQuery(): Query | undefined {
+  #tableQuery(): WatchQuery | undefined {
     const query = this.#hooks.query();
     if (!query) return undefined;
     const { chosen = NO_CHOICE } = this.#hooks.arrangement();
@@ -90,8 +91,8 @@ export class TableRows {
   }
 
   #restart(watch: Watch | undefined): void {
-    const onlyPathsDiffer = sameObjects(this.#query, this.feed.query);
-    this.#query = this.feed.query;
+    const onlyPathsDiffer = sameObjects(this.#query, this.kept.query);
+    this.#query = this.kept.query;
     this.#caughtUp = false;
     if (onlyPathsDiffer && watch) this.#keepRowsUntilReady(watch);
     else this.#clear();
@@ -112,7 +113,7 @@ export class TableRows {
   /** The user keeps their place while a new column loads. What the new watch lacks then goes. */
   #keepRowsUntilReady(watch: Watch): void {
     const sweep = (): void => {
-      if (watch === this.feed.watch && watch.status.state !== "stopped")
+      if (watch === this.kept.watch && watch.status.state !== "stopped")
         this.rows.keepOnly(new Set(watch.entries().map(keyOf)));
     };
     watch.ready.then(sweep, sweep);
@@ -121,7 +122,7 @@ export class TableRows {
   /** Rows catch up when no change waits, and stay so until changes have waited too long. */
   #checkCaughtUp(): void {
     const { lag } = this.rows;
-    const live = this.feed.status.state === "live";
+    const live = this.kept.status.state === "live";
     this.#caughtUp = live && (lag === undefined || (this.#caughtUp && lag < MAX_LAG_MS));
   }
 
@@ -131,7 +132,7 @@ export class TableRows {
     if (test !== this.#test) this.rows.setTest(rowTest(filter, problems));
     this.#test = test;
 
-    const columns = this.feed.watch?.columns ?? this.#columns;
+    const columns = this.kept.watch?.columns ?? this.#columns;
     this.#columns = columns;
     const show = {
       wide,

@@ -1,7 +1,7 @@
+import { groupOf } from "../../lib/discovery/names.js";
 import type { KubeObject } from "../../lib/index.js";
 import { containersOf, defaultContainer } from "../containers.js";
-import { groupOf } from "../kinds.js";
-import type { Context } from "../settings.js";
+import type { KubeContext } from "../site.js";
 
 /** Groups whose kinds kubectl finds by their names alone. */
 const PLAIN_GROUPS = ["", "apps", "batch"];
@@ -29,7 +29,7 @@ function nextSteps(object: KubeObject, type: string, target: string): string[][]
  * The start of a command that acts on this context's cluster from any terminal. Where no kubeconfig is known,
  * it goes through the page's own address, with none of the user's credentials.
  */
-function kubectlFor({ kubectl, url }: Context, origin: string): string {
+function kubectlFor({ kubectl, url }: KubeContext, origin: string): string {
   const flags = kubectl?.flags ?? ["--kubeconfig", "/dev/null", "--server", origin + url];
   const variable = kubectl?.KUBECONFIG ? [`KUBECONFIG=${quote(kubectl.KUBECONFIG)}`] : [];
   return [...variable, "kubectl", ...flags.map(quote)].join(" ");
@@ -38,7 +38,7 @@ function kubectlFor({ kubectl, url }: Context, origin: string): string {
 /** The kubectl commands that usually come next for this object. `where` chooses the cluster, and `what` follows it. */
 export function commandsFor(
   object: KubeObject,
-  context: Context,
+  context: KubeContext,
   origin: string,
 ): { where: string; what: string }[] {
   const { name, namespace } = object.metadata;

@@ -5,7 +5,7 @@ import { healthMark } from "../../ui/icons.js";
 import type { ServerClock } from "../clock.js";
 import { type Container, type Ending, isFailing } from "../containers.js";
 import { link, type Shell } from "../shell.js";
-import { formatUsage, type Usage } from "../usage.js";
+import { type Amounts, formatUsage } from "../usage.js";
 
 function healthOf(container: Container): Health {
   const { ready, state } = container.status ?? {};
@@ -29,16 +29,20 @@ function describeState({ status }: Container, clock: ServerClock): string | unde
 }
 
 /** One container of a pod or a template: its image, its state, its last exit, its usage, and links to its logs. */
-export function containerItem(shell: Shell, container: Container, usage: Usage | undefined): TemplateResult {
+export function containerItem(
+  shell: Shell,
+  container: Container,
+  usage: Amounts | undefined,
+): TemplateResult {
   const { name, image, role, status } = container;
   const { clock } = shell.connection;
   const last = status?.lastState?.terminated;
   const facts = Object.entries({
     Image: image,
-    State: describeState(container, clock),
+    PageState: describeState(container, clock),
     Restarts: status?.restartCount && formatCount(status.restartCount),
     "Last exit": last && describeEnding(last, clock),
-    Usage: usage && `CPU ${formatUsage.cpu(usage.cpu)}, memory ${formatUsage.memory(usage.memory)}`,
+    Amounts: usage && `CPU ${formatUsage.cpu(usage.cpu)}, memory ${formatUsage.memory(usage.memory)}`,
   }).map(([label, text]) => (text ? html`<dt>${label}</dt> <dd>${text}</dd> ` : nothing));
   const log = (previous: boolean, label: string): TemplateResult =>
     link(shell, { tab: "logs", container: name, previous }, label);

@@ -6,13 +6,13 @@ import { keyed } from "lit/directives/keyed.js";
 import type { KubeObject } from "../../lib/index.js";
 import { freshnessBadge } from "../../ui/freshness.js";
 import { KeptWatch } from "../../ui/kept-watch.js";
-import { emptyNotice, mistakeNotice, neverLoaded, notice } from "../../ui/notice.js";
+import { emptyNotice, neverLoaded, notice } from "../../ui/notice.js";
 import { icon, iconButton, PATHS } from "../icons.js";
 import { hasPods } from "../logs/pods.js";
 import { inOutage, outageNotice, refusalBanner } from "../outage.js";
 import { Pane } from "../pane.js";
 import { isSecret } from "../secrets.js";
-import { NO_SELECTION } from "../state.js";
+import { NO_SELECTION, selectionOf } from "../state.js";
 import { Copier } from "./clipboard.js";
 import type { YamlPane } from "./yaml-pane.js";
 
@@ -26,26 +26,16 @@ export class Detail extends Pane {
   #revealed: string | undefined;
   readonly #copier = new Copier(() => this.requestUpdate());
 
-  readonly #feed = new KeptWatch(this, {
-    query: () => ({
-      cluster: this.shell.connection.cluster,
-      resource: this.#resource,
-      options: this.#target,
-    }),
+  readonly #kept = new KeptWatch(this, {
+    query: () => ({ cluster: this.shell.connection.cluster, ...selectionOf(this.shell.state) }),
     restart: (watch) => {
       this.#object = this.#revealed = undefined;
-      watch?.on("batch", () => this.pacer.request(REDRAW_MS));
+      watch?.on("batch", () => this.redraw.request(REDRAW_MS));
     },
   });
 
   get #resource(): string {
-    return this.shell.state["selected-kind"] || this.shell.state.resource;
-  }
-
-  get #target(): { name: string; namespace: string | undefined } {
-    const { selected } = this.shell.state;
-    const slash = selected.indexOf("/");
-    return { name: selected.slice(slash + 1), namespace: slash < 0 ? undefined : selected.slice(0, slash) };
+    return selectionOf(this.shell.state).resource;
   }
 
   /** Copies the YAML as it is shown, so hidden values stay hidden. */
@@ -60,11 +50,11 @@ export class Detail extends Pane {
   }
 
   protected override render(): TemplateResult {
-    const { watch, status, retry } = this.#feed;
+    const { watch, status, retry } = this.#kept;
     const current = watch?.list()[0];
     this.#object = current ?? this.#object;
     const object = this.#object;
-    const { name, namespace } = this.#target;
+    const { name, namespace } = selectionOf(this.shell.state).options;
     const age = this.shell.connection.clock.ago(object?.metadata.creationTimestamp, "old");
     const facts = [object?.kind ?? this.#resource, namespace, age];
     const gone = html`<p class="gone" role="status"><strong>Deleted.</strong> This is how it was last seen.</p>`;
@@ -84,8 +74,7 @@ export class Detail extends Pane {
   }
 
   #notice(): TemplateResult {
-    const { mistake, status, retry } = this.#feed;
-    if (mistake) return mistakeNotice(mistake);
+    const { status, retry } = this.#kept;
     if (inOutage(status)) return outageNotice();
     if (status.state === "live")
       return notice(PATHS.empty, "It does not exist", "It will appear here if it is created.");

@@ -1,11 +1,11 @@
 import { html, nothing, type TemplateResult } from "lit";
 import { repeat } from "lit/directives/repeat.js";
 import type { KubeObject } from "../../lib/index.js";
+import { whyUnread } from "../../ui/error-words.js";
 import { formatCount, freshnessBadge } from "../../ui/freshness.js";
 import { healthMark } from "../../ui/icons.js";
-import { KeptWatch, type Query } from "../../ui/kept-watch.js";
+import { KeptWatch, type WatchQuery } from "../../ui/kept-watch.js";
 import type { ServerClock } from "../clock.js";
-import { whyUnread } from "../outage.js";
 import { Pane } from "../pane.js";
 
 const MAX_SHOWN = 100;
@@ -35,12 +35,12 @@ class Events extends Pane {
   static override properties = { ...Pane.properties, object: {} };
   declare object: KubeObject;
 
-  readonly #feed = new KeptWatch(this, {
+  readonly #kept = new KeptWatch(this, {
     query: () => this.#query(),
     restart: (watch) => watch?.on("batch", () => this.requestUpdate()),
   });
 
-  #query(): Query {
+  #query(): WatchQuery {
     const { kind, metadata } = this.object;
     const fieldSelector = `involvedObject.kind=${kind},involvedObject.name=${escapeSelector(metadata.name)}`;
     return {
@@ -56,11 +56,11 @@ class Events extends Pane {
     // for a static pod the hash in this annotation.
     const uids = [uid, name, annotations?.["kubernetes.io/config.mirror"], undefined];
     const mine = (event: KubeObject): boolean => uids.includes(event.involvedObject?.uid);
-    const events = (this.#feed.watch?.list() ?? []).filter(mine);
+    const events = (this.#kept.watch?.list() ?? []).filter(mine);
     events.sort((a, b) => Date.parse(lastSeen(b)) - Date.parse(lastSeen(a)));
-    const { status } = this.#feed;
+    const { status } = this.#kept;
     const live = status.state === "live";
-    const unread = status.error ? `Events cannot be read: ${whyUnread(status)}.` : "";
+    const unread = status.error ? `Events cannot be read: ${whyUnread(status.error)}.` : "";
     const note = live && events.length === 0 ? "No recent events." : unread;
     const list = html`<ol class="items events" tabindex="0" aria-label="Events">
       ${repeat(

@@ -45,7 +45,7 @@ class Relations extends Pane {
     key: () => [this.object.metadata.uid],
     start: () => {
       const tree = related(this.shell.connection.cluster, this.object);
-      tree.subscribe(() => this.pacer.request(REDRAW_MS));
+      tree.subscribe(() => this.redraw.request(REDRAW_MS));
       return tree;
     },
   });

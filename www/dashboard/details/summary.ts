@@ -8,8 +8,8 @@ import { healthMark } from "../../ui/icons.js";
 import { containersOf, isPod, itemsOf } from "../containers.js";
 import { icon, PATHS } from "../icons.js";
 import { Pane } from "../pane.js";
-import { objectLink, type Reference } from "../shell.js";
-import { amounts, formatUsage, type Usage, UsageFeed, type UsageQuery } from "../usage.js";
+import { type LinkTarget, objectLink } from "../shell.js";
+import { type Amounts, amounts, formatUsage, type UsageQuery, UsageWatch } from "../usage.js";
 import { Copier } from "./clipboard.js";
 import { commandsFor } from "./commands.js";
 import { containerItem } from "./container-item.js";
@@ -31,13 +31,13 @@ const section = (title: string, content: unknown, aside: unknown = nothing): Tem
   html`<div class="section"><h3>${title}</h3>${aside}</div>${content}`;
 
 /** How an object is doing and why, what it is tied to, and what to run next. */
-class Summary extends Pane {
+class SummaryPane extends Pane {
   static override properties = { ...Pane.properties, object: {}, deleted: {} };
   declare object: KubeObject;
   declare deleted: boolean;
 
   readonly #copier = new Copier(() => this.requestUpdate());
-  readonly #usage = new UsageFeed(
+  readonly #usage = new UsageWatch(
     this,
     () => this.#usageQuery(),
     () => this.requestUpdate(),
@@ -73,7 +73,7 @@ class Summary extends Pane {
   }
 
   #subject(): unknown {
-    const about: Partial<Reference> | undefined = this.object.involvedObject ?? this.object.regarding;
+    const about: Partial<LinkTarget> | undefined = this.object.involvedObject ?? this.object.regarding;
     if (!about?.kind || !about.name) return nothing;
     const target = { ...about, kind: about.kind, name: about.name };
     return section("About", html`<p class="note">${about.kind} ${objectLink(this.shell, target)}</p>`);
@@ -83,7 +83,7 @@ class Summary extends Pane {
     const usage = isNode(this.object) && this.#usage.of(this.object.metadata.name, undefined);
     if (!usage) return nothing;
     const room = amounts(this.object.status?.allocatable);
-    const row = (label: string, resource: keyof Usage): TemplateResult => {
+    const row = (label: string, resource: keyof Amounts): TemplateResult => {
       const [used, all, format] = [usage[resource], room[resource], formatUsage[resource]];
       const share = html` of ${format(all)} (${Math.round((100 * used) / all)}%)
         <meter aria-label=${label} max=${all} high=${all * 0.9} optimum="0" value=${used}></meter>`;
@@ -129,4 +129,4 @@ class Summary extends Pane {
   }
 }
 
-customElements.define("kt-summary", Summary);
+customElements.define("kt-summary", SummaryPane);

@@ -9,7 +9,7 @@ class NamespacePicker extends Picker {
   protected readonly label = "Choose namespaces";
   protected readonly placeholder = "Namespace";
 
-  readonly #feed = new KeptWatch(this, {
+  readonly #kept = new KeptWatch(this, {
     query: () => ({
       cluster: this.shell.connection.cluster,
       resource: "namespaces",
@@ -29,7 +29,7 @@ class NamespacePicker extends Picker {
     const chosen = this.#chosen;
     const used = this.shell.connection.usedNamespaces;
     for (const name of chosen) used.add(name);
-    const listed = this.#feed.watch?.entries().map(({ name }) => name) ?? [];
+    const listed = this.#kept.watch?.entries().map(({ name }) => name) ?? [];
     const known = [...new Set([...listed, ...(listed.length ? chosen : used)])].sort();
     const wanted = text.toLowerCase();
     const choices: Choice[] = known
@@ -63,7 +63,7 @@ class NamespacePicker extends Picker {
   }
 
   protected footer(): unknown {
-    const { error } = this.#feed.status;
+    const { error } = this.#kept.status;
     const why =
       error?.code === "forbidden" ? "You may not list namespaces" : "Namespaces could not be listed";
     return html`${error ? html`<p>${why}, so type the names, with commas between.</p>` : ""}

@@ -8,6 +8,7 @@ import { notice } from "../../ui/notice.js";
 import { searchBox } from "../../ui/search-box.js";
 import { containersOf, isPod } from "../containers.js";
 import { icon, PATHS } from "../icons.js";
+import { outagesOf } from "../outage.js";
 import { Pane } from "../pane.js";
 import { ALL, LogChoice, MAX_PODS, sourceFor, TROUBLED } from "./choice.js";
 import { findPods } from "./pods.js";
@@ -37,7 +38,7 @@ class Logs extends Pane {
   declare object: KubeObject;
 
   readonly #choice = new LogChoice();
-  readonly #redraw = (): void => this.pacer.request(REDRAW_MS);
+  readonly #changed = (): void => this.redraw.request(REDRAW_MS);
   #filter = "";
   /** The count of lines at the pause. */
   #pausedAt: number | undefined;
@@ -45,13 +46,13 @@ class Logs extends Pane {
   readonly #finder = new Keeper(this, {
     key: () => [],
     start: () =>
-      isPod(this.object) ? undefined : findPods(this.shell.connection.cluster, this.object, this.#redraw),
+      isPod(this.object) ? undefined : findPods(this.shell.connection.cluster, this.object, this.#changed),
   });
   readonly #stream = new Keeper(this, {
     key: () => [this.#choice.which, this.#container, this.shell.state.previous],
     start: () => {
       this.#pausedAt = undefined;
-      return new LogStream(this.shell.connection.cluster, this.#redraw);
+      return new LogStream(this.shell.connection.cluster, this.#changed);
     },
   });
 
@@ -84,7 +85,8 @@ class Logs extends Pane {
   protected override render(): TemplateResult {
     const stream = this.#stream.value;
     if (!stream) return html``;
-    const notes = this.#notes([...this.#follow(stream), ...logTrouble(stream)]);
+    const isOutage = outagesOf(this.shell.connection.cluster).length > 0;
+    const notes = this.#notes([...this.#follow(stream), ...logTrouble(stream, isOutage)]);
     const lines = html`<kt-log-lines
       .shell=${this.shell}
       .stream=${stream}

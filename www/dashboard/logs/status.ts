@@ -1,5 +1,7 @@
 import { html, nothing } from "lit";
-import type { KubetideError } from "../../lib/index.js";
+import { isDenial } from "../../lib/errors/error.js";
+import { worstStatus } from "../../lib/live/status.js";
+import { wordsFor } from "../../ui/error-words.js";
 import { freshnessBadge } from "../../ui/freshness.js";
 import type { LogStream } from "./stream.js";
 
@@ -7,26 +9,16 @@ import type { LogStream } from "./stream.js";
 export function logBadge({ logs }: LogStream): unknown {
   if (logs.size === 0) return nothing;
   const open = [...logs.values()].map(({ log }) => log.status).filter(({ state }) => state !== "stopped");
-  const worst = open.find(({ error }) => error) ?? open.find(({ state }) => state !== "live") ?? open[0];
-  return worst
-    ? freshnessBadge({ ...worst, loaded: 0 })
+  return open.length
+    ? freshnessBadge({ ...worstStatus(open), loaded: 0 })
     : html`<span class="badge done" role="status">Complete</span>`;
 }
 
-function explain({ code, retrying, httpStatus }: KubetideError): string | undefined {
-  if (code === "forbidden")
-    return "You may not read logs here. That takes the right to get pods and pods/log.";
-  if (code === "not-found") return retrying ? "The node has no log for it yet." : "The log is gone.";
-  if (code === "server")
-    return `The log cannot be read${httpStatus ? ` (${httpStatus})` : ""}. Check the pod's node.`;
-  if (code === "timeout") return "The log is not arriving. Check the pod's node.";
-  // Any other trouble that passes is the whole page's, and the banner tells of it.
-  return retrying ? undefined : "The log cannot be read.";
-}
-
-/** The pods whose logs are in trouble, each with the reason. */
-export const logTrouble = ({ logs }: LogStream): [pod: string, reason: string][] =>
+/** The pods whose logs are in trouble, each with the reason. During an outage, the banner tells of all that passes. */
+export const logTrouble = ({ logs }: LogStream, isOutage: boolean): [pod: string, reason: string][] =>
   [...logs.values()].flatMap(({ source, log }) => {
-    const reason = log.status.error && explain(log.status.error);
-    return reason ? [[source.pod, reason]] : [];
+    const { error } = log.status;
+    if (!error || (isOutage && error.retrying && !isDenial(error))) return [];
+    const { headline, advice } = wordsFor(error);
+    return [[source.pod, `${headline} ${advice}`.trim()]];
   });

@@ -31,10 +31,10 @@ function troubleOf(node: KubeObject): NodeTrouble | undefined {
 /** The nodes that have a problem. */
 export class TroubledNodes {
   readonly byName = new Map<string, NodeTrouble>();
-  readonly #feed: KeptWatch;
+  readonly #kept: KeptWatch;
 
   constructor(host: ReactiveControllerHost, cluster: () => Cluster, changed: () => void) {
-    this.#feed = new KeptWatch(host, {
+    this.#kept = new KeptWatch(host, {
       query: () => ({ cluster: cluster(), resource: "nodes", options: { select: SELECT } }),
       restart: (watch) => {
         this.byName.clear();
@@ -51,6 +51,6 @@ export class TroubledNodes {
   }
 
   get status(): WatchStatus {
-    return this.#feed.status;
+    return this.#kept.status;
   }
 }

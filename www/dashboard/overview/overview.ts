@@ -1,5 +1,6 @@
 import { html, nothing, type TemplateResult } from "lit";
 import { repeat } from "lit/directives/repeat.js";
+import { whyUnread } from "../../ui/error-words.js";
 import { formatCount, freshnessBadge } from "../../ui/freshness.js";
 import { HEALTH_LABELS, type Health, noHealthCounts } from "../../ui/health.js";
 import { healthMark } from "../../ui/icons.js";
@@ -7,7 +8,7 @@ import { neverLoaded, noRowsNotice, notice } from "../../ui/notice.js";
 import { searchBox } from "../../ui/search-box.js";
 import { TableRows } from "../../ui/table-rows.js";
 import { icon, PATHS } from "../icons.js";
-import { inOutage, outageNotice, refusalBanner, whyUnread } from "../outage.js";
+import { inOutage, outageNotice, refusalBanner } from "../outage.js";
 import { Pane } from "../pane.js";
 import { chooseNamespace, objectLink } from "../shell.js";
 import { scopeOf, selectedRow, showObject, splitNamespaces } from "../state.js";
@@ -24,7 +25,7 @@ const TIP_FIELDS = ["Namespace", "Status", "Ready", "Restarts", "Age", "Node"];
 class Overview extends Pane {
   readonly #changed = (): void => {
     this.#outdated = true;
-    this.pacer.request(REDRAW_MS);
+    this.redraw.request(REDRAW_MS);
   };
   readonly #nodes = new TroubledNodes(this, () => this.shell.connection.cluster, this.#changed);
   readonly #table = new TableRows(this, {
@@ -109,7 +110,7 @@ class Overview extends Pane {
     const due =
       this.#arrangedAt === 0 || (this.#outdated && performance.now() - this.#arrangedAt >= REDRAW_MS);
     if (!due) {
-      if (this.#outdated) this.pacer.request(REDRAW_MS);
+      if (this.#outdated) this.redraw.request(REDRAW_MS);
       return;
     }
     const { filter, problems: problemsOnly } = this.shell.state;
@@ -148,11 +149,11 @@ class Overview extends Pane {
   }
 
   protected override render(): TemplateResult {
-    const { feed, rows, status } = this.#table;
+    const { kept, rows, status } = this.#table;
     const { top, width, height } = this.#box;
     const cards = layout.cardsBetween(this.#board, top - height / 2, top + height * 1.5);
     return html`
-      <div class="toolbar">${this.#controls()}${this.#legend()}${feed.watch ? freshnessBadge(status) : nothing}</div>
+      <div class="toolbar">${this.#controls()}${this.#legend()}${kept.watch ? freshnessBadge(status) : nothing}</div>
       ${this.#nodesUnread()}
       <div class="fill">
         <div
@@ -179,14 +180,14 @@ class Overview extends Pane {
         <div role="status">${this.#tip()}</div>
         ${this.#board.cards.length ? nothing : this.#notice()}
       </div>
-      ${rows.shown.byKey.size === 0 && neverLoaded(status) ? nothing : refusalBanner(status, feed.retry)}
+      ${rows.shown.byKey.size === 0 && neverLoaded(status) ? nothing : refusalBanner(status, kept.retry)}
     `;
   }
 
   #nodesUnread(): unknown {
     const { status } = this.#nodes;
     if (!status.error || inOutage(status)) return nothing;
-    return html`<p class="unread">${icon(PATHS.lock)}<span><strong>Not checked:</strong> nodes (${whyUnread(status)}).
+    return html`<p class="unread">${icon(PATHS.lock)}<span><strong>Not checked:</strong> nodes (${whyUnread(status.error)}).
       A pod on a node that is down may look healthy.</span></p>`;
   }
 

@@ -1,7 +1,7 @@
 import { type Health, health } from "../../kube/index.js";
 import type { Cluster, Entry, KubeObject, Watch, WatchOptions } from "../../lib/index.js";
 import { groupBy } from "../../query/index.js";
-import { type Reference, referenceTo } from "../shell.js";
+import { type LinkTarget, referenceTo } from "../shell.js";
 
 export interface Finding {
   readonly object: KubeObject;
@@ -11,7 +11,7 @@ export interface Finding {
 /** All that is wrong under one top owner. */
 export interface Problem {
   readonly key: string;
-  readonly owner: Reference;
+  readonly owner: LinkTarget;
   /** Whether the owner itself was read. If not, it is known only from a reference to it. */
   readonly ownerRead: boolean;
   /** What is wrong with the owner itself, if anything. */
@@ -58,7 +58,7 @@ const KINDS = [
 
 type Top = Pick<Problem, "owner" | "ownerRead">;
 
-interface OwnerReference extends Reference {
+interface OwnerReference extends LinkTarget {
   readonly uid: string;
   readonly controller?: boolean;
 }

@@ -1,14 +1,16 @@
 import { html, nothing, type TemplateResult } from "lit";
 import { repeat } from "lit/directives/repeat.js";
 import type { WatchStatus } from "../../lib/index.js";
+import { worstStatus } from "../../lib/live/status.js";
+import { whyUnread } from "../../ui/error-words.js";
 import { formatCount, formatNamespaces } from "../../ui/freshness.js";
 import { healthMark } from "../../ui/icons.js";
 import { Keeper } from "../../ui/keeper.js";
-import { mistakeNotice, notice } from "../../ui/notice.js";
+import { notice } from "../../ui/notice.js";
 import { textTest } from "../../ui/row-index.js";
 import { searchBox } from "../../ui/search-box.js";
 import { icon, PATHS } from "../icons.js";
-import { inOutage, outageNotice, whyUnread } from "../outage.js";
+import { inOutage, outageNotice } from "../outage.js";
 import { Pane } from "../pane.js";
 import { chooseNamespace, link, referenceTo, showReference } from "../shell.js";
 import { scopeOf, splitNamespaces } from "../state.js";
@@ -18,18 +20,20 @@ import { type Problem, ProblemFinder } from "./finder.js";
 const PAGE = 100;
 const REDRAW_MS = 300;
 
-const isRefused = (status: WatchStatus): boolean =>
+/** Whether it is listed under "Not checked". An error stays in the status while a new list arrives. */
+const isUnread = (status: WatchStatus): boolean =>
   status.error !== undefined && status.state !== "syncing" && !inOutage(status);
 
 /** What was refused, as one phrase for each cause and place: "jobs, pods in namespace ops (no access)". */
 function refusals({ sources }: ProblemFinder): string[] {
   const kindsByCause = new Map<string, string[]>();
   for (const { resource, watch } of sources) {
-    if (!isRefused(watch.status)) continue;
+    const { error } = watch.status;
+    if (!error || !isUnread(watch.status)) continue;
     const names = Object.entries(watch.status.namespaces ?? {}).flatMap(([name, status]) =>
-      isRefused(status) ? name : [],
+      isUnread(status) ? name : [],
     );
-    const cause = `${names.length ? ` in ${formatNamespaces(names)}` : ""} (${whyUnread(watch.status)})`;
+    const cause = `${names.length ? ` in ${formatNamespaces(names)}` : ""} (${whyUnread(error)})`;
     kindsByCause.set(cause, [...(kindsByCause.get(cause) ?? []), resource]);
   }
   return [...kindsByCause].map(([cause, kinds]) => kinds.join(", ") + cause);
@@ -39,9 +43,9 @@ function refusals({ sources }: ProblemFinder): string[] {
 function coverage({ sources }: ProblemFinder): "live" | "partial" | "refused" | "loading" | "outage" {
   const statuses = sources.flatMap(({ watch }) => Object.values(watch.status.namespaces ?? [watch.status]));
   if (statuses.some(inOutage)) return "outage";
-  const live = statuses.filter(({ state }) => state === "live").length;
-  if (live + statuses.filter(isRefused).length < statuses.length) return "loading";
-  return live === statuses.length ? "live" : live ? "partial" : "refused";
+  const read = statuses.filter((status) => !isUnread(status));
+  if (worstStatus(read).state !== "live") return "loading";
+  return read.length === statuses.length ? "live" : read.length ? "partial" : "refused";
 }
 
 const BADGES = {
@@ -64,7 +68,7 @@ class Problems extends Pane {
     start: () => {
       const { connection, state } = this.shell;
       return new ProblemFinder(connection.cluster, scopeOf(state).namespace, () =>
-        this.pacer.request(REDRAW_MS),
+        this.redraw.request(REDRAW_MS),
       );
     },
   });
@@ -92,7 +96,7 @@ class Problems extends Pane {
 
   protected override render(): TemplateResult {
     const finder = this.#finder.value;
-    if (!finder) return html`<div class="fill">${mistakeNotice(this.#finder.mistake ?? "")}</div>`;
+    if (!finder) return html``;
     const { state, navigate } = this.shell;
     const all = finder.problems;
     const matches = textTest(state.filter);

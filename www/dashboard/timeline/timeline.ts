@@ -2,7 +2,7 @@ import { html, nothing, type TemplateResult } from "lit";
 import { repeat } from "lit/directives/repeat.js";
 import { formatCount, freshnessBadge } from "../../ui/freshness.js";
 import { Keeper } from "../../ui/keeper.js";
-import { mistakeNotice, notice } from "../../ui/notice.js";
+import { notice } from "../../ui/notice.js";
 import { searchBox } from "../../ui/search-box.js";
 import { icon, iconButton, PATHS } from "../icons.js";
 import { refusalBanner } from "../outage.js";
@@ -57,7 +57,7 @@ class Timeline extends Pane {
     const { state, connection } = this.shell;
     const recorder =
       this.#recorders.get(query) ??
-      new Recorder(connection, state.resource, scopeOf(state), () => this.pacer.request(REDRAW_MS));
+      new Recorder(connection, state.resource, scopeOf(state), () => this.redraw.request(REDRAW_MS));
     this.#recorders.delete(query);
     this.#recorders.set(query, recorder);
     this.#keepLatest(MAX_RECORDERS);
@@ -108,10 +108,7 @@ class Timeline extends Pane {
       this.shell.navigate({ timeline: false }),
     );
     const recorder = this.#current.value?.recorder;
-    if (!recorder) {
-      return html`<div class="toolbar"><h2>Timeline</h2>${close}</div>
-        <div class="fill">${mistakeNotice(this.#current.mistake ?? "")}</div>`;
-    }
+    if (!recorder) return html``;
     // New entries would push away what the user has scrolled or tabbed to.
     const held = this.#paused || this.#scrolled || this.querySelector("ol :focus-visible") !== null;
     if (!held) {

@@ -1,34 +1,35 @@
 /** A cluster that the page may show, as /kubetide.json describes it. Under a bare proxy it has only a `url`. */
-export interface Context {
+export interface KubeContext {
   /** As in the kubeconfig. */
   readonly name?: string | undefined;
   /** The path before `/api`. The command gives another whenever the context's cluster, user or name changes. */
   readonly url: string;
   /** The namespace to show when the URL names none. */
   readonly namespace?: string | undefined;
-  /** See `Identity`. */
+  /** See `ClusterIdentity`. */
   readonly server?: string | undefined;
   /** What makes kubectl choose this context. */
   readonly kubectl?: { readonly flags: readonly string[]; readonly KUBECONFIG?: string } | undefined;
   readonly demo?: boolean;
 }
 
-export interface Settings {
+/** What the page's address serves. */
+export interface Site {
   readonly demo: boolean;
-  readonly contexts: readonly Context[];
+  readonly contexts: readonly KubeContext[];
   /** The one to show when the URL names none. */
-  readonly first: Context;
+  readonly first: KubeContext;
 }
 
 /** What the `kubetide` command tells the page. */
-interface SettingsFile {
+interface SiteFile {
   readonly demo?: boolean;
   readonly context?: string;
   readonly namespace?: string;
-  readonly contexts?: readonly Context[];
+  readonly contexts?: readonly KubeContext[];
 }
 
-function readFile({ demo = false, context, namespace, contexts = [] }: SettingsFile): Settings {
+function readFile({ demo = false, context, namespace, contexts = [] }: SiteFile): Site {
   const all = contexts.map((each) => ({ ...each, demo }));
   const first = all.find(({ name }) => name === context) ?? all[0] ?? { name: context, url: "", namespace };
   return { demo, first, contexts: all.length ? all : [first] };
@@ -37,7 +38,7 @@ function readFile({ demo = false, context, namespace, contexts = [] }: SettingsF
 export const BARE_PROXY = readFile({});
 
 /** `undefined` if the page's host does not answer. */
-export async function loadSettings(): Promise<Settings | undefined> {
+export async function loadSite(): Promise<Site | undefined> {
   try {
     const response = await fetch("./kubetide.json", { cache: "no-store", signal: AbortSignal.timeout(5000) });
     const text = await response.text();

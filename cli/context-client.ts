@@ -3,7 +3,7 @@
 import type { IncomingMessage } from "node:http";
 import { CommandError } from "./error.js";
 import type { Context } from "./kubeconfig.js";
-import { type ClusterRequest, LoginError, Session } from "./session.js";
+import { type ClusterRequest, LoginError, ProxySession } from "./session.js";
 import { warn } from "./terminal.js";
 
 /** The pause after a failed login doubles, so that a page's retries do not each run the plugin. */
@@ -14,14 +14,14 @@ const PATIENCE_MS = 5000;
 /** Failed requests share a reading of the kubeconfig for this long. */
 const REREAD_MS = 1000;
 
-export class Connection {
+export class ContextClient {
   /** Called if kubectl ends by itself. The next request starts it again. */
   onEnded: ((end: number | string) => void) | undefined;
 
   readonly #readContext: () => Promise<Context>;
-  #session: Session | undefined;
+  #session: ProxySession | undefined;
   /** The login that is running, that succeeded, or that failed less than a pause ago. */
-  #login: Promise<Session> | undefined;
+  #login: Promise<ProxySession> | undefined;
   #pauseMs = FIRST_PAUSE_MS;
   #reading: Promise<Context | undefined> | undefined;
   #lastWarning = "";
@@ -32,7 +32,7 @@ export class Connection {
   }
 
   /** Resolves once the cluster has accepted the user. `context` saves a reading of the kubeconfig. */
-  open(context?: Context): Promise<Session> {
+  open(context?: Context): Promise<ProxySession> {
     return this.#login ?? this.#track(this.#logIn(context));
   }
 
@@ -57,7 +57,7 @@ export class Connection {
     return this.#sendOn(await this.#whenOpen(), request);
   }
 
-  async #logIn(known: Context | undefined): Promise<Session> {
+  async #logIn(known: Context | undefined): Promise<ProxySession> {
     const context = known ?? (await this.#readContext());
     if (this.#session?.context.fingerprint !== context.fingerprint) this.#stopSession();
     // A session outlives a failed login: its plugin may hold a token, or still be reading the terminal.
@@ -68,7 +68,7 @@ export class Connection {
   }
 
   /** Makes `login` the one that requests wait for. If it fails, it is forgotten after a pause. */
-  #track(login: Promise<Session>): Promise<Session> {
+  #track(login: Promise<ProxySession>): Promise<ProxySession> {
     this.#login = login;
     login.catch(() => {
       setTimeout(() => {
@@ -79,8 +79,8 @@ export class Connection {
     return login;
   }
 
-  async #startSession(context: Context): Promise<Session> {
-    const session = await Session.start(context);
+  async #startSession(context: Context): Promise<ProxySession> {
+    const session = await ProxySession.start(context);
     // Another login may have started one meanwhile.
     this.#stopSession();
     this.#session = session;
@@ -99,7 +99,7 @@ export class Connection {
   }
 
   /** Tells whether a request that failed on `session` would now go through another. */
-  async #dropIfOutdated(session: Session): Promise<boolean> {
+  async #dropIfOutdated(session: ProxySession): Promise<boolean> {
     // A kubeconfig that is half written is no reason to stop.
     this.#reading ??= this.#readContext()
       .catch(() => undefined)
@@ -112,7 +112,7 @@ export class Connection {
     return this.#session !== session;
   }
 
-  #whenOpen(): Promise<Session> {
+  #whenOpen(): Promise<ProxySession> {
     const login = this.open().catch((error: Error) => {
       if (error.message !== this.#lastWarning) warn(error.message);
       this.#lastWarning = error.message;
@@ -121,7 +121,7 @@ export class Connection {
     return this.#unlessWaiting(login, () => !!this.#session?.context.plugin);
   }
 
-  async #sendOn(session: Session, request: ClusterRequest): Promise<IncomingMessage> {
+  async #sendOn(session: ProxySession, request: ClusterRequest): Promise<IncomingMessage> {
     const { name, info } = session.context;
     if (request.contextUrl && request.contextUrl !== info.url) {
       throw new CommandError(
