@@ -67,11 +67,12 @@ export class Members {
       // A status also depends on the time, so each beat may change it.
       for (const member of [...this.#all.keys()]) member.update();
     });
-    let wasInOutage = false;
+    // A new member that gets through shows as much as one that has recovered.
+    let mayEndOutage = true;
     member.onAnnounce = () => {
       const { state, reason, attempt } = member.told;
-      if (state === "live" && wasInOutage) this.#recovered();
-      wasInOutage = state !== "live" && (wasInOutage || (reason === "reconnecting" && attempt > 1));
+      if (state === "live" && mayEndOutage) this.#recovered();
+      mayEndOutage = state !== "live" && (mayEndOutage || (reason === "reconnecting" && attempt > 1));
       if (state === "stopped" || (member.end && !counted)) this.#remove(member);
       this.#tellSoon();
     };
@@ -119,9 +120,10 @@ export class Members {
   /** One member has got through after an outage, so the others need not sit out their own waits. */
   #recovered(): void {
     const now = this.#clock.now();
-    if (Math.abs(now - this.#recoveredAt) < RECOVERY_GAP_MS) return;
+    const waiting = [...this.#all.keys()].filter(({ told }) => told.reason === "reconnecting");
+    if (waiting.length === 0 || Math.abs(now - this.#recoveredAt) < RECOVERY_GAP_MS) return;
     this.#recoveredAt = now;
-    for (const member of this.#all.keys()) if (member.told.reason === "reconnecting") member.skipWait("hint");
+    for (const member of waiting) member.skipWait("hint");
   }
 
   #remove(member: Member): void {

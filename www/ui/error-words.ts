@@ -23,7 +23,7 @@ const BY_CODE: Record<ErrorCode, Pair> = {
   server: ["The cluster, or the proxy to it, is failing.", "Check your VPN, and whether kubectl works."],
   throttled: ["The cluster has asked this page to wait.", "It may be starting, or busy."],
   unauthorized: ["The cluster does not accept your login.", "Log in again."],
-  forbidden: ["You may not read this.", "Ask an administrator for the right to list and watch it."],
+  forbidden: ["You may not read this.", "Ask an administrator for the right."],
   "not-found": ["The cluster does not have this.", "It may not be installed yet."],
   invalid: ["The cluster refused this query.", "Check any selector."],
   protocol: ["The answers are not from Kubernetes.", "A proxy or a login page may be in the way."],
@@ -44,7 +44,11 @@ function logPairFor({ code, retrying, httpStatus }: KubetideError): Pair | undef
   return code === "invalid" || code === "limit" ? ["The log cannot be read.", ""] : undefined;
 }
 
-function pairFor({ code, fault }: KubetideError): Pair {
+function pairFor({ code, fault, resource, namespace }: KubetideError): Pair {
+  if (code === "forbidden" && resource !== "discovery") {
+    const where = namespace ? ` in namespace ${namespace}` : "";
+    return [BY_CODE.forbidden[0], `Ask an administrator for the right to list and watch ${resource}${where}.`];
+  }
   switch (fault?.cause) {
     case "behind":
     case "list-expired":
