@@ -11,7 +11,8 @@ use crate::store::Store;
 use crate::target::{Subresource, Target};
 use crate::time::{Millis, timestamp};
 use crate::watch::Watcher;
-use serde_json::{Value, json};
+use base64::prelude::{BASE64_STANDARD, Engine};
+use serde_json::{Map, Value, json};
 use std::rc::Rc;
 
 /// Metadata that a request cannot set.
@@ -165,6 +166,8 @@ impl Cluster {
         let mut versions = None;
         if &*kind.resource == "namespaces" {
             set_default(&mut object, "status", || json!({ "phase": "Active" }));
+        } else if &*kind.resource == "secrets" {
+            encode_string_data(&mut object);
         } else if &*kind.resource == CRDS {
             versions = Some(self.kinds.read_crd(&object)?);
             object["status"] = established(&object);
@@ -218,6 +221,16 @@ impl Cluster {
     fn redefine(&mut self, resource: &str, versions: Vec<Kind>) {
         self.kinds.define(resource, versions);
         self.bodies.for_watchers_of(resource, Watcher::close);
+    }
+}
+
+/// A Secret's `stringData` is only for writing: its values go into `data`, over any of the same key.
+fn encode_string_data(secret: &mut Value) {
+    let encode = |(key, value): (&str, &Value)| (key.to_owned(), BASE64_STANDARD.encode(text(value)).into());
+    let data: Map<String, Value> = entries(&secret["stringData"]).map(encode).collect();
+    set(secret, "stringData", Value::Null);
+    if !data.is_empty() {
+        merge(secret, json!({ "data": data }));
     }
 }
 

@@ -5,8 +5,10 @@ use crate::cluster::Cluster;
 use crate::discovery;
 use crate::form::Form;
 use crate::http::{JSON, MERGE_PATCH, Query, Request};
+use crate::kind::Kind;
+use crate::kinds::CRDS;
 use crate::list::List;
-use crate::object::key;
+use crate::object::{Object, key};
 use crate::scale;
 use crate::selector::Selector;
 use crate::status::{Failure, Result};
@@ -14,7 +16,7 @@ use crate::target::{Subresource, Target};
 use crate::time::Millis;
 use crate::watch::Watcher;
 use percent_encoding::percent_decode_str;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 /// The status, the content type and the body of the answer.
 pub fn route(cluster: &mut Cluster, request: &Request, now: Millis) -> Result<(u16, &'static str, Body)> {
@@ -111,13 +113,45 @@ fn serve_object(
         ("PUT", false) => cluster.replace(target, request.json(JSON)?, &current?, now),
         ("PATCH", false) => cluster.patch(target, request.json(MERGE_PATCH)?, &current?, now),
         ("DELETE", false) if subresource.is_none() => {
-            cluster.delete(kind, current?, &delete_options(request, query)?, now)
+            let item = cluster.delete(kind, current?, &delete_options(request, query)?, now)?;
+            let is_gone = cluster.store.get(&kind.resource, &item.object.key).is_none();
+            if is_gone && !ANSWERS_DELETE_WITH_OBJECT.contains(&&*kind.resource) {
+                return Ok(deleted_status(kind, &item.object).to_string());
+            }
+            Ok(item)
         }
         _ => Err(Failure::wrong_method()),
     }?;
     let mut json = String::new();
     form.write_one(&mut json, &item, now);
     Ok(json)
+}
+
+/// The kinds for which kube-apiserver answers a delete with the object. For the others it gives a Status.
+const ANSWERS_DELETE_WITH_OBJECT: [&str; 15] = [
+    "namespaces",
+    "persistentvolumeclaims",
+    "persistentvolumes",
+    "pods",
+    "podtemplates",
+    "replicationcontrollers",
+    "resourcequotas",
+    "serviceaccounts",
+    "services",
+    "jobs.batch",
+    "csidrivers.storage.k8s.io",
+    "csinodes.storage.k8s.io",
+    "storageclasses.storage.k8s.io",
+    "volumeattachments.storage.k8s.io",
+    CRDS,
+];
+
+fn deleted_status(kind: &Kind, object: &Object) -> Value {
+    let mut details = json!({ "name": object.name(), "kind": kind.plural, "uid": &*object.uid });
+    if !kind.group.is_empty() {
+        details["group"] = kind.group.as_str().into();
+    }
+    json!({ "kind": "Status", "apiVersion": "v1", "metadata": {}, "status": "Success", "details": details })
 }
 
 fn delete_options(request: &Request, query: &Query) -> Result<Value> {

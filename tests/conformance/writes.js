@@ -86,6 +86,32 @@ export function writeCases(api) {
     await api.refused(404, "GET", path);
   });
 
+  it("answers a delete with a Status, or for some kinds with the object", async () => {
+    const namespace = await api.namespace();
+    const answer = async (prefix, plural, rest = {}) => {
+      const path = `${prefix}/namespaces/${namespace}/${plural}`;
+      const { uid } = (await api.ok("POST", path, { metadata: { name: "a" }, ...rest })).metadata;
+      const { kind, details } = await api.ok("DELETE", `${path}/a`);
+      return kind === "Status" ? { ...details, uid: details.uid === uid } : kind;
+    };
+    const group = "coordination.k8s.io";
+    const spec = { containers: [{ name: "app", image: "app" }], restartPolicy: "Never" };
+    assert.deepEqual(await answer("/api/v1", "configmaps"), { name: "a", kind: "configmaps", uid: true });
+    assert.deepEqual(await answer(`/apis/${group}/v1`, "leases"), { name: "a", group, kind: "leases", uid: true });
+    assert.equal(await answer("/api/v1", "pods", { spec }), "Pod");
+    assert.equal(await answer("/api/v1", "serviceaccounts"), "ServiceAccount");
+    assert.equal(await answer("/api/v1", "services", { spec: { ports: [{ port: 80 }] } }), "Service");
+    assert.equal(await answer("/apis/batch/v1", "jobs", { spec: { template: { spec } } }), "Job");
+  });
+
+  it("moves a Secret's stringData into its data", async () => {
+    const path = `/api/v1/namespaces/${await api.namespace()}/secrets`;
+    const secret = { metadata: { name: "a" }, data: { kept: "MQ==", both: "MQ==" }, stringData: { both: "\u2603" } };
+    await api.ok("POST", path, secret);
+    const { data, stringData } = await api.ok("PATCH", `${path}/a`, { stringData: { added: "2" } });
+    assert.deepEqual([data, stringData], [{ kept: "MQ==", both: "4piD", added: "Mg==" }, undefined]);
+  });
+
   it("deletes the part of a collection that a selector picks", async () => {
     const path = await api.configMaps({ a: { old: "1" }, b: {}, c: { old: "1" } });
     await api.ok("DELETE", `${path}?labelSelector=old`);
