@@ -97,7 +97,12 @@ export function writeCases(api) {
     const group = "coordination.k8s.io";
     const spec = { containers: [{ name: "app", image: "app" }], restartPolicy: "Never" };
     assert.deepEqual(await answer("/api/v1", "configmaps"), { name: "a", kind: "configmaps", uid: true });
-    assert.deepEqual(await answer(`/apis/${group}/v1`, "leases"), { name: "a", group, kind: "leases", uid: true });
+    assert.deepEqual(await answer(`/apis/${group}/v1`, "leases"), {
+      name: "a",
+      group,
+      kind: "leases",
+      uid: true,
+    });
     assert.equal(await answer("/api/v1", "pods", { spec }), "Pod");
     assert.equal(await answer("/api/v1", "serviceaccounts"), "ServiceAccount");
     assert.equal(await answer("/api/v1", "services", { spec: { ports: [{ port: 80 }] } }), "Service");
@@ -106,7 +111,11 @@ export function writeCases(api) {
 
   it("moves a Secret's stringData into its data", async () => {
     const path = `/api/v1/namespaces/${await api.namespace()}/secrets`;
-    const secret = { metadata: { name: "a" }, data: { kept: "MQ==", both: "MQ==" }, stringData: { both: "\u2603" } };
+    const secret = {
+      metadata: { name: "a" },
+      data: { kept: "MQ==", both: "MQ==" },
+      stringData: { both: "\u2603" },
+    };
     await api.ok("POST", path, secret);
     const { data, stringData } = await api.ok("PATCH", `${path}/a`, { stringData: { added: "2" } });
     assert.deepEqual([data, stringData], [{ kept: "MQ==", both: "4piD", added: "Mg==" }, undefined]);

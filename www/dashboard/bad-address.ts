@@ -8,7 +8,7 @@ import { NO_SELECTION, type PageState, scopeOf, selectionOf } from "./state.js";
 
 function canWatch(resource: string, options: WatchOptions): boolean {
   try {
-    readWatchOptions(resource, options);
+    readWatchOptions(resource, options, Number.POSITIVE_INFINITY);
     return true;
   } catch {
     return false;

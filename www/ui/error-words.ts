@@ -47,7 +47,10 @@ function logPairFor({ code, retrying, httpStatus }: KubetideError): Pair | undef
 function pairFor({ code, fault, resource, namespace }: KubetideError): Pair {
   if (code === "forbidden" && resource !== "discovery") {
     const where = namespace ? ` in namespace ${namespace}` : "";
-    return [BY_CODE.forbidden[0], `Ask an administrator for the right to list and watch ${resource}${where}.`];
+    return [
+      BY_CODE.forbidden[0],
+      `Ask an administrator for the right to list and watch ${resource}${where}.`,
+    ];
   }
   switch (fault?.cause) {
     case "behind":

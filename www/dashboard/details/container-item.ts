@@ -39,10 +39,10 @@ export function containerItem(
   const last = status?.lastState?.terminated;
   const facts = Object.entries({
     Image: image,
-    PageState: describeState(container, clock),
+    State: describeState(container, clock),
     Restarts: status?.restartCount && formatCount(status.restartCount),
     "Last exit": last && describeEnding(last, clock),
-    Amounts: usage && `CPU ${formatUsage.cpu(usage.cpu)}, memory ${formatUsage.memory(usage.memory)}`,
+    Usage: usage && `CPU ${formatUsage.cpu(usage.cpu)}, memory ${formatUsage.memory(usage.memory)}`,
   }).map(([label, text]) => (text ? html`<dt>${label}</dt> <dd>${text}</dd> ` : nothing));
   const log = (previous: boolean, label: string): TemplateResult =>
     link(shell, { tab: "logs", container: name, previous }, label);
