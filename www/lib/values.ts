@@ -43,7 +43,7 @@ export function valuesAt(entry: Entry<unknown>, path: Path): readonly unknown[] 
 
 /** The entry's object. Unlike `entry.object`, it is not kept if it has to be parsed. */
 export function peekObject(entry: Entry<unknown>): unknown {
-  return narrow(entry, [])[1];
+  return narrow(entry instanceof WatchChange ? WatchChange.entry(entry) : entry, [])[1];
 }
 
 /** Gives the object, or where that is quicker a part of it, with the number of names that lead there. */

@@ -28,25 +28,32 @@ export function checkOptions(options: unknown, ...others: string[]): void {
   readSignal(signal);
 }
 
+/** Leaves out the refused watches, unless nothing essential would be left. */
+function statusOfAll(
+  all: readonly Followed[],
+  essential: readonly Followed[],
+  statusOf: (one: Followed) => WatchStatus,
+): WatchStatus {
+  const isAllowed = (followed: Followed): boolean => !followed.refusalIn(statusOf(followed));
+  const isDenied = essential.length > 0 && !essential.some(isAllowed);
+  return combinedStatus((isDenied ? essential : all.filter(isAllowed)).map(statusOf));
+}
+
+/** True once every watch has loaded or is left out. Else the error that keeps it from that, if there is one. */
+function readinessOf(all: readonly Followed[], essential: readonly Followed[]): boolean | KubetideError {
+  const missing = all.filter(({ taken }) => !taken.isRead && !taken.refusal);
+  if (essential.length > 0 && !essential.some(({ taken }) => taken.isRead)) {
+    return (essential.every(({ failure }) => failure) && essential[0]?.failure) || false;
+  }
+  return (
+    missing.length === 0 ||
+    (missing.find(({ failure, taken }) => failure && taken.status.error)?.failure ?? false)
+  );
+}
+
 /** Makes a live thing of what reactions work out from a world. Nobody sees an update half done. */
 export function liveAnswer<V extends object>(cluster: Cluster, question: Question<V>): Answer<V> {
   const { world, essential } = question;
-  const statusBy = (statusOf: (followed: Followed) => WatchStatus): WatchStatus => {
-    const counts = (followed: Followed): boolean => !followed.refusalIn(statusOf(followed));
-    return combinedStatus(
-      (essential.length === 0 || essential.some(counts) ? world.followed.filter(counts) : essential).map(
-        statusOf,
-      ),
-    );
-  };
-  const readiness = (): boolean | KubetideError => {
-    const isLoaded = world.followed.every(({ taken }) => taken.isRead || taken.refusal);
-    if (isLoaded && (essential.length === 0 || essential.some(({ taken }) => taken.isRead))) return true;
-    if (essential.every(({ failure }) => failure) && essential[0]?.failure) return essential[0].failure;
-    const isStuck = ({ taken, failure }: Followed): unknown =>
-      failure && !taken.isRead && taken.status.error && !taken.refusal;
-    return world.followed.find(isStuck)?.failure ?? false;
-  };
   const refusedOf = memoLast((...errors: KubetideError[]) => errors);
   const searchedOf = memoLast((...kinds: string[]) => kinds);
   const membersOf = memoLast((value: V, refused: KubetideError[], searched: string[]) => ({
@@ -60,8 +67,8 @@ export function liveAnswer<V extends object>(cluster: Cluster, question: Questio
     const searched = new Set(world.followed.flatMap(({ kind, taken }) => (taken.refusal ? [] : kind)));
     return {
       members: membersOf(question.read(), refusedOf(...refused.values()), searchedOf(...searched)),
-      status: statusBy(({ taken }) => taken.status),
-      readiness: readiness(),
+      status: statusOfAll(world.followed, essential, ({ taken }) => taken.status),
+      readiness: readinessOf(world.followed, essential),
     };
   };
   world.settleNow();
@@ -74,7 +81,7 @@ export function liveAnswer<V extends object>(cluster: Cluster, question: Questio
     name: question.name,
     status: () =>
       asShown(
-        statusBy(({ watch }) => watch.status),
+        statusOfAll(world.followed, essential, ({ watch }) => watch.status),
         shown.status,
       ),
     readiness: () => shown.readiness,

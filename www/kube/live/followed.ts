@@ -1,5 +1,4 @@
 import { isDenial } from "../../lib/errors/error.js";
-import { WatchChange } from "../../lib/events/event.js";
 import type {
   Cluster,
   Entry,
@@ -91,7 +90,7 @@ export class Followed {
       return;
     }
     for (const event of batches.flat()) {
-      if (event.type !== "DELETED") yield this.#put(WatchChange.entry(event as WatchChange), now);
+      if (event.type !== "DELETED") yield this.#put(event, now);
       else if (this.items.delete(this.idOf(event))) yield this.idOf(event);
     }
   }

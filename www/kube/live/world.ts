@@ -1,4 +1,5 @@
-import { resolveAtOnce } from "../../lib/discovery/resolve.js";
+import { BUILTIN } from "../../lib/discovery/builtin.js";
+import { findKind } from "../../lib/discovery/names.js";
 import type { Cluster } from "../../lib/index.js";
 import type { Clock } from "../../lib/live/clock.js";
 import { soon } from "../../lib/live/scheduler.js";
@@ -52,7 +53,7 @@ export class World {
    */
   need(kind: string, scope: Scope, tenure: Tenure = "while-read"): Followed | undefined {
     const { name, labelSelector, fieldSelector } = scope;
-    const namespace = resolveAtOnce(kind)?.namespaced === false ? undefined : scope.namespace;
+    const namespace = findKind(kind, BUILTIN)?.namespaced === false ? undefined : scope.namespace;
     const key = JSON.stringify([kind, namespace, name, labelSelector || "", fieldSelector]);
     if (!this.#followed.has(key)) {
       try {

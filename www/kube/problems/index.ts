@@ -1,4 +1,5 @@
-import { resolveAtOnce } from "../../lib/discovery/resolve.js";
+import { BUILTIN } from "../../lib/discovery/builtin.js";
+import { findKind } from "../../lib/discovery/names.js";
 import type { Cluster } from "../../lib/index.js";
 import { memoLast } from "../../lib/live/memo.js";
 import { readNamespaces } from "../../lib/options/watch.js";
@@ -13,7 +14,7 @@ export type * from "./types.js";
 
 /** One name for a built-in kind, however it was typed, so that it is not watched twice. */
 function canonical(typed: string): string {
-  const known = resolveAtOnce(typed.trim());
+  const known = findKind(typed.trim(), BUILTIN);
   return known ? [known.kind, known.group].filter(Boolean).join(".") : typed;
 }
 

@@ -59,7 +59,8 @@ export class Tree {
   consult(kind: string, item: Item, scope: Scope = {}): Followed | undefined {
     const { world } = this;
     const namespace = this.#namespace;
-    if (kind === "Node" && this.#isRoot(item)) return world.need(kind, { name: String(item.spec.nodeName) });
+    if (kind === "Node" && (this.#isRoot(item) || this.#root.value?.kind === "Node"))
+      return world.need(kind, { name: String(item.spec.nodeName) });
     if (kind === "Pod" && this.#isRoot(item)) {
       return world.need(kind, { namespace, labelSelector: item.spec.selector as Selector });
     }
