@@ -3,6 +3,7 @@ import { guard } from "lit/directives/guard.js";
 import type { Entry } from "../lib/index.js";
 import type { KubetideColumn } from "../ui/column-types.js";
 import { ask } from "../ui/columns.js";
+import { textWidth } from "./canvas.js";
 import type { Room } from "./sizer.js";
 
 /** The share of a cut cell that shows the end of its text. */
@@ -24,9 +25,10 @@ function split(text: string, room: Room | undefined): TemplateResult | undefined
   const fitting = room ? room.width / room.charWidth : Infinity;
   if (!room || text.length < Math.max(8, fitting * 0.85) || text.includes(" ")) return undefined;
   const tail = Math.min(Math.ceil(fitting * TAIL_SHARE), text.length >> 1);
-  const style = `--_tail:${Math.ceil((tail + 0.8) * room.charWidth)}px`;
+  // A browser may round each letter up by half a pixel.
+  const style = `--_tail:${Math.ceil(textWidth(text.slice(-tail), room.boldFont) + tail / 2)}px`;
   // Inline blocks, unlike flex items, are copied as one word.
-  return html`<span .style=${style}>${text.slice(0, -tail)}</span><span .style=${style}>${text.slice(-tail)}</span>`;
+  return html`<span .style=${style}>${text.slice(0, -tail)}</span><span>${text.slice(-tail)}</span>`;
 }
 
 /** Only a node is taken as more than text. */

@@ -59,7 +59,7 @@ function drawCell({ layout, cuts, marked, now }: Look, item: Row, field: Field, 
   const { entry, health } = item;
   const text = field.text(entry, now);
   const column = layout.chosen[field.choice ?? -1];
-  const kind = field.verdict ? "verdict" : field.id === "name" ? "name" : /^<\w+>$/.test(text) ? "none" : "";
+  const kind = field.verdict ? "verdict" : /^<\w+>$/.test(text) ? "none" : "";
   const mark = () => healthMark(health, layout.judge.reason?.(entry) ?? HEALTH_LABELS[health]);
   return html`<div
     role="gridcell"

@@ -3,8 +3,8 @@ import { formatCount } from "../ui/freshness.js";
 import { healthMark, icon, PATHS } from "../ui/icons.js";
 import type { RowIndex } from "../ui/row-index.js";
 
-/** How many rows there are, and how many of them are problems. */
-export function tally({ view, byKey, counts }: RowIndex): TemplateResult {
+/** How many rows there are, and how many of those in view are problems. */
+export function tally({ view, byKey, viewCounts: counts }: RowIndex): TemplateResult {
   const part = view.size === byKey.size ? "" : `${formatCount(view.size)} of `;
   const count = (health: "failing" | "waiting", words: string) =>
     counts[health]

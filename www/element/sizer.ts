@@ -10,6 +10,8 @@ export interface Room {
   readonly width: number;
   /** For one character, on average. */
   readonly charWidth: number;
+  /** Its font at its widest, since a page may make any row bold. */
+  readonly boldFont: string;
 }
 
 /** Present for each column that is too narrow for its longest text. */
@@ -43,6 +45,8 @@ function naturalWidth(cell: Element, range: Range): number {
  */
 export class Sizer {
   cuts: Cuts = [];
+  /** The pixels by which the columns are wider than the table. */
+  overflow = 0;
   #sheet: CSSStyleSheet | undefined;
   readonly #range = new Range();
   #css = "";
@@ -54,7 +58,7 @@ export class Sizer {
     return layout === this.#layout && this.#columns.some(({ charWidth }) => charWidth > 0);
   }
 
-  /** Call after drawing `layout`. Returns whether `cuts` has changed, so that the rows must be drawn again. */
+  /** Call after drawing `layout`. Returns whether `cuts` or `overflow` has changed, so that it must be drawn again. */
   fit(scroller: HTMLElement, layout: Layout): boolean {
     const [head, ...rows] = scroller.querySelectorAll(".head, .rows > .row");
     if (!scroller.clientWidth || !head) return false;
@@ -67,25 +71,33 @@ export class Sizer {
       const heading = head.children[i] as HTMLElement;
       const cells = rows.flatMap((row) => row.children[i] ?? []);
       this.#measure(column, cells, layout.chosen[field.choice ?? -1]?.render ? 0 : (layout.lengths[i] ?? 0));
-      const { paddingLeft, paddingRight } = getComputedStyle(cells[0] ?? heading);
+      const { paddingLeft, paddingRight, fontSize: size, fontFamily } = getComputedStyle(cells[0] ?? heading);
       const padding = Number.parseFloat(paddingLeft) + Number.parseFloat(paddingRight);
       const title = (heading.querySelector("span")?.offsetWidth ?? 0) + ARROW_EMS * fontSize(heading);
       const want = Math.ceil(Math.max(column.text, title) + padding) + 2;
       // The page may have given the column's part a width of its own, or hidden it.
       const fixed = column.given !== undefined && Math.abs(heading.offsetWidth - column.given) > 1;
-      return { column, padding, want, claim: claimOf(field, fixed ? heading.offsetWidth : want, fixed) };
+      const boldFont = `bold ${size} ${fontFamily}`;
+      return {
+        column,
+        padding,
+        want,
+        boldFont,
+        claim: claimOf(field, fixed ? heading.offsetWidth : want, fixed),
+      };
     });
 
     const claims = needs.map(({ claim }) => claim);
     const { widths, order } = allot(claims, room, fontSize(scroller));
-    const cuts = needs.map(({ column, padding, want, claim }, i) => {
+    const cuts = needs.map(({ column, padding, want, boldFont, claim }, i) => {
       const width = widths[i] ?? want;
       if (!claim.fixed) column.given = width;
-      return width < want - 1 ? { width: width - padding, charWidth: column.charWidth } : undefined;
+      return width < want - 1 ? { width: width - padding, charWidth: column.charWidth, boldFont } : undefined;
     });
     this.#style(scroller, order);
-    if (JSON.stringify(cuts) === JSON.stringify(this.cuts)) return false;
-    this.cuts = cuts;
+    const overflow = Math.max(0, widths.reduce((sum, width) => sum + width, 0) - room);
+    if (overflow === this.overflow && JSON.stringify(cuts) === JSON.stringify(this.cuts)) return false;
+    [this.cuts, this.overflow] = [cuts, overflow];
     return true;
   }
 

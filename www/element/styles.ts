@@ -4,6 +4,7 @@ export const tableStyles = css`
   :host {
     display: flex;
     flex-direction: column;
+    grid-template: minmax(0, 1fr) / minmax(0, 1fr);
     box-sizing: border-box;
     width: 100%;
     height: 30rem;
@@ -14,9 +15,14 @@ export const tableStyles = css`
     --_row: var(--kubetide-row-height, 32px);
   }
   :host([hidden]) { display: none; }
+  /* The layout is this box's, since a page may give the host any display. */
+  .frame { display: flex; flex: 1 1 auto; flex-direction: column; min-width: 0; height: 100%; min-height: 100%; max-height: inherit; }
+  .frame[data-scheme] { color: var(--_text); background: var(--_bg); }
+  .frame[data-scheme="light"] { color-scheme: light; }
+  .frame[data-scheme="dark"] { color-scheme: dark; }
   /* Where the page asks the content for a width, this box alone answers, so that rows never move the page. */
-  :host::before { content: ""; display: grid; grid-template-columns: minmax(14rem, 50rem); }
-  :host > * { container-type: inline-size; }
+  .frame::before { content: ""; display: grid; grid-template-columns: minmax(14rem, 50rem); }
+  .frame > * { container-type: inline-size; }
   .main { position: relative; display: flex; flex: 1 1 auto; flex-direction: column; min-height: 0; }
   .main { scrollbar-color: color-mix(in srgb, var(--_muted) 60%, var(--_bg)) var(--_raised); }
   .messages { flex: none; }
@@ -52,6 +58,27 @@ export const tableStyles = css`
   .head button:hover, .head [aria-sort] { color: var(--_text); }
   .head [aria-sort] button::after { content: " ↑" / ""; color: var(--_accent); }
   .head [aria-sort="descending"] button::after { content: " ↓" / ""; }
+  /* The signs that there are more columns to the right. */
+  .more .head::after {
+    content: "›" / "";
+    position: sticky;
+    right: 0;
+    flex: none;
+    order: 999;
+    width: 20px;
+    margin-left: -20px;
+    font-size: 1.4em;
+    text-align: center;
+    background: var(--_raised);
+  }
+  .more::after {
+    content: "";
+    position: absolute;
+    inset: 0 0 0 auto;
+    width: 28px;
+    background: linear-gradient(to left, color-mix(in srgb, var(--_text) 14%, transparent), transparent);
+    pointer-events: none;
+  }
   .unseen { position: absolute; clip-path: inset(50%); }
 
   .rows > .row {
@@ -62,12 +89,10 @@ export const tableStyles = css`
   .row .mark { position: absolute; top: calc(50% - 5px); left: 14px; }
   .row a { color: var(--_accent); text-decoration: none; outline-offset: 1px; }
   .row a:hover { text-decoration: underline; }
-  .split > span { text-decoration: inherit; vertical-align: top; overflow: hidden; }
-  .split > :first-child { display: inline-block; max-width: calc(100% - var(--_tail)); text-overflow: ellipsis; }
-  .split > :last-child { display: inline-flex; max-width: var(--_tail); justify-content: flex-end; }
+  .split > span { display: inline-block; text-decoration: inherit; vertical-align: top; }
+  .split > :first-child { max-width: calc(100% - var(--_tail)); overflow: hidden; text-overflow: ellipsis; }
   .drawn { display: inline-flex; gap: 6px; align-items: center; width: max-content; height: 100%; vertical-align: top; }
   .drawn :where(button, input, select) { min-height: 24px; line-height: normal; }
-  .name { font-weight: 500; }
   .none, .row.done { color: var(--_muted); }
   .row.failing { background: color-mix(in srgb, var(--_failing) 7%, var(--_bg)); }
   .row:is(.failing, .waiting) .verdict { color: var(--_tone); font-weight: 600; }

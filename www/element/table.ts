@@ -20,6 +20,8 @@ import { Controls, fromControl, rowOf } from "./controls.js";
 import { Cursor } from "./cursor.js";
 import { header, type Look, row } from "./grid.js";
 import { columnsBanner, tally } from "./messages.js";
+import { Press } from "./press.js";
+import { schemeFor } from "./scheme.js";
 import { Sizer } from "./sizer.js";
 import { tableStyles } from "./styles.js";
 import type { KubetideEvents, KubetideSelection, KubetideTable } from "./types.js";
@@ -104,13 +106,16 @@ export class TableElement extends LitElement implements KubetideTable {
   readonly #reprints = new Reprints(this.#table);
   readonly #sizer = new Sizer();
   readonly #controls = new Controls();
+  readonly #press = new Press();
   readonly #resizes = new ResizeObserver(() => this.#resized());
   readonly #redraw = new Redraw(() => this.requestUpdate());
   readonly #measuring = new Redraw(() => this.#fitColumns());
   /** The rows in the DOM, and how they were drawn. */
   #drawn: { rows: readonly Row[]; look: Look } | undefined;
   #scrolledAt = 0;
+  #scrolledLeft = 0;
   #short = false;
+  #scheme = "";
   readonly #failure = memoLast((mistake: string, resource: string) =>
     failedStatus(new KubetideError("invalid", mistake, { resource, retrying: false })),
   );
@@ -172,6 +177,10 @@ export class TableElement extends LitElement implements KubetideTable {
     for (const box of this.renderRoot.querySelectorAll(".scroller, .head")) this.#resizes.observe(box);
   }
 
+  protected override scheduleUpdate(): Promise<unknown> | undefined {
+    return this.#press.ended?.then(() => super.scheduleUpdate()) ?? void super.scheduleUpdate();
+  }
+
   protected override willUpdate(changed: PropertyValues): void {
     if (changed.has("columns")) this.#columns = readColumns(this.columns);
     if (["filter", "problems", "sort"].some((name) => changed.has(name))) this.#cursor.viewport.reveal(0);
@@ -207,7 +216,10 @@ export class TableElement extends LitElement implements KubetideTable {
 
   #fitColumns(): void {
     const [scroller, layout] = [this.#scroller, this.#drawn?.look.layout];
-    if (scroller && layout && this.#sizer.fit(scroller, layout)) this.requestUpdate();
+    if (!scroller || !layout || this.#press.ended) return;
+    const scheme = schemeFor(this);
+    if (this.#sizer.fit(scroller, layout) || scheme !== this.#scheme) this.requestUpdate();
+    this.#scheme = scheme;
   }
 
   #resized(): void {
@@ -231,16 +243,17 @@ export class TableElement extends LitElement implements KubetideTable {
     this.#cursor.follow(status.state === "syncing" || rows.lag !== undefined);
     const short = this.#short ? "short" : "";
     const explained = rows.shown.byKey.size === 0 && neverLoaded(status);
-    return html`
+    const more = this.#sizer.overflow - this.#scrolledLeft > 2 && rows.shown.view.size ? "more" : "";
+    return html`<div class="frame" data-scheme=${this.#scheme || nothing}>
       <div class="toolbar" part="toolbar">
         ${this.#filterBox()} ${tally(rows.shown)} ${kept.watch ? freshnessBadge(status) : nothing}
       </div>
-      <div class="main ${rows.shown.view.size ? "" : "bare"} ${short}">${this.#grid()}${this.#notice()}</div>
+      <div class="main ${rows.shown.view.size ? "" : "bare"} ${short} ${more}">${this.#grid()}${this.#notice()}</div>
       <div class="messages ${short}">
         ${columnsBanner([...this.#columns.mistakes, ...columnMistakes])}
         ${explained ? nothing : freshnessBanner(status, kept.retry)}
       </div>
-    `;
+    </div>`;
   }
 
   #filterBox(): TemplateResult {
@@ -279,6 +292,7 @@ export class TableElement extends LitElement implements KubetideTable {
       aria-activedescendant=${activeAt < 0 ? nothing : `row-${from + activeAt}`}
       @scroll=${this.#onScroll}
       @keydown=${this.#onGridKey}
+      @pointerdown=${this.#onPress}
       @click=${this.#onClick}
       @focusin=${this.#onFocus}
     >
@@ -347,8 +361,13 @@ export class TableElement extends LitElement implements KubetideTable {
   #onScroll(event: Event): void {
     const scroller = event.target as Element;
     this.#scrolledAt = performance.now();
+    this.#scrolledLeft = Math.abs(scroller.scrollLeft);
     if (scroller.clientHeight > 0) this.#cursor.scrolled(scroller.scrollTop);
     this.requestUpdate();
+  }
+
+  #onPress(event: Event): void {
+    if (rowOf(event.target)) this.#press.begin();
   }
 
   #onClick(event: Event): void {
@@ -367,6 +386,8 @@ export class TableElement extends LitElement implements KubetideTable {
     if (event.altKey || event.metaKey || event.defaultPrevented) return;
     if (event.ctrlKey && event.key !== "Home" && event.key !== "End") return;
     const onGrid = event.target === event.currentTarget;
+    // A button is clicked when the space bar is released.
+    if (event.key === " " && (event.target as Element).matches("button")) this.#onPress(event);
     const control = this.#controls.positionOf(event.target);
     // Headers and fields have their own uses for these keys.
     if (!onGrid && (control < 0 || !(event.target as Element).matches("a, button"))) return;

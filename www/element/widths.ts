@@ -23,7 +23,9 @@ export interface Allotment {
   readonly order: readonly number[];
 }
 
-function standing({ name, verdict, wide }: Field): Pick<Claim, "importance" | "weight"> {
+function standing({ name, verdict, wide, drawnOnly }: Field): Pick<Claim, "importance" | "weight"> {
+  // A row's actions are of no use when cut, so they give up room last.
+  if (drawnOnly) return { importance: ESSENTIAL, weight: 4 };
   if (verdict) return { importance: ESSENTIAL, weight: 1.6 };
   if (wide) return { importance: 0, weight: 1 };
   if (/^message$/i.test(name)) return { importance: ESSENTIAL, weight: 2.5 };

@@ -30,14 +30,17 @@ export interface RowTest {
 export const keyOf = ({ namespace, name }: Pick<Entry, "namespace" | "name">): string =>
   namespace ? `${namespace}/${name}` : name;
 
-/** Every word must occur in the text, and no word that starts with `!`. */
-export function textTest(filter: string): (lowerCaseText: string) => boolean {
+/** Every word must occur in the text, and no word that starts with `!`. One with a slash may be in the key instead. */
+export function textTest(filter: string): (lowerCaseText: string, key?: string) => boolean {
   const words = filter.toLowerCase().match(/\S+/g) ?? [];
   const wanted = words.filter((word) => word[0] !== "!");
   const unwanted = words.filter((word) => word[0] === "!" && word.length > 1).map((word) => word.slice(1));
-  return (text) => {
-    for (const word of wanted) if (!text.includes(word)) return false;
-    for (const word of unwanted) if (text.includes(word)) return false;
+  const hasSlash = filter.includes("/");
+  const occurs = (word: string, text: string, key: string): boolean =>
+    text.includes(word) || (hasSlash && word.includes("/") && key.toLowerCase().includes(word));
+  return (text, key = "") => {
+    for (const word of wanted) if (!occurs(word, text, key)) return false;
+    for (const word of unwanted) if (occurs(word, text, key)) return false;
     return true;
   };
 }
@@ -47,13 +50,16 @@ export function rowTest(filter: string, problemsOnly: boolean): RowTest {
   return {
     filter,
     problemsOnly,
-    passes: (row) => (!problemsOnly || isProblem(row.health)) && matches(row.text),
+    passes: (row) => (!problemsOnly || isProblem(row.health)) && matches(row.text, row.key),
   };
 }
 
-/** Whether only rows that pass `old` can pass `next`, as when the user types on. A longer `!word` lets more pass. */
+/** Whether only rows that pass `old` can pass `next`, as when the user types on. A longer `!word` or a new slash lets more pass. */
 const narrows = (next: RowTest, old: RowTest): boolean =>
-  (next.problemsOnly || !old.problemsOnly) && next.filter.startsWith(old.filter) && !old.filter.includes("!");
+  (next.problemsOnly || !old.problemsOnly) &&
+  next.filter.startsWith(old.filter) &&
+  !old.filter.includes("!") &&
+  !next.filter.includes("/", old.filter.length);
 
 /** The rows of one watch, under one set of columns and in one order, kept up to date change by change. */
 export class RowIndex {
@@ -67,6 +73,7 @@ export class RowIndex {
   readonly scale: Scale | undefined;
   /** The rows that pass the test. */
   view: SortedList<Row>;
+  viewCounts = noHealthCounts();
   readonly #all: SortedList<Row>;
   readonly #votes: ScaleVotes;
   #test: RowTest;
@@ -95,7 +102,13 @@ export class RowIndex {
   }
 
   setTest(test: RowTest): void {
-    this.view = (narrows(test, this.#test) ? this.view : this.#all).filter(test.passes);
+    const counts = noHealthCounts();
+    this.view = (narrows(test, this.#test) ? this.view : this.#all).filter((row) => {
+      const passes = test.passes(row);
+      if (passes) counts[row.health]++;
+      return passes;
+    });
+    this.viewCounts = counts;
     this.#test = test;
   }
 
@@ -105,7 +118,8 @@ export class RowIndex {
     if (problemsOnly && !filter) return this.counts;
     const counts = noHealthCounts();
     const matches = textTest(filter);
-    if (problemsOnly) for (const { text, health } of this.byKey.values()) if (matches(text)) counts[health]++;
+    if (problemsOnly)
+      for (const { text, key, health } of this.byKey.values()) if (matches(text, key)) counts[health]++;
     return counts;
   }
 
@@ -149,13 +163,17 @@ export class RowIndex {
     this.byKey.set(key, row);
     this.#count(row, 1);
     this.#all.put(row);
-    if (this.#test.passes(row)) this.view.put(row);
+    if (!this.#test.passes(row)) return;
+    this.view.put(row);
+    this.viewCounts[health]++;
   }
 
   #unlist(row: Row): void {
     this.#count(row, -1);
     this.#all.remove(row);
+    if (!this.#test.passes(row)) return;
     this.view.remove(row);
+    this.viewCounts[row.health]--;
   }
 
   #count({ health, sortText }: Row, by: 1 | -1): void {
