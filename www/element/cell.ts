@@ -22,11 +22,15 @@ function safeUrl(href: unknown): string | undefined {
 
 /** Names often differ only at their ends, so a word that is too long loses its middle. */
 function split(text: string, room: Room | undefined): TemplateResult | undefined {
-  const fitting = room ? room.width / room.charWidth : Infinity;
-  if (!room || text.length < Math.max(8, fitting * 0.85) || text.includes(" ")) return undefined;
-  const tail = Math.min(Math.ceil(fitting * TAIL_SHARE), text.length >> 1);
+  if (!room || text.length < 8 || text.includes(" ")) return undefined;
   // A browser may round each letter up by half a pixel.
-  const style = `--_tail:${Math.ceil(textWidth(text.slice(-tail), room.boldFont) + tail / 2)}px`;
+  const widthOfLast = (count: number): number => textWidth(text.slice(-count), room.font) + count / 2;
+  const whole = widthOfLast(text.length);
+  if (whole <= room.width) return undefined;
+  const most = room.width * TAIL_SHARE;
+  let tail = Math.ceil((text.length * most) / whole);
+  while (tail > 1 && widthOfLast(tail - 1) > most) tail--;
+  const style = `--_tail:${Math.ceil(widthOfLast(tail))}px`;
   // Inline blocks, unlike flex items, are copied as one word.
   return html`<span .style=${style}>${text.slice(0, -tail)}</span><span>${text.slice(-tail)}</span>`;
 }

@@ -8,10 +8,8 @@ const ARROW_EMS = 1.3;
 export interface Room {
   /** For its text. */
   readonly width: number;
-  /** For one character, on average. */
-  readonly charWidth: number;
-  /** Its font at its widest, since a page may make any row bold. */
-  readonly boldFont: string;
+  /** The boldest font among its cells, since a page may make some rows bold. */
+  readonly font: string;
 }
 
 /** Present for each column that is too narrow for its longest text. */
@@ -26,6 +24,13 @@ interface Measured {
 }
 
 const fontSize = (element: Element): number => Number.parseFloat(getComputedStyle(element).fontSize);
+
+function widestFont(cells: readonly Element[]): string {
+  const [style] = cells
+    .map((cell) => getComputedStyle(cell))
+    .sort((a, b) => Number(b.fontWeight) - Number(a.fontWeight));
+  return style ? `${style.fontWeight} ${style.fontSize} ${style.fontFamily}` : "";
+}
 
 /** The width of a cell's content, if nothing cut it. */
 function naturalWidth(cell: Element, range: Range): number {
@@ -71,28 +76,27 @@ export class Sizer {
       const heading = head.children[i] as HTMLElement;
       const cells = rows.flatMap((row) => row.children[i] ?? []);
       this.#measure(column, cells, layout.chosen[field.choice ?? -1]?.render ? 0 : (layout.lengths[i] ?? 0));
-      const { paddingLeft, paddingRight, fontSize: size, fontFamily } = getComputedStyle(cells[0] ?? heading);
+      const { paddingLeft, paddingRight } = getComputedStyle(cells[0] ?? heading);
       const padding = Number.parseFloat(paddingLeft) + Number.parseFloat(paddingRight);
       const title = (heading.querySelector("span")?.offsetWidth ?? 0) + ARROW_EMS * fontSize(heading);
       const want = Math.ceil(Math.max(column.text, title) + padding) + 2;
       // The page may have given the column's part a width of its own, or hidden it.
       const fixed = column.given !== undefined && Math.abs(heading.offsetWidth - column.given) > 1;
-      const boldFont = `bold ${size} ${fontFamily}`;
       return {
         column,
         padding,
         want,
-        boldFont,
+        cells,
         claim: claimOf(field, fixed ? heading.offsetWidth : want, fixed),
       };
     });
 
     const claims = needs.map(({ claim }) => claim);
     const { widths, order } = allot(claims, room, fontSize(scroller));
-    const cuts = needs.map(({ column, padding, want, boldFont, claim }, i) => {
+    const cuts = needs.map(({ column, padding, want, cells, claim }, i) => {
       const width = widths[i] ?? want;
       if (!claim.fixed) column.given = width;
-      return width < want - 1 ? { width: width - padding, charWidth: column.charWidth, boldFont } : undefined;
+      return width < want - 1 ? { width: width - padding, font: widestFont(cells) } : undefined;
     });
     this.#style(scroller, order);
     const overflow = Math.max(0, widths.reduce((sum, width) => sum + width, 0) - room);
