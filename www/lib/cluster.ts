@@ -3,6 +3,7 @@ import { KubetideError } from "./errors/error.js";
 import type { Fault } from "./errors/fault.js";
 import { explain } from "./errors/words.js";
 import { type Clock, systemClock } from "./live/clock.js";
+import { FOR_REQUESTS, requireHost } from "./live/globals.js";
 import { type ClusterServices, SERVICES } from "./live/services.js";
 import { Members } from "./members.js";
 import { clusterFetch } from "./net/fetch.js";
@@ -47,6 +48,7 @@ export function createCluster(settings: Settings, platform: Platform): Cluster {
 
   const cluster: Cluster = {
     watch(resource: unknown, options: unknown) {
+      requireHost(settings);
       const plan = readWatchOptions(resource, options, settings.staleAfterMs);
       return new WatchHandle(plan, { ...services, discovery, feeds, storage, members }) as never;
     },
@@ -62,15 +64,18 @@ export function createCluster(settings: Settings, platform: Platform): Cluster {
 
     subscribe: (run) => members.subscribe(run),
 
-    fetch: (path, init) =>
-      clusterFetch(path, init, {
+    async fetch(path, init) {
+      requireHost(settings, FOR_REQUESTS);
+      return clusterFetch(path, init, {
         http,
         settings,
         closed: closing.signal,
         renewWatches: () => feeds.sendAll("verify"),
-      }),
+      });
+    },
 
     async resources(): Promise<ResourceInfo[]> {
+      requireHost(settings);
       const { served } = await discovery.load().catch((fault: Fault) => {
         throw closing.signal.aborted
           ? closedError("discovery")

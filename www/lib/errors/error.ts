@@ -53,7 +53,9 @@ export class KubetideError extends Error {
 }
 
 /** Whether the server will not answer this one query, though it may answer others. */
-export function isDenial({ code, fault }: KubetideError): boolean {
+export function isDenial(error: KubetideError): boolean {
+  // Not in the signature: the published type has no `fault`, which TypeScript 5 would report there.
+  const { code, fault } = error;
   // A node that has no log yet will have one soon.
   return ["forbidden", "not-found", "invalid"].includes(code) && fault?.cause !== "no-log";
 }
