@@ -96,7 +96,10 @@ export function widget({ engine, plane, open }) {
     await pods.setStatus("worker", pod("worker", { restarts: 5 }).status);
     await equalsKubectl();
     await page.evaluate(`table.style.cssText = "color-scheme: dark; width: 420px"`);
-    await gives(`getComputedStyle(table).width`, "420px");
+    const statusEnd = `withText("[role=gridcell]", "ImagePullBackOff").getBoundingClientRect().right`;
+    await gives(`${statusEnd} <= table.getBoundingClientRect().right`, true);
+    // A flash keeps the colours of the scheme that it began in.
+    await gives("table.shadowRoot.getAnimations().length", 0);
     await screenshot("dark-and-narrow");
   });
 
