@@ -15,12 +15,12 @@ const COMPILES = /^rust$|^tests\/(wasm\/|stream\/(?!imports)|package\/(boundary|
 /** The jobs that take longest start first, so that none is left to run alone at the end. Then large files do. */
 const LONGEST = [
   /\.slow\./,
-  /^rust$/,
+  /^rust$|^tests\/package\/install\./,
   /^tests\/e2e\//,
   /^tests\/engines\//,
-  /^tests\/stream\//,
+  /^tests\/(stream|wasm)\//,
+  /^tests\/package\/(next|hosts)\./,
   /^tests\/(conformance|docs)\//,
-  /^tests\/package\/(next|hosts|install)\./,
   /real|portal|kube\/server|cli\/cluster/,
 ];
 /** A file that hangs fails by name, and does not hold up the run for ever. */

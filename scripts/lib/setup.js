@@ -74,9 +74,11 @@ export async function setUp({ slow = false, partial = false } = {}) {
   const missing = missingPrograms();
   const apt = missing.length > 0 ? await startInstall(missing, machine) : undefined;
   if (missing.includes("cc")) await apt?.installed;
+  // Either may install the conda environment that the build uses, so they come first.
   await ensureRust();
+  await ensureWasmPack();
   const download = async () => {
-    for (const install of [ensureWasmPack, ...condaTools(slow), ...debianTools(slow)]) await install();
+    for (const install of [...condaTools(slow), ...debianTools(slow)]) await install();
   };
   await Promise.all([ensureWasmBindgen(), build(), download(), apt?.installed]);
 }
