@@ -22,6 +22,8 @@ pub trait Cache {
     fn clear(&mut self);
     /// If they differ from the last, every row counts as changed when it is next put.
     fn set_columns(&mut self, json: &[u8]);
+    /// Every row counts as changed when it is next put, since its cells may have.
+    fn forget_cells(&mut self);
 
     fn count(&self) -> usize;
     /// Whether the cached rows were printed for these columns. `None` if they came with none.

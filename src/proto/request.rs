@@ -4,6 +4,24 @@ use super::clock::Millis;
 use super::json;
 use super::shape::Shape;
 
+/// Those that end in `.k8s.io`, as the groups of some CRDs do too.
+const BUILT_IN_GROUPS: &[&str] = &[
+    "admissionregistration",
+    "apiextensions",
+    "apiregistration",
+    "certificates",
+    "coordination",
+    "discovery",
+    "events",
+    "flowcontrol.apiserver",
+    "networking",
+    "node",
+    "rbac.authorization",
+    "resource",
+    "scheduling",
+    "storage",
+];
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Form {
@@ -98,6 +116,8 @@ pub(super) enum Ask<'a> {
     /// The cheapest list that gives the server's present version. With selectors, a server that has
     /// no watch cache would read objects until one passed them.
     Version,
+    /// A list that a watch cache answers with its own version, without asking etcd, and with no object.
+    CacheVersion,
     Watch {
         from: &'a str,
         seconds: u64,
@@ -106,13 +126,16 @@ pub(super) enum Ask<'a> {
 }
 
 impl Ask<'_> {
+    /// The first object, and the count.
+    pub const SAMPLE: Self = Self::Page { limit: Some(1), token: "" };
+
     /// Plain JSON comes last, for aggregated APIs that serve no other form.
     pub fn accept(&self, form: Form) -> &'static str {
         match (form, self) {
             (Form::Metadata, Ask::Watch { .. }) => {
                 "application/json;as=PartialObjectMetadata;v=v1;g=meta.k8s.io,application/json"
             }
-            (Form::Metadata, _) | (_, Ask::Version) => {
+            (Form::Metadata, _) | (_, Ask::Version | Ask::CacheVersion) => {
                 "application/json;as=PartialObjectMetadataList;v=v1;g=meta.k8s.io,application/json"
             }
             (Form::Object, _) => "application/json",
@@ -129,9 +152,18 @@ impl Query {
 
     /// Whether the server must read objects to tell if they are wanted. A name is a key in etcd.
     pub(super) fn is_filtered(&self) -> bool {
-        let fields = &self.field_selector;
-        let is_name = fields.starts_with("metadata.name=") && !fields.as_bytes().contains(&b',');
-        !self.label_selector.is_empty() || !fields.is_empty() && !is_name
+        !self.label_selector.is_empty() || !self.field_selector.is_empty() && !self.selects_name()
+    }
+
+    /// Whether a CRD may define the kind. Such a group has a dot, and is none of the server's own.
+    #[inline(never)]
+    pub(super) fn may_be_custom(&self) -> bool {
+        let own = self.group.strip_suffix(".k8s.io").is_some_and(|name| BUILT_IN_GROUPS.contains(&name));
+        self.group.contains('.') && !own
+    }
+
+    fn selects_name(&self) -> bool {
+        self.field_selector.starts_with("metadata.name=") && !self.field_selector.as_bytes().contains(&b',')
     }
 
     pub(super) fn target(&self, ask: &Ask, form: Form) -> String {
@@ -153,18 +185,23 @@ impl Query {
             }
             Ask::PlainList { token } => url.add_text("&continue=", token),
             Ask::Version => url.add("&pretty=false&limit=1"),
+            Ask::CacheVersion => url.add("&pretty=false&limit=1&resourceVersion=0"),
             Ask::Watch { from, seconds, bookmarks } => {
                 url.add(if bookmarks { "&watch=1&allowWatchBookmarks=true" } else { "&watch=1" });
                 url.add_number("&timeoutSeconds=", seconds);
                 url.add_text("&resourceVersion=", from);
             }
         }
-        let is_probe = matches!(ask, Ask::Version);
-        // A role may allow a list only by name.
-        if !is_probe || !self.is_filtered() {
+        if !matches!(ask, Ask::Version) {
             url.add_text("&labelSelector=", &self.label_selector);
             url.add_text("&fieldSelector=", &self.field_selector);
         }
+        // A watch cache may ignore the limit, so a name that no object can have keeps the list empty.
+        if matches!(ask, Ask::CacheVersion) && !self.selects_name() {
+            url.add(if self.field_selector.is_empty() { "&fieldSelector=" } else { "%2C" });
+            url.add("metadata.name%3D-");
+        }
+        let is_probe = matches!(ask, Ask::Version | Ask::CacheVersion);
         url.add(match form {
             Form::Table if !is_probe => "&includeObject=Object",
             Form::MetadataTable if !is_probe => "&includeObject=Metadata",

@@ -118,6 +118,10 @@ impl Cache for Store {
         self.batch.record(Op::Columns).bytes(json);
     }
 
+    fn forget_cells(&mut self) {
+        self.index.forget_contents();
+    }
+
     fn fits_columns(&self, json: &[u8]) -> Option<bool> {
         (!self.columns.is_empty()).then(|| self.columns == column_meanings(json))
     }

@@ -16,11 +16,13 @@ pub struct Driver<C, T: Transport> {
     current: Option<Open<T::Connection>>,
     /// The request for a list's next page. Its answer waits in the browser until it is `current`.
     next_page: Option<Open<T::Connection>>,
+    /// The probe beside an open watch.
+    probe: Option<Open<T::Connection>>,
 }
 
 impl<C: Cache, T: Transport> Driver<C, T> {
     pub fn new(watcher: Watcher<C>, transport: T) -> Self {
-        Self { watcher, transport, current: None, next_page: None }
+        Self { watcher, transport, current: None, next_page: None, probe: None }
     }
 
     /// Calls a method of the watcher that takes the time, such as `Watcher::handle_timeout`.
@@ -36,6 +38,10 @@ impl<C: Cache, T: Transport> Driver<C, T> {
         {
             next.is_sent = true;
             self.watcher.start_next_page(lane).inspect(|request| next.connection.send(request));
+        }
+        if self.poll_probe(cx, buffer).is_ready() {
+            self.follow_tickets();
+            return Poll::Ready(0);
         }
         let Some(open) = &mut self.current else { return Poll::Pending };
         let mut length = 0;
@@ -62,6 +68,25 @@ impl<C: Cache, T: Transport> Driver<C, T> {
         Poll::Ready(length)
     }
 
+    fn poll_probe(&mut self, cx: &mut Context, buffer: &mut [u8]) -> Poll<()> {
+        let Some(probe) = &mut self.probe else { return Poll::Pending };
+        if !probe.is_sent {
+            ready!(probe.connection.poll_lane(cx));
+            probe.is_sent = true;
+            self.watcher.start_probe(self.transport.now()).inspect(|request| probe.connection.send(request));
+            return Poll::Ready(());
+        }
+        let input = ready!(probe.connection.poll_input(cx, buffer));
+        let now = self.transport.now();
+        match input {
+            Input::Head(response) => self.watcher.handle_probe_response(now, response),
+            Input::Data(filled) => self.watcher.handle_probe_data(now, &buffer[..filled.min(buffer.len())]),
+            Input::End => self.watcher.handle_probe_end(now),
+            Input::Failure => self.watcher.handle_probe_failure(now),
+        }
+        Poll::Ready(())
+    }
+
     /// Drops the connections that the watcher no longer names, and opens those that it does.
     fn follow_tickets(&mut self) {
         let (ticket, next_ticket) = (self.watcher.ticket(), self.watcher.next_page_ticket());
@@ -73,6 +98,10 @@ impl<C: Cache, T: Transport> Driver<C, T> {
         }
         if let (None, Some(ticket)) = (&self.next_page, next_ticket) {
             self.next_page = Some(self.open(ticket, Need::PAGE));
+        }
+        let probe_ticket = self.watcher.probe_ticket();
+        if self.probe.as_ref().map(|probe| probe.ticket) != probe_ticket {
+            self.probe = probe_ticket.map(|ticket| self.open(ticket, Need::default()));
         }
     }
 

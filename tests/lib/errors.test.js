@@ -228,7 +228,7 @@ test("a body in tiny or huge chunks is read intact", async (t) => {
 });
 
 test("a silent watch is aborted by the timer, and checked", async (t) => {
-  const { live, next } = wire(t, { staleAfterMs: 1500 });
+  const { live, next } = wire(t, { staleAfterMs: 2000 });
   const { stream } = await live([]);
   assert.deepEqual([(await next()).param("limit"), stream.cancelled], ["1", true]);
 });

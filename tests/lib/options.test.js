@@ -22,7 +22,7 @@ test("a wrong option of connect throws a TypeError that names it", () => {
     credentials: ["always"],
     transport: ["websocket"],
     backoff: [5, { initialMs: 0 }, { maxRetries: -1 }, { initial: 1 }],
-    staleAfterMs: [0, Number.NaN, "30000"],
+    staleAfterMs: [0, 1999, Number.NaN, "30000"],
     connectTimeoutMs: [-1],
     limits: [{ maxDepth: 1e6 }, { maxObjectBytes: "16MiB" }],
     log: [true],

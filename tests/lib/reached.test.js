@@ -50,7 +50,7 @@ test("with no event for a second it asks the server, and stays live meanwhile", 
   const short = await next();
   assert.deepEqual(
     [stream.cancelled, short.param("timeoutSeconds"), watch.status.state],
-    [true, "1", "live"],
+    [true, "3", "live"],
   );
   assert.ok(await isPending(reached));
   short.send(["BOOKMARK", { metadata: { resourceVersion: "11" } }]);

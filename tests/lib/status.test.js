@@ -90,7 +90,7 @@ test("restoring ends at the first error, and hides no other watch's trouble", as
 });
 
 test("restoring ends after staleAfterMs, and listeners hear of it", async (t) => {
-  const { cluster } = wire(t, { staleAfterMs: 500 });
+  const { cluster } = wire(t, { staleAfterMs: 2000 });
   cluster.watch("pods", { from: await snapshot(t) });
   const heard = hearCluster(cluster);
   await soon(() => assert.equal(heard.at(-1), "stale behind"));

@@ -1,10 +1,11 @@
 //! With bad arguments, or a `fetch` that a page has replaced.
 
-use crate::support::{Reader, config_maps, replace_fetch, unhandled_rejections};
+use crate::support::{Reader, claim_protocol, config_maps, replace_fetch, unhandled_rejections};
 use futures_util::StreamExt;
 use gloo_timers::future::TimeoutFuture;
 use kubetide::{Api, ApiResource, Client, Config, Error, ErrorKind, Event, ObjectRef, State, Store};
 use serde_json::Value;
+use std::time::Duration;
 use wasm_bindgen_test::wasm_bindgen_test as test;
 
 fn read(client: Client, config: Config) -> Reader<Value> {
@@ -72,6 +73,37 @@ async fn a_name_that_would_lead_elsewhere_is_refused() {
         assert!(!error.to_string().contains("secret"));
         assert_eq!(reader.watch.next().await, None);
     }
+}
+
+#[test]
+async fn a_bound_that_can_never_be_met_is_refused() {
+    replace_fetch(Some("gives a web page"));
+    let mut reader = read(Client::new(""), Config::default().stale_after(Duration::from_millis(1999)));
+    let error = reader.until_error().await;
+    assert_eq!((reader.store.status().state, error.kind), (State::Failed, ErrorKind::Invalid));
+    assert!(error.to_string().contains("`stale_after` must be at least 2 s"), "{error}");
+}
+
+#[test]
+async fn no_watch_takes_turns_once_the_browser_says_that_it_uses_http2() {
+    let origin = "https://cluster.invalid";
+    for (claimed, protocol, turns) in
+        [(origin, "h2", 0), (origin, "http/1.1", 2), ("https://other.invalid", "h2", 2)]
+    {
+        let (urls, client) = (claim_protocol(claimed, protocol), Client::new(&format!("{origin}/k8s")));
+        let _readers: Vec<_> = (0..5).map(|_| read(client.clone(), Config::default())).collect();
+        while urls.length() < 10 {
+            TimeoutFuture::new(10).await;
+        }
+        let is_turn = |url: &String| url.contains("timeoutSeconds=1&");
+        assert_eq!(urls.iter().take(10).filter_map(|url| url.as_string()).filter(is_turn).count(), turns);
+    }
+}
+
+#[test]
+async fn a_server_that_is_still_loading_a_kind_is_not_called_overloaded() {
+    let text = first_error("is loading its cache", Client::new("")).await.to_string();
+    assert!(text.contains("still loading") && !text.contains("overloaded"), "{text}");
 }
 
 #[test]

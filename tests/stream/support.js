@@ -36,6 +36,8 @@ const FETCHES = {
   "gives text for bytes": async () => streamOf((stream) => stream.enqueue(LIST)),
   "breaks its body with a number": async () => streamOf((stream) => stream.error(7)),
   "gives a web page": async () => new Response("<p>", { headers: { "content-type": "text/html" } }),
+  "is loading its cache": async () =>
+    Response.json({ kind: "Status", code: 429, message: "storage is (re)initializing" }, { status: 429 }),
   "gives one huge chunk": async (url) => {
     if (url.includes("watch=1")) return streamOf(() => {});
     const item = (index) => ({ metadata: { name: `item-${index}` }, data: { text: "x".repeat(1000) } });
@@ -57,4 +59,15 @@ export function replaceFetch(name) {
 export function skipTime(ms) {
   const { now } = Date;
   Date.now = () => now() + ms;
+}
+
+/** Makes the browser say that it reached `origin` by `protocol`. Gives the URL of each later request. */
+export function claimProtocol(origin, protocol) {
+  performance.getEntries = () => [{ name: `${origin}/api`, nextHopProtocol: protocol }];
+  const urls = [];
+  globalThis.fetch = async (url) => {
+    urls.push(url);
+    return url.includes("watch=1") ? streamOf(() => {}) : new Response(LIST);
+  };
+  return urls;
 }

@@ -17,6 +17,8 @@ extern "C" {
     async fn send_control(json: &str) -> Result<JsValue, JsValue>;
     #[wasm_bindgen(js_name = replaceFetch)]
     pub fn replace_fetch(name: Option<&str>);
+    #[wasm_bindgen(js_name = claimProtocol)]
+    pub fn claim_protocol(origin: &str, protocol: &str) -> js_sys::Array;
     #[wasm_bindgen(js_name = skipTime)]
     pub fn skip_time(ms: u32);
     #[wasm_bindgen(js_name = unhandledRejections)]

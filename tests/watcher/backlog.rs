@@ -66,28 +66,36 @@ fn only_watches_forbid_compression() {
 fn the_silence_of_a_watch_that_is_compressed_all_the_same_proves_nothing() {
     let mut story = Story::fresh();
     story.list(10, &[pod("b", 5), pod("c", 6)]).ask();
-    story.head(with!(Response::default(), status: 200, compressed: true)).end_on_time();
+    story.head(with!(Response::default(), status: 200, compressed: true)).end_on_time_at("12");
     assert_eq!(story.watcher.progress().last_contact, Some(0));
     story.list(12, &[pod("b", 12)]);
     assert_eq!((story.names(), &story.states), (vec!["b"], &vec![Connecting, Syncing, Live]));
 }
 
+/// Events have no watch cache.
 fn filtered() -> Story {
-    Story::new(with!(pods(), field_selector: "reason=Failed".into()), Settings::default()).synced()
+    Story::new(
+        with!(pods(), plural: "events".into(), field_selector: "reason=Failed".into()),
+        Settings::default(),
+    )
+    .synced()
 }
 
 #[test]
 fn a_selector_without_bookmarks_is_probed_without_it_and_listed_once_its_version_is_old() {
     let mut story = filtered();
-    story.end_on_time().probe(900, 50);
+    story.end_busy(11).probe(400, 50);
     assert_eq!((story.param("fieldSelector"), story.asked()), (None, "probe".into()));
-    story.expect("watch 10").ok().end_on_time().probe(1500, 50).list(1500, &[]).expect("watch 1500");
+    for _ in 0..2 {
+        story.expect("watch 11").ok().end_on_time();
+    }
+    story.list(1500, &[]).expect("watch 1500");
     assert_eq!(story.states, [Live]);
 }
 
 #[test]
 fn a_replay_that_is_cheaper_than_a_list_is_preferred() {
-    filtered().end_on_time().probe(5000, 100_000).expect("watch 10");
+    filtered().end_busy(11).probe(5000, 100_000).expect("watch 11");
 }
 
 #[test]
@@ -98,19 +106,21 @@ fn a_selector_without_bookmarks_does_not_resume_over_many_revisions() {
 }
 
 #[test]
-fn a_bookmark_shows_a_watch_cache_which_needs_no_probe() {
-    filtered().bookmark(11).end_on_time().expect("watch 11");
+fn a_bookmark_shows_a_watch_cache_which_replays_nothing() {
+    filtered().bookmark(11).end_on_time_at("5000").cache_at(11).expect("watch 11");
 }
 
 #[test]
-fn a_watch_of_one_name_needs_no_probe() {
-    let query = with!(pods(), field_selector: "metadata.name=b".into());
-    Story::new(query, Settings::default()).synced().end_on_time().expect("watch 10");
+fn a_watch_of_one_name_is_probed_by_that_name_and_needs_no_bookmark() {
+    let mut story = Story::new(with!(pods(), field_selector: "metadata.name=b".into()), Settings::default());
+    story.list(10, &[pod("b", 5)]).ask().ok().cut().check(99, &[pod("b", 5)]);
+    assert_eq!(story.param("fieldSelector"), Some("metadata.name%3Db"));
+    assert_eq!((story.expect("watch 10").ok().end_on_time().state(), story.seconds()), (Live, 1));
 }
 
 #[test]
 fn a_role_that_needs_the_selector_is_probed_with_it() {
     let mut story = filtered();
-    story.end_on_time().expect("probe").refuse(403).check(20, &[pod("b", 5), pod("c", 6)]).expect("watch 10");
+    story.end_busy(11).expect("probe").refuse(403).check(20, &[pod("b", 11), pod("c", 6)]).expect("watch 11");
     assert_eq!((story.causes(), story.states), (vec![], vec![Live]));
 }

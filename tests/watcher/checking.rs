@@ -13,17 +13,17 @@ fn a_blip_costs_one_small_list_and_is_live_only_after_the_replay() {
 }
 
 #[test]
-fn a_blip_in_which_only_other_kinds_changed_is_live_after_a_one_second_watch() {
+fn a_blip_in_which_only_other_kinds_changed_is_live_at_the_next_bookmark() {
     let mut story = Story::live();
     story.cut().check(99, &[pod("b", 5), pod("c", 6)]).expect("watch 10").ok();
-    assert_eq!((story.pass(900).state(), story.param("timeoutSeconds")), (Stale, Some("1")));
-    assert_eq!(story.pass(100).end().state(), Live);
+    assert_eq!((story.pass(1000).state(), story.seconds()), (Stale, 3));
+    assert_eq!(story.bookmark(99).state(), Live);
 }
 
 #[test]
 fn a_replay_that_its_timeout_cuts_off_goes_on_before_it_is_live() {
     let mut story = Story::live();
-    story.cut().check(99, &[pod("b", 5), pod("c", 50)]).ask().ok().pass(1000).event("MODIFIED", pod("c", 20));
+    story.cut().check(99, &[pod("b", 5), pod("c", 50)]).ask().ok().pass(3000).event("MODIFIED", pod("c", 20));
     assert_eq!(story.end().expect("watch 20").state(), Stale);
 }
 
@@ -58,7 +58,7 @@ fn a_replaced_cluster_is_found_by_its_count_after_the_replay() {
 fn with_a_selector_and_so_no_count_a_replaced_cluster_is_found_by_order() {
     let mut story = Story::live();
     story.cut().expect("check").page(json!({ "resourceVersion": "50", "continue": "t" }), &[pod("x", 40)]);
-    assert_eq!(story.ask().ok().event("ADDED", pod("x", 40)).end_on_time().state(), Stale);
+    assert_eq!(story.ask().ok().event("ADDED", pod("x", 40)).bookmark(50).state(), Stale);
     story.expect("page");
 }
 

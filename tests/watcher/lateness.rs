@@ -5,11 +5,12 @@ use kubetide::proto::{Form, Lane, Response, Settings, State::*, Watcher};
 use serde_json::json;
 
 #[test]
-fn a_check_that_waited_long_for_its_watch_is_live_only_at_an_on_time_end() {
+fn a_check_that_waited_long_for_its_watch_is_live_only_after_another() {
     let mut story = Story::live();
     story.cut().check(11, &[pod("b", 11), pod("c", 6)]).pass(60_000).expect("watch 10").ok();
     assert_eq!(story.event("MODIFIED", pod("b", 11)).event("MODIFIED", pod("c", 12)).state(), Stale);
-    assert_eq!(story.end_on_time().state(), Live);
+    assert_eq!(story.end_on_time().state(), Stale);
+    assert_eq!(story.probe(13, 2).ask().ok().bookmark(13).state(), Live);
 }
 
 #[test]
@@ -112,7 +113,7 @@ fn an_event_that_may_be_a_replay_is_no_evidence() {
 #[test]
 fn an_empty_answer_slow_enough_to_look_on_time_is_not_believed_the_first_time() {
     let mut story = Story::live();
-    story.cut().check(99, &[pod("b", 5), pod("c", 50)]);
-    assert_eq!(story.expect("watch 10").pass(1000).ok().end().state(), Stale);
-    assert_eq!(story.expect("watch 10").pass(1000).ok().end().state(), Live);
+    story.cut().check(99, &[pod("b", 5), pod("c", 6)]);
+    story.expect("watch 10").pass(3000).ok().end();
+    assert_eq!(story.expect("watch 10").pass(3000).ok().end().cache_at(10).state(), Live);
 }

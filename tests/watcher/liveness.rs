@@ -3,15 +3,15 @@ use kubetide::proto::{Cause, Clock, State::*, Watcher};
 use std::collections::BTreeSet;
 
 #[test]
-fn a_quiet_watch_stays_live_for_an_hour_on_about_three_requests_a_minute() {
+fn a_quiet_watch_stays_live_for_an_hour_on_watches_of_about_25_seconds() {
     let mut story = Story::live();
     let mut timeouts = Vec::new();
     while story.now < 3_600_000 {
         story.end_on_time().expect("watch 10").ok();
         timeouts.push(story.param("timeoutSeconds").unwrap().to_string());
     }
-    assert!((160..=220).contains(&timeouts.len()));
-    assert!(BTreeSet::from_iter(timeouts).len() > 3);
+    assert!((138..=144).contains(&timeouts.len()));
+    assert!(BTreeSet::from_iter(timeouts).len() > 1);
     assert_eq!((story.states, story.faults), (vec![Live], vec![]));
 }
 
@@ -20,8 +20,11 @@ fn headers_that_a_proxy_holds_back_are_no_outage() {
     let mut story = Story::live();
     story.end_on_time();
     for _ in 0..10 {
-        let seconds: u64 = story.expect("watch 10").param("timeoutSeconds").unwrap().parse().unwrap();
-        story.pass(seconds * 1000).ok().end();
+        let seconds = story.expect("watch 10").seconds();
+        story
+            .pass(seconds * 1000 - 4000)
+            .probe_beside(serde_json::json!({ "resourceVersion": "10", "continue": "t" }), &[]);
+        story.pass(4000).ok().end();
     }
     assert_eq!((story.states, story.faults), (vec![Live], vec![]));
 }

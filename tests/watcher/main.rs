@@ -10,6 +10,8 @@ mod mirror;
 
 mod backlog;
 mod checking;
+mod confirming;
+mod custom;
 mod dialects;
 mod failures;
 mod lanes;

@@ -64,11 +64,22 @@ fn in_a_hidden_page_a_watch_takes_a_turn_only_as_often_as_live_needs() {
     story.end_on_time();
     let mut requests = 0;
     while story.now < 3_600_000 {
-        story.ask_by(Lane::Turn).ok().end_on_time();
+        turn(&mut story);
         requests += 1;
     }
-    assert!(requests < 200, "{requests} requests");
+    assert!(requests < 450, "{requests} requests");
+    if story.watcher.poll_need().is_some() {
+        turn(&mut story);
+    }
     pacing.set_hidden(false);
     assert_eq!(story.act(Watcher::wake).await_need(), 0);
-    assert_eq!((story.ask_by(Lane::Turn).ok().end_on_time().await_need(), story.states), (0, vec![Live]));
+    assert_eq!((turn(&mut story).await_need(), story.states), (0, vec![Live]));
+}
+
+/// Answers the next request, for a cluster in which nothing is written.
+fn turn(story: &mut Story) -> &mut Story {
+    match &*story.ask_by(Lane::Turn).asked() {
+        "check" => story.page(serde_json::json!({ "resourceVersion": "10", "continue": "t" }), &[]),
+        _ => story.ok().end_on_time(),
+    }
 }

@@ -52,13 +52,13 @@ fn a_list_with_no_version_is_not_repeated_in_a_loop_before_polling_begins() {
 }
 
 #[test]
-fn asked_to_verify_a_quiet_watch_gives_new_evidence_within_a_second() {
+fn asked_to_verify_a_quiet_watch_gives_new_evidence_at_its_next_bookmark() {
     let mut story = Story::live();
     story.pass(3000).act(Watcher::verify);
-    while story.ask().asked() == "probe" {
-        story.page(serde_json::json!({ "resourceVersion": "12" }), &[]);
-    }
-    assert_eq!(story.ok().end_on_time().watcher.progress().last_contact, Some(4000));
+    story.probe(12, 2).expect("watch 10").ok().pass(1000);
+    assert_eq!(story.watcher.progress().last_contact, Some(0));
+    assert_eq!(story.bookmark(12).watcher.progress().last_contact, Some(3000));
+    story.pass(2000).end();
     assert!(story.ask().seconds() > 10, "the next watch is a long one again");
     assert_eq!((story.faults.len(), story.states), (0, vec![Live]));
 }

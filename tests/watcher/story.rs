@@ -137,10 +137,11 @@ impl Story {
         self.request.target.split(['?', '&']).find_map(|pair| pair.strip_prefix(name)?.strip_prefix('='))
     }
 
-    /// What the last request was: `page`, `check`, `probe`, or `watch 10` with its version.
+    /// What the last request was: `page`, `check`, `probe`, `cache`, or `watch 10` with its version.
     pub fn asked(&self) -> String {
         match (self.param("watch"), self.param("limit")) {
             (Some(_), _) => format!("watch {}", self.param("resourceVersion").unwrap_or("")),
+            (_, Some("1")) if self.param("resourceVersion") == Some("0") => "cache".into(),
             (_, Some("1")) if self.request.accept.contains("Metadata") => "probe".into(),
             (_, Some("1")) => "check".into(),
             _ => "page".into(),
@@ -177,8 +178,31 @@ impl Story {
         self.act(Watcher::handle_end)
     }
 
+    /// Lets the watch end on time, in a cluster where nothing is written.
     pub fn end_on_time(&mut self) -> &mut Self {
-        self.pass(self.seconds() * 1000).end()
+        let version = self.watcher.progress().version.to_owned();
+        self.end_on_time_at(&version)
+    }
+
+    /// Lets the watch end on time. A probe beside it finds the cluster at `version`.
+    pub fn end_on_time_at(&mut self, version: &str) -> &mut Self {
+        let due = self.now + self.seconds() * 1000;
+        self.pass((due - self.now).saturating_sub(4000));
+        if self.watcher.probe_ticket().is_some() {
+            self.probe_beside(json!({ "resourceVersion": version, "continue": "more" }), &[]);
+        }
+        self.pass(due - self.now).end()
+    }
+
+    /// Answers the probe that is wanted beside the watch.
+    pub fn probe_beside(&mut self, metadata: Value, items: &[Value]) -> &mut Self {
+        let list = json!({ "metadata": metadata, "items": items }).to_string();
+        self.act(|watcher, now| {
+            watcher.start_probe(now).expect("no probe is wanted");
+            watcher.handle_probe_response(now, with!(Response::default(), status: 200));
+            watcher.handle_probe_data(now, list.as_bytes());
+            watcher.handle_probe_end(now);
+        })
     }
 
     pub fn cut(&mut self) -> &mut Self {
@@ -211,11 +235,18 @@ impl Story {
         self.expect("check").page(metadata, &items[..items.len().min(1)])
     }
 
-    /// Expects a probe, and answers it for a cluster of `count` objects.
+    /// Expects a list of one object, and answers it for a cluster of `count` objects.
     #[track_caller]
     pub fn probe(&mut self, version: u64, count: u64) -> &mut Self {
-        let metadata = json!({ "resourceVersion": version.to_string(), "continue": "more", "remainingItemCount": count - 1 });
-        self.expect("probe").page(metadata, &[pod("other", 1)])
+        self.ask();
+        assert_eq!((self.param("limit"), self.param("resourceVersion")), (Some("1"), None));
+        self.page(json!({ "resourceVersion": version.to_string(), "continue": "more", "remainingItemCount": count }), &[])
+    }
+
+    /// Expects a watch cache to be asked for its version, and answers.
+    #[track_caller]
+    pub fn cache_at(&mut self, version: u64) -> &mut Self {
+        self.expect("cache").page(json!({ "resourceVersion": version.to_string() }), &[])
     }
 
     /// Lets a watch end on time, with an event of `version` just before.

@@ -18,8 +18,6 @@ pub struct Dialect {
     page_size: u64,
     lost_tokens: u32,
     refuses: Refuses,
-    /// Only a watch cache sends bookmarks.
-    has_sent_bookmark: bool,
 }
 
 #[derive(Default)]
@@ -32,13 +30,7 @@ struct Refuses {
 
 impl Dialect {
     pub fn new(form: Form) -> Self {
-        Self {
-            form,
-            page_size: PAGE_SIZE,
-            lost_tokens: 0,
-            refuses: Refuses::default(),
-            has_sent_bookmark: false,
-        }
+        Self { form, page_size: PAGE_SIZE, lost_tokens: 0, refuses: Refuses::default() }
     }
 
     pub fn form(&self) -> Form {
@@ -58,9 +50,12 @@ impl Dialect {
     pub fn substitute(&self, purpose: Purpose) -> Purpose {
         match purpose {
             Purpose::Check | Purpose::Probe if self.refuses.list_options => Purpose::Page,
-            Purpose::Probe if self.refuses.probes => Purpose::Check,
             _ => purpose,
         }
+    }
+
+    pub fn takes_probes(&self) -> bool {
+        !self.refuses.probes
     }
 
     /// A probe leaves the selectors out, which a role may forbid.
@@ -98,19 +93,11 @@ impl Dialect {
 
     /// A page was cut off after `count` objects, perhaps by a limit on the time of a request.
     pub fn shrink_pages(&mut self, count: usize) {
-        self.page_size = (count as u64 / 4).clamp(MIN_PAGE_SIZE, self.page_size);
+        self.page_size = (count as u64 / 4).min(self.page_size).max(MIN_PAGE_SIZE);
         self.lost_tokens = 0;
     }
 
     pub fn end_list(&mut self) {
         self.lost_tokens = 0;
-    }
-
-    pub fn saw_bookmark(&mut self) {
-        self.has_sent_bookmark = true;
-    }
-
-    pub fn has_watch_cache(&self) -> bool {
-        self.has_sent_bookmark
     }
 }

@@ -14,6 +14,10 @@ use crate::proto::status::Refusal;
 const MAX_REFUSAL_BYTES: usize = 64 << 10;
 /// Events that come this long after a watch was due to end have been held up, or it will not end.
 const OVERDUE_AFTER: Millis = 2000;
+/// How much sooner than asked a watch may end and still be on time: clocks are coarse.
+const ON_TIME_SLACK: Millis = 100;
+/// How late the end of a watch may be.
+pub const END_GRACE: Millis = 1000;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Purpose {
@@ -21,8 +25,10 @@ pub enum Purpose {
     Page,
     /// A list of one object, to compare with the cache.
     Check,
-    /// A list of one object without the selectors, only to learn the server's version.
+    /// A list of one object, to learn the cluster's version while nothing is wrong.
     Probe,
+    /// An empty list from a watch cache, to learn that cache's version.
+    CacheProbe,
     Watch,
 }
 
@@ -40,6 +46,8 @@ pub struct Run {
     pub advanced: bool,
     /// A browser may drop part of a compressed watch without a word.
     pub compressed: bool,
+    /// It starts before the version of the cache: see `Rewind`.
+    pub rewound: bool,
 }
 
 impl Run {
@@ -54,6 +62,7 @@ impl Run {
             last_byte: None,
             advanced: false,
             compressed: false,
+            rewound: false,
         }
     }
 
@@ -65,6 +74,10 @@ impl Run {
     /// end, and what it sends then arrives later still, however slow the link or large its buffer.
     pub fn final_silence(&self) -> Millis {
         self.due.saturating_sub(self.last_sign())
+    }
+
+    pub fn has_lasted(&self, now: Millis) -> bool {
+        now + ON_TIME_SLACK >= self.due
     }
 
     pub fn is_overdue(&self, now: Millis) -> bool {
@@ -81,12 +94,28 @@ pub struct NextPage {
     pub lane: Option<Lane>,
 }
 
+/// The probe that is made beside a watch.
+pub enum EarlyProbe {
+    NotYet,
+    Queued(u32),
+    Open { exchange: Box<Exchange>, cached_version: String },
+    Over,
+}
+
 /// A list's reply, as far as it has been read.
 #[derive(Default)]
 pub struct Page {
     pub first: Option<Object>,
     pub count: usize,
     pub end: PageEnd,
+}
+
+impl Page {
+    /// How many objects the whole list has, if the server says.
+    pub fn total(&self) -> Option<u64> {
+        let remaining = if self.end.continue_token.is_empty() { Some(0) } else { self.end.remaining };
+        remaining.map(|remaining| remaining.saturating_add(self.count as u64))
+    }
 }
 
 /// Why an exchange is over.
@@ -129,12 +158,13 @@ pub struct Exchange {
     pub ticket: u32,
     pub run: Run,
     pub next_page: Option<NextPage>,
+    pub probe: EarlyProbe,
     body: Body,
 }
 
 impl Exchange {
     pub fn new(ticket: u32, run: Run) -> Self {
-        Self { ticket, run, next_page: None, body: Body::Awaited }
+        Self { ticket, run, next_page: None, probe: EarlyProbe::NotYet, body: Body::Awaited }
     }
 
     pub fn is_refused(&self) -> bool {
@@ -254,6 +284,19 @@ impl Exchange {
                 }
             }
             Body::Awaited | Body::Refusal(..) => self.cut_off(Cause::CutShort),
+        }
+    }
+
+    /// How it ends when its connection fails. Some proxies pass on the end of a WebSocket with no
+    /// close frame, so one that breaks just when it was due has ended. One that breaks later proves
+    /// nothing, but is no fault either.
+    pub fn failure(&self, now: Millis) -> Ending {
+        let Run { lane, started, due, answered, .. } = self.run;
+        match answered.filter(|_| lane == Lane::Socket && self.run.has_lasted(now)) {
+            // The server's clock started at some time during the handshake.
+            Some(answered) if now <= due + (answered - started) + END_GRACE => Ending::Closed,
+            Some(_) => Ending::Done,
+            None => self.cut_off(Cause::Network),
         }
     }
 

@@ -1,24 +1,23 @@
 //! The stage in which the cache holds one version of the cluster, and watches move it on.
 //!
 //! An event does not say how long it waited at the server or on the link, so it is no evidence by
-//! itself. Two things are: reaching a `Marker`, and a watch that fell silent before it was due to end.
+//! itself. Reaching a `Marker` is, and for a short time after that, so is a watch that fell silent
+//! before it was due to end.
 
 use super::exchange::Run;
-use super::freshness::Freshness;
+use super::rewind::Rewind;
 use super::verification::{Diverged, Verification};
 use crate::proto::cache::Cache;
 use crate::proto::clock::Millis;
-use crate::proto::request::Lane;
 use crate::proto::version;
 use std::cmp::Ordering;
-
-/// For a kind without a watch cache, a marker older than this says too little about the next watch.
-const MARKER_LIFE: Millis = 2000;
 
 /// A version that the server had at `asked` or later. Lists, checks and probes give one.
 pub struct Marker {
     pub version: String,
     pub asked: Millis,
+    /// How many objects the list counted, if it did.
+    pub total: Option<u64>,
 }
 
 /// What a quiet watch proves.
@@ -40,6 +39,12 @@ pub struct Following {
     pub verification: Verification,
     /// The newest marker, and whether the cache has reached it.
     marker: Option<(Marker, bool)>,
+    /// The watches that have been silent since that marker was set, or the version last moved.
+    silent_watches: u32,
+    wants_cache_probe: bool,
+    /// The revisions that watches from this version have had to replay, in all.
+    replayed: u64,
+    pub rewind: Box<Rewind>,
     backlog: Option<Backlog>,
     /// The last request, if it was a watch.
     last_watch: Option<Run>,
@@ -54,6 +59,10 @@ impl Following {
             version,
             verification: Verification::CheckNow,
             marker: None,
+            silent_watches: 0,
+            wants_cache_probe: false,
+            replayed: 0,
+            rewind: Box::default(),
             backlog: None,
             last_watch: None,
             announced: None,
@@ -74,37 +83,87 @@ impl Following {
     }
 
     /// Tells whether that moved the version.
-    pub fn advance(&mut self, version: &str) -> bool {
+    pub fn advance(&mut self, version: &str, now: Millis) -> bool {
         let moves = version::is_resumable(version) && version != self.version;
         if moves {
+            self.rewind.advance(&self.version, now);
             version.clone_into(&mut self.version);
+            (self.replayed, self.silent_watches) = (0, 0);
         }
         moves
     }
 
-    /// The connection broke, or the page let go of it. Only the version is kept.
-    pub fn interrupt(&mut self) {
-        *self = Self::unverified(std::mem::take(&mut self.version));
+    /// The connection broke, or the page let go of it. Only the place to resume from is kept.
+    pub fn interrupt(&mut self, now: Millis) {
+        self.rewind.end_watch(true, now);
+        let rewind = std::mem::take(&mut self.rewind);
+        *self = Self { rewind, ..Self::unverified(std::mem::take(&mut self.version)) };
     }
 
     /// A connection ended oddly, or the evidence ran out.
     pub fn owe_check(&mut self) {
         self.verification.owe();
         self.marker = None;
+        self.wants_cache_probe = false;
     }
 
     pub fn set_marker(&mut self, marker: Marker) {
         self.marker = Some((marker, false));
+        self.silent_watches = 0;
         self.last_watch = None;
     }
 
-    pub fn end_watch(&mut self, run: Run) {
+    pub fn end_watch(&mut self, run: Run, broke: bool, now: Millis) {
         self.last_watch = Some(run);
         self.announced = None;
+        self.replayed = self.replay_cost();
+        self.rewind.end_watch(broke, now);
+    }
+
+    /// The last request, if it was a watch and only a probe or another watch can follow it.
+    pub fn last_watch(&self) -> Option<Run> {
+        self.last_watch.filter(|_| self.is_settled() && self.announced.is_none())
+    }
+
+    /// The revisions that watches from this version will have replayed, after one more.
+    pub fn replay_cost(&self) -> u64 {
+        let next = self.marker.as_ref().map(|(marker, _)| version::distance(&self.version, &marker.version));
+        self.replayed.saturating_add(next.unwrap_or(0))
+    }
+
+    pub fn total(&self) -> Option<u64> {
+        self.marker.as_ref()?.0.total
+    }
+
+    /// Whether no watch has to confirm the marker: there is none to reach, or its list was the whole state.
+    pub fn is_shown_current(&self) -> bool {
+        self.unreached().is_none() || self.is_at_marker() || self.verification.shows_all_as_of(&self.version)
+    }
+
+    pub fn count_silent_watch(&mut self) -> u32 {
+        self.silent_watches += 1;
+        self.silent_watches
+    }
+
+    pub fn want_cache_probe(&mut self) {
+        self.wants_cache_probe = true;
+    }
+
+    pub fn wants_cache_probe(&self) -> bool {
+        self.wants_cache_probe
+    }
+
+    /// Tells whether the answer is still wanted.
+    pub fn take_cache_probe(&mut self) -> bool {
+        std::mem::take(&mut self.wants_cache_probe)
     }
 
     fn unreached(&self) -> Option<&Marker> {
         self.marker.as_ref().filter(|(_, reached)| !reached).map(|(marker, _)| marker)
+    }
+
+    pub fn has_marker_to_reach(&self) -> bool {
+        self.unreached().is_some()
     }
 
     /// How `version` stands to the marker that the cache has yet to reach.
@@ -142,7 +201,7 @@ impl Following {
     }
 
     /// How many revisions lie between the cache and the marker.
-    pub fn revisions_behind(&self) -> u64 {
+    fn revisions_behind(&self) -> u64 {
         self.unreached().map_or(0, |marker| version::distance(&self.version, &marker.version))
     }
 
@@ -176,18 +235,5 @@ impl Following {
     /// Tells, once for each backlog, that it is to be reported.
     pub fn claim_backlog_report(&mut self) -> bool {
         self.backlog.as_mut().is_some_and(|backlog| !std::mem::replace(&mut backlog.is_reported, true))
-    }
-
-    /// Whether the server's version should be asked for before the next watch.
-    pub fn needs_probe(&self, freshness: &Freshness, replays_silently: bool, now: Millis) -> bool {
-        let Some(last) = self.last_watch.filter(|_| self.is_settled() && self.announced.is_none()) else {
-            return false;
-        };
-        if replays_silently {
-            let is_old = self.marker.as_ref().is_none_or(|(marker, _)| now - marker.asked > MARKER_LIFE);
-            freshness.needs_evidence(now) || is_old && last.lane != Lane::Turn
-        } else {
-            freshness.needs_evidence(now) && freshness.evidence() < Some(last.due.min(now))
-        }
     }
 }

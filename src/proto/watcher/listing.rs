@@ -5,6 +5,8 @@
 use super::exchange::Run;
 use crate::proto::clock::Millis;
 use crate::proto::object::Object;
+use crate::proto::version;
+use std::cmp::Ordering;
 use xxhash_rust::xxh64::xxh64;
 
 /// A server may send empty pages while it looks for objects that pass a selector.
@@ -22,6 +24,14 @@ pub struct Listing {
     token: String,
     /// `None` until the first page is answered.
     begun: Option<Begun>,
+    comparison: Option<Comparison>,
+}
+
+/// What the cache held when a list was begun only because watches proved nothing.
+struct Comparison {
+    version: String,
+    count: usize,
+    has_later_object: bool,
 }
 
 #[derive(Default)]
@@ -56,6 +66,22 @@ impl Listing {
 
     pub fn begin(&mut self, asked: Millis) {
         self.begun = Some(Begun { asked, ..Begun::default() });
+    }
+
+    pub fn compare_with(&mut self, version: String, count: usize) {
+        self.comparison = Some(Comparison { version, count, has_later_object: false });
+    }
+
+    pub fn note_object(&mut self, object: &Object) {
+        if let Some(before) = &mut self.comparison {
+            before.has_later_object |=
+                version::compare(&object.resource_version, &before.version) == Some(Ordering::Greater);
+        }
+    }
+
+    /// After `compare_with`: whether the list, of `count` objects, had changes that the cache lacked.
+    pub fn found_changes(&self, count: usize) -> Option<bool> {
+        self.comparison.as_ref().map(|before| before.has_later_object || before.count != count)
     }
 
     pub fn loaded(&self) -> Option<usize> {

@@ -1,20 +1,25 @@
 //! The state machine that keeps one collection's cache current.
 //!
 //! The watcher is in one `Stage` and one `Phase`, each of which owns its data. Its other fields are
-//! parts that own one invariant each. Four files hold its transitions: `requests` (what to ask
-//! next), `replies` (what an answer means), `recovery` (what a failure means) and `timeouts`.
+//! parts that own one invariant each. These files hold its transitions: `requests` (what to ask
+//! next), `replies` (what an answer means), `evidence` (what it proves), `probing` (the request beside
+//! a watch), `recovery` (what a failure means) and `timeouts`.
 
+mod confirmation;
 mod dialect;
+mod evidence;
 mod exchange;
 mod following;
 mod freshness;
 mod listing;
 mod pacing;
 mod polling;
+mod probing;
 mod recovery;
 mod replies;
 mod requests;
 mod retry;
+mod rewind;
 mod sockets;
 mod timeouts;
 mod verification;
@@ -28,6 +33,7 @@ use super::object::{Decoder, Limits};
 use super::report::{Progress, Report, State};
 use super::request::{Need, Query};
 use super::version;
+use confirmation::Confirmation;
 use dialect::Dialect;
 use exchange::{Ending, Exchange, Purpose};
 use fastrand::Rng;
@@ -56,6 +62,11 @@ pub struct Settings {
     /// The caller can get new credentials, so one 401 is not yet a refusal.
     pub can_refresh: bool,
     pub seed: u64,
+}
+
+impl Settings {
+    /// The shortest watch lasts a second, so with a lower `stale_after` a quiet one is never `Live` for long.
+    pub const MIN_STALE_AFTER: Millis = 2000;
 }
 
 impl Default for Settings {
@@ -118,7 +129,8 @@ impl Phase {
 ///    `handle_failure`.
 /// 4. Call `handle_timeout` at `poll_deadline`.
 ///
-/// A driver may also ask for a list's next page early: see `next_page_ticket`.
+/// A driver may also ask for a list's next page early: see `next_page_ticket`. One that also
+/// honours `probe_ticket` makes a third fewer requests.
 ///
 /// # What `Live` means
 ///
@@ -126,9 +138,10 @@ impl Phase {
 /// prove such a moment:
 ///
 /// - A full list: the time of its request.
-/// - A watch that fell silent, and then ended when it was asked to: that end.
-/// - Events that reach a version which the server gave in answer to a small list: the time of that
-///   request. This is how a busy watch stays live.
+/// - An event or a bookmark that reaches the version of a small list: the time of that request.
+///
+/// A watch that fell silent, and then ended when it was asked to, moves that moment on to its end,
+/// but by no more than 10 s: its server may be cut off from etcd.
 pub struct Watcher<C> {
     cache: C,
     query: Query,
@@ -143,6 +156,7 @@ pub struct Watcher<C> {
     phase: Phase,
 
     freshness: Freshness,
+    confirmation: Confirmation,
     retry: Retry,
     list_cost: ListCost,
     dialect: Dialect,
@@ -152,7 +166,8 @@ pub struct Watcher<C> {
 }
 
 impl<C: Cache> Watcher<C> {
-    /// With a `version`, the cache holds that state already and only the gap is fetched.
+    /// With a `version`, the cache holds that state already and only the gap is fetched. A custom kind
+    /// is listed all the same.
     /// The watchers of one cluster should have clones of one `pacing`.
     pub fn new(
         query: Query,
@@ -162,14 +177,17 @@ impl<C: Cache> Watcher<C> {
         version: String,
         now: Millis,
     ) -> Self {
-        let resumes = version::is_resumable(&version);
+        let is_restored = version::is_resumable(&version);
+        // Nothing says whether a CRD changed just before the state was saved: see `Rewind`.
+        let resumes = is_restored && !query.may_be_custom();
         let mut watcher = Self {
             stage: match resumes {
                 true => Stage::Following(Following::unverified(version)),
                 false => Stage::Listing(Listing::default()),
             },
             phase: Phase::Suspended,
-            freshness: Freshness::new(settings.stale_after, resumes || cache.count() > 0),
+            freshness: Freshness::new(settings.stale_after, is_restored || cache.count() > 0),
+            confirmation: Confirmation::new(&query),
             retry: Retry::new(settings.backoff),
             list_cost: ListCost::new(cache.count(), now),
             dialect: Dialect::new(query.form),
@@ -307,16 +325,17 @@ impl<C: Cache> Watcher<C> {
         }
     }
 
-    /// Whether a watch may be silent because the server is replaying what the selectors leave out.
-    fn replays_silently(&self) -> bool {
-        self.query.is_filtered() && !self.dialect.has_watch_cache()
+    /// A probe with the selectors is also a sample to compare with the cache. One without them spares
+    /// the server a search for the first object that passes.
+    fn probes_with_selectors(&self) -> bool {
+        !self.query.is_filtered() || !self.dialect.takes_probes()
     }
 
     /// After a break, the cluster must be checked before anything counts as evidence.
     fn interrupt(&mut self) {
         match &mut self.stage {
             Stage::Listing(listing) => listing.interrupt(),
-            Stage::Following(following) => following.interrupt(),
+            Stage::Following(following) => following.interrupt(self.now),
         }
     }
 

@@ -1,10 +1,11 @@
 //! What each failure means, and what is tried next.
 
+use super::confirmation::CacheAnswer;
 use super::exchange::{Ending, Exchange, Purpose, Run};
-use super::verification::Verification;
 use super::{Phase, Stage, Watcher};
 use crate::proto::cache::Cache;
 use crate::proto::clock::Millis;
+use crate::proto::json;
 use crate::proto::report::{Cause, Fault, Report};
 use crate::proto::request::Lane;
 use crate::proto::status::{Refusal, Status};
@@ -30,7 +31,8 @@ impl<C: Cache> Watcher<C> {
                 self.count_fruitless(run);
                 self.refused(run, refusal)
             }
-            Ending::Unusable(_) if run.purpose == Purpose::Probe => self.stop_probing(),
+            Ending::Unusable(_) if run.purpose == Purpose::CacheProbe => self.skip_cache_probe(),
+            Ending::Unusable(_) if self.lacks_selectors(run) => self.stop_probing(),
             Ending::Unusable(cause) => self.unusable(cause),
             Ending::Relist(why) => {
                 self.freshness.mark_stale();
@@ -107,7 +109,8 @@ impl<C: Cache> Watcher<C> {
                 self.note("the credentials were refused; asking for new ones", String::new());
                 return self.wait(0);
             }
-            (_, Purpose::Probe) if may_be_the_way || code == 403 => return self.stop_probing(),
+            (_, Purpose::CacheProbe) if may_be_the_way || code == 403 => return self.skip_cache_probe(),
+            _ if self.lacks_selectors(run) && (may_be_the_way || code == 403) => return self.stop_probing(),
             (403, Purpose::Watch) if self.polling.watch_refused(code, self.now) => {
                 return self.start_polling();
             }
@@ -163,6 +166,19 @@ impl<C: Cache> Watcher<C> {
         if self.freshness.is_live() { self.wait_for_poll() } else { self.wait(0) }
     }
 
+    fn lacks_selectors(&self, run: &Run) -> bool {
+        run.purpose == Purpose::Probe && !self.probes_with_selectors()
+    }
+
+    /// More watches follow, and then a list.
+    fn skip_cache_probe(&mut self) -> Phase {
+        self.confirmation.saw_watch_cache(CacheAnswer::Unclear);
+        if let Stage::Following(following) = &mut self.stage {
+            following.take_cache_probe();
+        }
+        self.wait(0)
+    }
+
     fn stop_probing(&mut self) -> Phase {
         self.note("a list without the selectors did not work; keeping them", String::new());
         self.dialect.allow_probes(false);
@@ -172,8 +188,8 @@ impl<C: Cache> Watcher<C> {
     /// A 410. A kind without bookmarks gets one at a renewal, however healthy the watch: the
     /// cache was current a moment ago, so it stays live while it is listed.
     fn version_expired(&mut self, run: &Run) -> Phase {
-        let is_trusted = self.following().is_some_and(|at| matches!(at.verification, Verification::Trusted));
-        if run.advanced || !is_trusted || !self.freshness.is_younger_than(RENEWAL, self.now) {
+        let is_trusted = self.following().is_some_and(|at| at.verification.accepts_evidence());
+        if run.advanced || !is_trusted || !self.freshness.was_heard_within(RENEWAL, self.now) {
             self.freshness.mark_stale();
         }
         self.plan_list();
@@ -187,7 +203,10 @@ impl<C: Cache> Watcher<C> {
         if lists < QUIET_LISTS && (lists == 0 || !self.freshness.is_too_old(duration)) {
             return self.relist(why);
         }
-        self.fail(Cause::ListExpired, 410, duration.div_ceil(1000).to_string())
+        // `to_string` would bring the formatting machinery into the wasm.
+        let mut seconds = Vec::new();
+        json::push_number(&mut seconds, duration.div_ceil(1000));
+        self.fail(Cause::ListExpired, 410, String::from_utf8(seconds).unwrap_or_default())
     }
 
     /// Lists again, with no error. Two lists in a row have a backoff between them.

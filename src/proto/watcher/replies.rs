@@ -1,10 +1,10 @@
 //! What an answer means: its items as they arrive, and its end when all went well.
 
 use super::exchange::{Ending, Item, Page, Purpose, Run};
-use super::following::{Following, Marker, Proof};
+use super::following::{Following, Marker};
 use super::listing::Endless;
 use super::sockets::Cooldown;
-use super::verification::{Diverged, Sample};
+use super::verification::Diverged;
 use super::{Phase, Stage, Watcher};
 use crate::proto::cache::Cache;
 use crate::proto::clock::Millis;
@@ -16,21 +16,12 @@ use crate::proto::status::Refusal;
 use crate::proto::version;
 use std::cmp::Ordering;
 
-/// How much sooner than asked a watch may end and still be on time: clocks are coarse.
-const ON_TIME_SLACK: Millis = 100;
-/// A watch that was silent for this long before it was due had nothing left to send.
-const DRAINED_AFTER: Millis = 300;
-/// A watch whose head takes longer than this may have been answered by a gateway.
-const LATE_ANSWER: Millis = 500;
 /// However quick a list is, a backlog gets this long to drain: a list loses the steps in between.
 const MIN_BACKLOG_PATIENCE: Millis = 3000;
-/// One batch of a replay from etcd. It is never worth a list.
-const SHORT_REPLAY: u64 = 1000;
 /// The pause before the next doorbell, which bounds the requests of a busy table.
 const DOORBELL_PAUSE: Millis = 250;
 
 const DIVERGED: &str = "the cluster is not in the state that the cache came from; listing again";
-const UNPROVEN: &str = "a watch cannot show that the cache is current; listing again";
 
 impl From<Diverged> for Ending {
     fn from(_: Diverged) -> Self {
@@ -60,7 +51,7 @@ impl<C: Cache> Watcher<C> {
 
     /// The request could not be made, or its connection broke.
     pub fn handle_failure(&mut self, now: Millis) {
-        self.handle(now, |watcher| watcher.open().map_or(Ok(()), |open| Err(open.cut_off(Cause::Network))));
+        self.handle(now, |watcher| watcher.open().map_or(Ok(()), |open| Err(open.failure(watcher.now))));
     }
 
     /// Deadlines come first, and may end the exchange: after a sleep, its bytes are long out of date.
@@ -94,6 +85,10 @@ impl<C: Cache> Watcher<C> {
             self.cache.clear();
         }
         self.cache.begin_list();
+        // A CRD's column can get another path and keep its definition.
+        if self.decoder.reads_tables() && self.query.may_be_custom() {
+            self.cache.forget_cells();
+        }
         if self.decoder.reads_tables() && self.dialect.form() == Form::Object {
             self.cache.set_columns(b"[]");
         }
@@ -145,7 +140,10 @@ impl<C: Cache> Watcher<C> {
 
     /// The objects of a check or a probe stay out of the cache.
     fn put_listed(&mut self, object: &Object) -> Result<(), Ending> {
-        let (Stage::Listing(listing), Some(open)) = (&self.stage, self.open()) else { return Ok(()) };
+        let (Stage::Listing(listing), Phase::Open(open)) = (&mut self.stage, &self.phase) else {
+            return Ok(());
+        };
+        listing.note_object(object);
         if open.listed() == 1 {
             listing.check_page_start(object)?;
         }
@@ -171,10 +169,14 @@ impl<C: Cache> Watcher<C> {
         let is_doorbell = self.dialect.form() != Form::Object
             && self.open().is_some_and(|open| open.run.lane == Lane::Socket);
         match event {
+            Event::Bookmark(version) if self.is_replayed(&version) => {}
+            Event::Changed(_, objects)
+                if objects.last().is_some_and(|last| self.is_replayed(&last.resource_version)) => {}
             Event::Unknown(kind) => self.note("skipped an event of an unknown type", kind),
             Event::Error(status) => return Err(Ending::ErrorEvent(Refusal { cause: Cause::Api, status })),
             Event::Bookmark(version) => {
-                self.dialect.saw_bookmark();
+                let order = self.following().and_then(|following| following.against_marker(&version));
+                self.confirmation.saw_bookmark(order.is_some_and(Ordering::is_ge));
                 self.advance(&version, None)?;
             }
             Event::Changed(_, mut objects) if is_doorbell => {
@@ -187,6 +189,15 @@ impl<C: Cache> Watcher<C> {
             }
         }
         Ok(())
+    }
+
+    /// Whether a watch that was rewound has yet to pass the version of the cache.
+    fn is_replayed(&mut self, version: &str) -> bool {
+        let (Stage::Following(following), Phase::Open(open)) = (&mut self.stage, &self.phase) else {
+            return false;
+        };
+        following.rewind.accepted();
+        open.run.rewound && version::compare(version, following.version()).is_some_and(Ordering::is_le)
     }
 
     /// Applies one event or bookmark, whatever its version: the stream's order is the truth.
@@ -204,7 +215,7 @@ impl<C: Cache> Watcher<C> {
             return Err(Ending::Unusable(Cause::TooMany));
         }
         if let (Stage::Following(following), Phase::Open(open)) = (&mut self.stage, &mut self.phase)
-            && following.advance(version)
+            && following.advance(version, self.now)
         {
             open.run.advanced = true;
             self.made_progress();
@@ -217,16 +228,6 @@ impl<C: Cache> Watcher<C> {
         if self.freshness.is_live() {
             self.list_cost.paid_off();
         }
-    }
-
-    pub(super) fn reach_marker(&mut self) -> Result<(), Ending> {
-        if let Stage::Following(following) = &mut self.stage
-            && let Some(time) = following.reach_marker(&self.cache)?
-        {
-            self.retry.clear_fruitless();
-            self.freshness.add_evidence(time, self.now);
-        }
-        Ok(())
     }
 
     /// After some events: is this watch still the way to keep up?
@@ -257,15 +258,21 @@ impl<C: Cache> Watcher<C> {
     pub(super) fn end_exchange(&mut self, ending: Ending) {
         let Phase::Open(open) = &self.phase else { return };
         let run = open.run;
+        let is_on_time = matches!(ending, Ending::Closed) && run.has_lasted(self.now);
+        let broke = !is_on_time && !matches!(ending, Ending::Done | Ending::Doorbell(_));
         match &mut self.stage {
             Stage::Listing(listing) => listing.spend(&run),
-            Stage::Following(following) if run.purpose == Purpose::Watch => following.end_watch(run),
+            Stage::Following(following) if run.purpose == Purpose::Watch => {
+                if is_on_time {
+                    following.rewind.accepted();
+                }
+                following.end_watch(run, broke, self.now);
+            }
             Stage::Following(_) => {}
         }
         let next = match ending {
-            Ending::Page(page) if run.purpose == Purpose::Page => self.end_page(*page),
-            Ending::Page(page) => self.end_small_list(&run, *page),
-            Ending::Closed if self.now + ON_TIME_SLACK >= run.due => self.end_on_time(&run),
+            Ending::Page(page) => self.end_list_request(&run, *page),
+            Ending::Closed if is_on_time => self.end_on_time(&run),
             Ending::Doorbell(version) => Ok(self.ring(version)),
             Ending::Done => Ok(self.renew(&run, if run.lane == Lane::Turn { DOORBELL_PAUSE } else { 0 })),
             failure => Err(failure),
@@ -273,85 +280,43 @@ impl<C: Cache> Watcher<C> {
         self.phase = next.unwrap_or_else(|failure| self.recover(&run, failure));
     }
 
-    fn end_page(&mut self, Page { first, count, end }: Page) -> Result<Phase, Ending> {
+    fn end_list_request(&mut self, run: &Run, page: Page) -> Result<Phase, Ending> {
         self.retry.credentials_accepted();
+        match run.purpose {
+            Purpose::Check => self.end_check(run, page),
+            Purpose::CacheProbe => self.end_cache_probe(page),
+            Purpose::Probe => {
+                let cached_version = self.following().map_or("", Following::version).to_owned();
+                self.end_probe(run.started, &cached_version, page)?;
+                Ok(self.after_small_list())
+            }
+            _ => self.end_page(page),
+        }
+    }
+
+    fn end_page(&mut self, Page { first, count, end }: Page) -> Result<Phase, Ending> {
         let Stage::Listing(listing) = &mut self.stage else { return Ok(self.queue()) };
         let Some(listed) = listing.end_page(first.as_ref(), count, end.continue_token.clone())? else {
             return Ok(self.turn_page(&end.continue_token));
         };
         self.list_cost.record(listing.duration().unwrap_or(0), self.now);
         self.cache.end_list();
+        if let Some(found_changes) = listing.found_changes(self.cache.count()) {
+            self.confirmation.saw_list(found_changes);
+        }
         self.dialect.end_list();
         self.retry.clear_fruitless();
         self.stage = Stage::Following(if listed.interrupted {
             Following::unverified(end.version)
         } else {
-            self.freshness.add_evidence(listed.asked, self.now);
-            Following::listed(Marker { version: end.version, asked: listed.asked })
+            self.freshness.add_proof(listed.asked, self.now);
+            Following::listed(Marker { version: end.version, asked: listed.asked, total: None })
         });
         Ok(self.wait_for_poll())
     }
 
-    /// The answer to a check or a probe.
-    fn end_small_list(&mut self, run: &Run, Page { first, count, end }: Page) -> Result<Phase, Ending> {
-        self.retry.credentials_accepted();
-        let replays_silently = self.replays_silently();
-        let Stage::Following(following) = &mut self.stage else { return Ok(self.queue()) };
-        let remaining = if end.continue_token.is_empty() { Some(0) } else { end.remaining };
-        let total = remaining.map(|remaining| remaining.saturating_add(count as u64));
-        if run.purpose == Purpose::Check {
-            let sample = Sample::new(first, total, &end.version, &self.cache, following.version())?;
-            following.verification.end_check(sample, self.freshness.is_too_old(self.now - run.started));
-        } else if version::compare(&end.version, following.version()) == Some(Ordering::Less) {
-            return Err(Diverged.into());
-        }
-        if !following.verification.accepts_evidence() {
-            return Ok(self.queue());
-        }
-        following.set_marker(Marker { version: end.version, asked: run.started });
-
-        // Each watch would replay these revisions again, where one list reads `total` objects.
-        let worth_replaying = (total.unwrap_or(0).min(self.settings.stale_after) / 2).max(SHORT_REPLAY);
-        if replays_silently && following.revisions_behind() > worth_replaying {
-            return Ok(self.refresh_by_list("the resourceVersion is far behind the server's; listing again"));
-        }
-        if following.is_at_marker() && self.freshness.is_live() {
-            self.reach_marker()?;
-        }
-        Ok(self.queue())
-    }
-
-    fn end_on_time(&mut self, run: &Run) -> Result<Phase, Ending> {
-        let replays_silently = self.replays_silently();
-        let Stage::Following(following) = &mut self.stage else { return Ok(self.queue()) };
-        let was_late =
-            !self.freshness.is_live() && run.answered.is_some_and(|time| time - run.started > LATE_ANSWER);
-        let proof = if !following.verification.accepts_evidence() {
-            None
-        } else if run.final_silence() < DRAINED_AFTER {
-            following.is_marker_out_of_reach().then_some(Proof::Nothing)
-        } else if was_late && !following.verification.believes_late_answer() {
-            None
-        } else if run.compressed {
-            Some(Proof::Nothing)
-        } else if replays_silently {
-            Some(following.proof_without_watch_cache(run))
-        } else {
-            Some(Proof::CurrentAt(run.due))
-        };
-        if let Some(Proof::CurrentAt(time)) = proof {
-            self.reach_marker()?;
-            self.freshness.add_evidence(time.min(self.now), self.now);
-        }
-        self.made_progress();
-        if matches!(proof, Some(Proof::Nothing)) && self.freshness.needs_evidence(self.now) {
-            return Ok(self.refresh_by_list(UNPROVEN));
-        }
-        Ok(self.renew(run, 0))
-    }
-
     /// Goes on after a watch that is over through no fault.
-    fn renew(&mut self, run: &Run, delay: Millis) -> Phase {
+    pub(super) fn renew(&mut self, run: &Run, delay: Millis) -> Phase {
         if let Stage::Following(following) = &mut self.stage {
             following.verification.end_watch();
             if !version::is_resumable(following.version()) {
@@ -368,12 +333,5 @@ impl<C: Cache> Watcher<C> {
             following.announced = Some(version);
         }
         self.queue()
-    }
-
-    /// Lists again though nothing has failed, and stays `Live` meanwhile.
-    pub(super) fn refresh_by_list(&mut self, why: &'static str) -> Phase {
-        self.note(why, String::new());
-        self.plan_list();
-        self.wait(self.list_cost.pause_left(self.now))
     }
 }

@@ -1,6 +1,9 @@
 //! What to ask next, and when.
 
+use super::confirmation::BOOKMARK_SECONDS;
 use super::exchange::{Exchange, NextPage, Purpose, Run};
+use super::following::Following;
+use super::probing::PROBE_LEAD;
 use super::verification::Verification;
 use super::{Phase, Stage, Watcher};
 use crate::proto::backoff;
@@ -8,9 +11,12 @@ use crate::proto::cache::Cache;
 use crate::proto::clock::Millis;
 use crate::proto::request::{Ask, Form, Lane, Need, Request};
 use crate::proto::version;
+use std::cmp::Ordering;
 
-/// The time that a turn takes, with the wait for it.
-const TURN_RESERVE: Millis = 2000;
+/// The time that a probe and the turn after it take, with the waits for them.
+const TURN_RESERVE: Millis = 8000;
+/// The time that it takes to get a marker confirmed, if the first watch after it does not.
+const CONFIRMATION_RESERVE: Millis = 2 * BOOKMARK_SECONDS * 1000;
 
 impl<C: Cache> Watcher<C> {
     /// Names the request that is wanted or running.
@@ -38,19 +44,21 @@ impl<C: Cache> Watcher<C> {
             return None;
         }
         let seconds = self.watch_seconds(lane);
-        self.phase = Phase::Open(Exchange::new(ticket, Run::new(purpose, lane, self.now, seconds)));
+        let run = Run { rewound: self.rewind_to().is_some(), ..Run::new(purpose, lane, self.now, seconds) };
+        self.phase = Phase::Open(Exchange::new(ticket, run));
         if let (Purpose::Check, Stage::Following(following)) = (purpose, &mut self.stage) {
             following.verification.begin_check();
         }
         Some(self.request(match (purpose, &self.stage) {
             (_, Stage::Listing(listing)) => self.dialect.page(listing.token()),
             (Purpose::Watch, Stage::Following(following)) => Ask::Watch {
-                from: following.version(),
+                from: self.rewind_to().unwrap_or(following.version()),
                 seconds,
                 bookmarks: self.dialect.takes_watch_options(),
             },
-            (Purpose::Probe, _) => Ask::Version,
-            _ => Ask::Page { limit: Some(1), token: "" },
+            (Purpose::Probe, _) => self.probe_request(),
+            (Purpose::CacheProbe, _) => Ask::CacheVersion,
+            _ => Ask::SAMPLE,
         }))
     }
 
@@ -71,7 +79,20 @@ impl<C: Cache> Watcher<C> {
         Some(self.request(self.dialect.page(&token)))
     }
 
-    fn request(&self, ask: Ask) -> Request {
+    pub(super) fn probe_request(&self) -> Ask<'static> {
+        if self.probes_with_selectors() { Ask::SAMPLE } else { Ask::Version }
+    }
+
+    /// Where the next watch starts, if that is before the version of the cache.
+    fn rewind_to(&self) -> Option<&str> {
+        let following = self.following().filter(|_| self.query.may_be_custom())?;
+        let is_earlier = |from: &&str| {
+            version::is_resumable(from) && version::compare(from, following.version()) == Some(Ordering::Less)
+        };
+        following.rewind.from().filter(is_earlier)
+    }
+
+    pub(super) fn request(&self, ask: Ask) -> Request {
         let form = self.dialect.form();
         Request {
             target: self.query.target(&ask, form),
@@ -104,8 +125,11 @@ impl<C: Cache> Watcher<C> {
         }
     }
 
-    /// Asks for a lane for the next request.
+    /// Asks for a lane for the next request, once the server's `Retry-After` is over.
     pub(super) fn queue(&mut self) -> Phase {
+        if self.now < self.retry.not_before() {
+            return Phase::Waiting(self.retry.not_before());
+        }
         let purpose = self.dialect.substitute(self.next_purpose());
         if purpose == Purpose::Page && self.following().is_some() {
             self.plan_list();
@@ -134,17 +158,30 @@ impl<C: Cache> Watcher<C> {
             {
                 Purpose::Watch
             }
-            Verification::Trusted | Verification::Checking(_) => {
-                let probes = following.needs_probe(&self.freshness, self.replays_silently(), self.now);
-                if probes { Purpose::Probe } else { Purpose::Watch }
-            }
-            _ => Purpose::Check,
+            _ if !following.verification.accepts_evidence() => Purpose::Check,
+            _ if following.wants_cache_probe() => Purpose::CacheProbe,
+            _ if self.needs_probe(following) => Purpose::Probe,
+            _ => Purpose::Watch,
         };
         if purpose == Purpose::Watch || version::is_resumable(following.version()) {
             purpose
         } else {
             Purpose::Page
         }
+    }
+
+    /// Whether the cluster's version must be asked for before the next watch, and not beside it.
+    fn needs_probe(&self, following: &Following) -> bool {
+        let Some(last) = following.last_watch() else { return false };
+        let freshness = &self.freshness;
+        if freshness.is_demanded() || !freshness.is_live() {
+            return true;
+        }
+        if last.lane != Lane::Turn && last.has_lasted(self.now) && self.time_left() >= PROBE_LEAD {
+            return false;
+        }
+        freshness.proof_left(self.now) < CONFIRMATION_RESERVE + self.settings.stale_after / 2
+            || freshness.needs_evidence(self.now) && freshness.evidence() < Some(last.due.min(self.now))
     }
 
     /// Asks for the next request after `delay`, or when the server's `Retry-After` is over.
@@ -200,22 +237,31 @@ impl<C: Cache> Watcher<C> {
     /// It varies, so that watches that began together are not renewed together.
     fn renewal_period(&mut self) -> Millis {
         let stale_after = self.settings.stale_after;
-        backoff::between(&mut self.rng, stale_after / 20 * 11, stale_after / 4 * 3)
+        backoff::between(&mut self.rng, stale_after / 100 * 84, stale_after / 10 * 9)
     }
 
-    /// How long until evidence must be sought. If a watch then gives none, there is still time for
-    /// a probe and a short watch.
+    /// How long the next watch may last. What is kept back is for the requests that must follow it.
     fn time_left(&self) -> Millis {
-        if self.freshness.is_demanded() {
+        let Some(expiry) = self.freshness.expires_at().filter(|_| !self.freshness.is_demanded()) else {
             return 0;
-        }
-        let reserve = self.settings.stale_after / 5;
-        self.freshness.expires_at().map_or(0, |expiry| expiry.saturating_sub(self.now + reserve))
+        };
+        let stale_after = self.settings.stale_after;
+        let reserve = match self.following().is_some_and(|at| at.verification.accepts_evidence()) {
+            true => (stale_after / 10).max((stale_after / 5).min(1000)),
+            false => (stale_after / 5 + BOOKMARK_SECONDS * 1000).min(stale_after / 2),
+        };
+        let for_proof = self.freshness.proof_left(self.now).saturating_sub((stale_after / 4).min(8000));
+        expiry.saturating_sub(self.now + reserve).min(for_proof)
     }
 
     /// The `timeoutSeconds` to ask for.
     fn watch_seconds(&mut self, lane: Lane) -> u64 {
-        let time_left = if lane == Lane::Turn { 0 } else { self.time_left() };
+        if self.following().is_some_and(|at| !at.is_shown_current()) {
+            let awaits_bookmark = self.can_get_bookmarks() && self.confirmation.expects_bookmark();
+            return if awaits_bookmark { BOOKMARK_SECONDS } else { 1 };
+        }
+        let is_short = lane == Lane::Turn || self.following().is_some_and(Following::has_marker_to_reach);
+        let time_left = if is_short { 0 } else { self.time_left() };
         (self.renewal_period().min(time_left) / 1000).max(1)
     }
 }

@@ -1,6 +1,6 @@
 //! Timeouts: the next deadline, and what to do when it passes.
 
-use super::exchange::{Ending, Exchange, Purpose};
+use super::exchange::{END_GRACE, Ending, Exchange, Purpose};
 use super::following::Following;
 use super::{Phase, Watcher, sockets};
 use crate::proto::cache::Cache;
@@ -11,8 +11,6 @@ use crate::proto::version;
 use std::cmp::Ordering;
 
 const REFUSAL_BODY: Millis = 2000;
-/// How late the end of a watch may be.
-const END_GRACE: Millis = 1000;
 /// How long a watch that is catching up may be silent.
 const CATCH_UP_SILENCE: Millis = 10_000;
 /// With nothing to replay, a watch that stays open this long has been accepted for good.
@@ -25,6 +23,7 @@ enum Timer {
     WaitOver,
     EvidenceExpired,
     Resync,
+    Probe,
     GiveUp(Cause),
     Accepted,
     TurnDone,
@@ -55,7 +54,9 @@ impl<C: Cache> Watcher<C> {
             self.freshness.expires_at().map(|time| (time, Timer::EvidenceExpired)),
             self.phase.waits_until().map(|time| (time, Timer::WaitOver)),
             open.map(|open| self.patience(open)),
-            open.zip(self.following()).and_then(|(open, following)| early_finish(open, following)),
+            open.zip(self.following())
+                .and_then(|(open, following)| early_finish(open, following, self.freshness.is_live())),
+            open.and_then(|open| self.probe_time(open)).map(|time| (time, Timer::Probe)),
             resync.map(|time| (time, Timer::Resync)),
         ];
         timers.into_iter().flatten().min_by_key(|(time, _)| *time)
@@ -94,6 +95,7 @@ impl<C: Cache> Watcher<C> {
             }
             Timer::Accepted => self.reach_marker().unwrap_or_else(|ending| self.end_exchange(ending)),
             Timer::TurnDone => self.end_exchange(Ending::Done),
+            Timer::Probe => self.queue_probe(),
             Timer::Resync => {
                 self.plan_list();
                 self.phase = self.queue();
@@ -134,10 +136,18 @@ impl<C: Cache> Watcher<C> {
 }
 
 /// When a short watch will have done its job, without waiting for its end.
-fn early_finish(open: &Exchange, following: &Following) -> Option<(Millis, Timer)> {
+fn early_finish(open: &Exchange, following: &Following, is_live: bool) -> Option<(Millis, Timer)> {
     let answered = open.run.answered.filter(|_| open.is_watching())?;
     if following.is_at_marker() {
         return Some((answered + ACCEPTED_AFTER, Timer::Accepted));
+    }
+    // A turn is longer than a second only to wait for a bookmark.
+    if open.run.lane == Lane::Turn
+        && open.run.due > open.run.started + 1000
+        && following.is_settled()
+        && is_live
+    {
+        return Some((open.run.last_sign().max(open.run.started + 1000), Timer::TurnDone));
     }
     let announced =
         following.announced.as_ref().filter(|_| open.run.lane == Lane::Turn && open.run.advanced)?;

@@ -32,6 +32,14 @@ impl Verification {
         matches!(self, Self::Trusted | Self::Checking(_))
     }
 
+    /// Whether the sample is the whole collection, with nothing in it that is later than `version`.
+    pub fn shows_all_as_of(&self, version: &str) -> bool {
+        let Self::Checking(sample) = self else { return false };
+        let is_old =
+            |first: &Object| version::compare(&first.resource_version, version).is_some_and(Ordering::is_le);
+        sample.total == Some(sample.first.iter().count() as u64) && sample.first.iter().all(is_old)
+    }
+
     /// A second odd end does not put the check off again.
     pub fn owe(&mut self) {
         *self = if self.accepts_evidence() { Self::CheckAfterNextWatch } else { Self::CheckNow };
@@ -81,7 +89,7 @@ impl Verification {
     }
 }
 
-/// What a check found on the server.
+/// What a check or a probe found on the server.
 pub struct Sample {
     first: Option<Object>,
     /// The cache did not know `first` when the sample was taken.
@@ -91,6 +99,11 @@ pub struct Sample {
 }
 
 impl Sample {
+    /// A probe's. Nothing has broken, so it is judged only once the cache has caught up with it.
+    pub fn routine(first: Option<Object>, total: Option<u64>) -> Self {
+        Self { first, first_is_new: false, total, had_late_answer: true }
+    }
+
     /// Fails if no replay from `cached_version` to `server_version` could make the two agree.
     pub fn new(
         first: Option<Object>,

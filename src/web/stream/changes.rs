@@ -84,6 +84,8 @@ impl<K: DeserializeOwned> Cache for Changes<K> {
     // A Rust watch asks for no Table.
     fn set_columns(&mut self, _: &[u8]) {}
 
+    fn forget_cells(&mut self) {}
+
     fn fits_columns(&self, _: &[u8]) -> Option<bool> {
         Some(true)
     }

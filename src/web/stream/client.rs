@@ -1,5 +1,6 @@
 //! Where a cluster is, and how its requests are authorised.
 
+use super::page;
 use crate::proto::Pacing;
 use futures_util::future::{FutureExt, LocalBoxFuture};
 use std::cell::Cell;
@@ -23,7 +24,9 @@ pub struct Client {
     pub(super) url: String,
     headers: HeaderList,
     header_source: Option<Rc<HeaderSource>>,
-    max_streams: usize,
+    max_streams: Option<usize>,
+    /// The browser has been seen to reach the server over HTTP/2 or 3.
+    is_multiplexed: Rc<Cell<bool>>,
     /// How many requests that may stay open there are.
     streams: Rc<Cell<usize>>,
     pub(super) pacing: Pacing,
@@ -37,7 +40,8 @@ impl Client {
             url: url.trim().trim_end_matches('/').into(),
             headers: Vec::new(),
             header_source: None,
-            max_streams: DEFAULT_MAX_STREAMS,
+            max_streams: None,
+            is_multiplexed: Rc::default(),
             streams: Rc::default(),
             pacing: Pacing::default(),
         }
@@ -69,13 +73,13 @@ impl Client {
         Self { header_source: Some(Rc::new(move |refresh| source(refresh).boxed_local())), ..self }
     }
 
-    /// How many watches may each hold a connection. The default is 3, since a browser opens only
-    /// six to a host over HTTP/1.1. Further watches take turns, with requests of one second each.
+    /// How many watches may each hold a connection. Further ones take turns, with short requests.
     ///
-    /// Over HTTP/2 there is no such limit, so pass `usize::MAX`.
+    /// The default is 3 over HTTP/1.1, where a browser opens only six connections to a host, and no
+    /// limit once the browser says that it uses HTTP/2 or 3.
     #[must_use]
     pub fn with_max_streams(self, max_streams: usize) -> Self {
-        Self { max_streams, ..self }
+        Self { max_streams: Some(max_streams), ..self }
     }
 
     pub(super) fn can_refresh(&self) -> bool {
@@ -90,9 +94,21 @@ impl Client {
         Ok(headers)
     }
 
+    fn has_room(&self) -> bool {
+        if let Some(max_streams) = self.max_streams {
+            return self.streams.get() < max_streams;
+        }
+        if self.streams.get() < DEFAULT_MAX_STREAMS {
+            return true;
+        }
+        // The browser keeps only its first few hundred timings, and a page may clear them.
+        self.is_multiplexed.update(|known| known || page::is_multiplexed(&self.url));
+        self.is_multiplexed.get()
+    }
+
     /// `None` if every place is taken.
     pub(super) fn take_stream(&self) -> Option<StreamPlace> {
-        (self.streams.get() < self.max_streams).then(|| {
+        self.has_room().then(|| {
             self.streams.update(|count| count + 1);
             StreamPlace(self.streams.clone())
         })

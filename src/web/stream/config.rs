@@ -33,7 +33,8 @@ impl Config {
         Self { managed_fields: true, ..self }
     }
 
-    /// How old the objects may be while the state is `Live`. The default is 30 s.
+    /// How old the objects may be while the state is `Live`. The default is 30 s, and the least is
+    /// 2 s: with less, the watch is `Failed` at once.
     pub fn stale_after(mut self, time: Duration) -> Self {
         self.settings.stale_after = millis(time);
         self
@@ -61,6 +62,15 @@ impl Config {
     pub fn max_object_bytes(mut self, bytes: usize) -> Self {
         self.settings.limits.max_object_bytes = bytes.min(128 << 20);
         self
+    }
+
+    pub(super) fn check(&self) -> Result<(), &'static str> {
+        match self.settings.stale_after < Settings::MIN_STALE_AFTER {
+            true => Err(
+                "`stale_after` must be at least 2 s, since a watch needs that long to show that it is current.",
+            ),
+            false => Ok(()),
+        }
     }
 }
 

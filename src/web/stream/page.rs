@@ -1,7 +1,7 @@
 //! The clock of the page or Worker, and what has happened to it since the last look.
 
 use crate::proto::{Clock, Millis};
-use js_sys::{Date, Reflect};
+use js_sys::{Array, Date, Reflect};
 use std::cell::RefCell;
 use wasm_bindgen::prelude::*;
 
@@ -14,6 +14,9 @@ const SLEEP: f64 = 5000.0;
 extern "C" {
     #[wasm_bindgen(js_namespace = performance, js_name = now)]
     fn monotonic_time() -> f64;
+
+    #[wasm_bindgen(js_namespace = performance, js_name = getEntries)]
+    fn timings() -> Array;
 }
 
 thread_local! {
@@ -63,8 +66,29 @@ impl Page {
     }
 }
 
+/// Whether the browser has reached the origin of `url` over HTTP/2 or 3. `url` may be a path.
+pub fn is_multiplexed(url: &str) -> bool {
+    let text = |object: &JsValue, name| property(object, name).as_string().unwrap_or_default();
+    let origin = match url.strip_prefix("https://") {
+        Some(rest) => format!("https://{}/", rest.split('/').next().unwrap_or_default().to_ascii_lowercase()),
+        None if url.starts_with("http://") => return false,
+        None => text(&property(&js_sys::global(), "location"), "origin") + "/",
+    };
+    timings().iter().any(|timing| {
+        text(&timing, "name").starts_with(&origin)
+            && matches!(text(&timing, "nextHopProtocol").get(..2), Some("h2" | "h3"))
+    })
+}
+
 /// A Worker has no `document`.
-fn flag(global: &str, property: &str) -> bool {
-    let object = Reflect::get(&js_sys::global(), &global.into()).unwrap_or_default();
-    object.is_object() && Reflect::get(&object, &property.into()).is_ok_and(|value| value.is_truthy())
+fn flag(global: &str, name: &str) -> bool {
+    property(&property(&js_sys::global(), global), name).is_truthy()
+}
+
+fn property(object: &JsValue, name: &str) -> JsValue {
+    if object.is_object() {
+        Reflect::get(object, &name.into()).unwrap_or_default()
+    } else {
+        JsValue::UNDEFINED
+    }
 }

@@ -37,7 +37,7 @@ use std::task::{Context, Poll};
 /// }
 /// ```
 pub fn watcher<K: DeserializeOwned + 'static>(api: Api<K>, config: Config) -> Watch<K> {
-    if let Err(words) = api.check() {
+    if let Err(words) = api.check().and(config.check()) {
         let error = Some(Subject::of(&api).error(ErrorKind::Invalid, words));
         return Watch(Stage::Refused(Status { state: State::Failed, error }));
     }

@@ -20,7 +20,8 @@ export function liveness(world) {
       await eventually(async () => (await watch.status()).lastContact > since + IMPATIENT.staleAfterMs);
       await eventually(() => gateway.count("watch") >= 2);
       assert.deepEqual(await watch.states(), states);
-      assert.deepEqual([gateway.count("list"), gateway.count("check")], [lists, 0]);
+      assert.equal(gateway.count("list"), lists);
+      assert.ok(gateway.count("check") <= gateway.count("watch") + 1, "at most one probe for each watch");
       assert.deepEqual([await watch.takeEvents(), await watch.read("errors")], [[], []]);
     });
   }

@@ -3,11 +3,11 @@
 use crate::cluster::{NAMES, View};
 use crate::network::{Arrival, Connection, Input, Obstacle};
 use crate::pace::Pace;
-use crate::page::Page;
+use crate::page::{Page, Schemas};
 use crate::setup::{Lanes, Setup, pick};
-use crate::world::{BEHIND, EARLY_PAGE, World, describe, trace};
+use crate::world::{BEHIND, EARLY_PAGE, EARLY_PROBE, World, describe, trace};
 use crate::{Time, Verdict, Violation};
-use kubetide::proto::{Cache, Cause, Clock, Form, Lane, Millis, Need, Pacing, Report, State, Watcher};
+use kubetide::proto::{Cache, Cause, Clock, Lane, Millis, Need, Pacing, Report, State, Watcher};
 use kubetide::store::Store;
 
 /// Having been live for this long resets the backoff.
@@ -35,6 +35,7 @@ pub struct Client {
 #[derive(Clone, Default)]
 pub struct Snapshot {
     cache: View,
+    schemas: Schemas,
     version: String,
     /// How many restores came before it, unless it was already wrong.
     era: Option<u32>,
@@ -83,7 +84,6 @@ impl World {
         trace!(self, "the machine wakes after {slept} ms");
         // A hidden tab may not notice.
         if slept > NOTICED_SLEEP && self.rng.bool() && self.resume_at.is_none() {
-            self.freshness.saw_break();
             self.command(Watcher::suspend);
             self.command(Watcher::resume);
         } else {
@@ -104,7 +104,7 @@ impl World {
     pub fn take_snapshot(&mut self) {
         let version = self.client.watcher.progress().version.into();
         let era = (!self.freshness.has_diverged()).then_some(self.cluster.era);
-        self.snapshot = Some(Snapshot { cache: self.page.cache, version, era });
+        self.snapshot = Some(Snapshot { cache: self.page.cache, schemas: self.page.schemas, version, era });
     }
 
     /// Starts a new watcher from the present state, or from one saved earlier.
@@ -116,16 +116,17 @@ impl World {
         self.hang_up();
         if snapshot.era != Some(self.cluster.era) {
             self.freshness.cluster_went_back(self.now);
-            self.freshness.saw_break();
         }
         self.client = Client::new(&self.setup, &snapshot, self.now);
-        self.page = Page::restored(snapshot.cache);
+        self.page = Page::restored(&self.setup, snapshot.cache, snapshot.schemas);
         (self.pace, self.resume_at) = (Pace::default(), None);
         self.tick();
     }
 
     pub fn hang_up(&mut self) {
-        for connection in [self.connection.take(), self.next_page.take()].into_iter().flatten() {
+        for connection in
+            [self.connection.take(), self.next_page.take(), self.probe.take()].into_iter().flatten()
+        {
             connection.hang_up(&mut self.cluster.server, self.now);
         }
     }
@@ -153,15 +154,53 @@ impl World {
         Ok(())
     }
 
+    pub fn receive_probe(&mut self) {
+        let Some(probe) = &mut self.probe else { return };
+        let Some(Arrival { input, .. }) = probe.inbox.pop_front() else { return };
+        self.needs_delivery = true;
+        let now = self.client.time(self.now);
+        let watcher = &mut self.client.watcher;
+        match input {
+            Input::Lane(_) => {
+                probe.request = watcher.start_probe(now);
+                probe.reaches_at =
+                    probe.request.is_some().then(|| self.now + self.rng.u64(1..=self.setup.latency));
+                trace!(self, "> a probe, beside the watch");
+                self.meet(EARLY_PROBE);
+            }
+            Input::Head(head) => {
+                head.retry_after.inspect(|wait| self.pace.retry_after(self.now + wait));
+                watcher.handle_probe_response(now, head);
+            }
+            Input::Data(bytes) => watcher.handle_probe_data(now, &bytes),
+            Input::End => watcher.handle_probe_end(now),
+            Input::Failure => watcher.handle_probe_failure(now),
+        }
+    }
+
+    fn mind_probe(&mut self) {
+        let ticket = self.client.watcher.probe_ticket();
+        if self.probe.as_ref().map(|probe| probe.ticket) != ticket {
+            let next = ticket.map(|ticket| self.queue_for_lane(ticket, Need::default()));
+            if let Some(last) = std::mem::replace(&mut self.probe, next) {
+                last.hang_up(&mut self.cluster.server, self.now);
+            }
+        }
+    }
+
     /// Tells the checks what the client is about to learn.
     fn observe(&mut self, input: &Input) {
         let Some(connection) = &mut self.connection else { return };
         let (now, backoff) = (self.now, &self.setup.settings.backoff);
         let is_on_time = connection.ends_at.is_some_and(|end| now + ON_TIME_SLACK >= end);
         let is_watch = connection.asks("watch=1");
+        let seconds = connection.parameter("timeoutSeconds");
+        let looks_on_time =
+            seconds.is_some_and(|seconds| now + ON_TIME_SLACK >= self.client.asked + seconds * 1000);
         let works = match input {
             Input::Data(_) => connection.ends_at.is_some() && connection.obstacle.is_none(),
             Input::End => is_on_time || (is_watch && self.client.transit > ON_TIME_SLACK),
+            Input::Failure => connection.lane == Lane::Socket && looks_on_time,
             _ => false,
         };
         if connection.obstacle.is_none()
@@ -181,7 +220,9 @@ impl World {
                 head.retry_after.inspect(|wait| self.pace.retry_after(now + wait));
                 // A 403 for a probe, which has no selectors, may be followed at once by a check.
                 let is_way = matches!(connection.obstacle, Some(Obstacle::RefusedWay(_)))
-                    || head.status == 403 && connection.is_small_list() && !connection.asks("Selector=");
+                    || head.status == 403
+                        && (connection.is_cache_probe()
+                            || connection.is_small_list() && !connection.asks("Selector="));
                 if connection.obstacle.is_some() {
                     self.pace.setback(now);
                 }
@@ -198,20 +239,15 @@ impl World {
                 if connection.is_refused {
                     self.pace.failure(backoff, now);
                 }
-                let seconds = connection.parameter("timeoutSeconds");
-                let looks_on_time =
-                    seconds.is_some_and(|seconds| now + ON_TIME_SLACK >= self.client.asked + seconds * 1000);
                 if looks_on_time && !connection.timed_out {
-                    self.freshness.end_was_forged(now);
-                }
-                let is_early = connection.ends_at.is_some() && !is_on_time;
-                if is_watch && (is_early || connection.obstacle == Some(Obstacle::Empty)) && !works {
-                    self.freshness.saw_break();
+                    self.freshness.mislead_until(now);
                 }
             }
             Input::Failure => {
                 trace!(self, "< the connection failed");
-                self.freshness.saw_break();
+                if connection.lane == Lane::Socket && looks_on_time && !connection.timed_out {
+                    self.freshness.mislead_until(now);
+                }
                 if connection.lane != Lane::Socket && connection.obstacle == Some(Obstacle::Unreachable) {
                     self.pace.failure(backoff, now);
                 }
@@ -241,6 +277,7 @@ impl World {
                 .or_else(|| ticket.zip(need).map(|(ticket, need)| self.queue_for_lane(ticket, need)));
         }
         self.ask_for_next_page();
+        self.mind_probe();
         let (now, late) = (self.client.time(self.now), self.rng.u64(..10));
         self.client.alarm =
             self.client.watcher.poll_deadline().map(|due| self.now + due.saturating_sub(now) + late);
@@ -250,8 +287,6 @@ impl World {
                 self.faults.push(fault.cause);
                 if fault.cause == Cause::Behind {
                     self.meet(BEHIND);
-                } else {
-                    self.freshness.saw_break();
                 }
             }
         }
@@ -339,8 +374,7 @@ impl World {
         if state == State::Failed || is_idle {
             return Err(Violation("the cache converges", format!("the watcher gave up, as {state:?}")));
         }
-        let is_table = matches!(self.setup.form, Form::Table | Form::MetadataTable);
-        if is_table && !self.page.has_columns && self.page.shown != View::default() {
+        if self.setup.is_table() && !self.page.has_columns && self.page.shown != View::default() {
             return Err(Violation("events are lawful", "a table has rows and no columns".into()));
         }
         self.check_freshness()
@@ -350,7 +384,7 @@ impl World {
         if self.client.live_since.is_none() {
             return Ok(());
         }
-        self.freshness.check(&self.setup, &self.cluster, &self.page.shown, self.now)
+        self.freshness.check(&self.setup, &self.cluster, &self.page, self.now)
     }
 }
 

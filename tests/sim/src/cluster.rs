@@ -9,6 +9,8 @@ use std::collections::BTreeMap;
 
 /// The server's clock reads this at the start of a run.
 pub const EPOCH: u64 = 1_800_000_000_000;
+/// How long a watch runs on after a change to its CRD.
+pub const OLD_WATCHES_LAST: Time = 1000;
 /// In the order of their keys. A `Key` is an index here.
 pub const NAMES: [(&str, &str); 8] =
     [("a-b", "p"), ("a-b", "q"), ("a", "p"), ("a", "q"), ("a", "r"), ("a", "s"), ("a", "t"), ("b", "p")];
@@ -23,6 +25,15 @@ pub struct Item {
     pub version: u64,
     /// Written into the object, and never used twice: a restored cluster does use versions twice.
     pub content: u32,
+}
+
+/// The CRD's schema. Its number shows in a label of most objects as they are read, like a default.
+#[derive(Clone, Copy, Default)]
+pub struct Schema {
+    pub number: u32,
+    /// A watch from an earlier version gets 410.
+    pub first_revision: u64,
+    pub since: Time,
 }
 
 #[derive(Clone, Default)]
@@ -43,6 +54,9 @@ pub struct Cluster {
     /// How many restores there have been, and when the last was.
     pub era: u32,
     pub restored_at: Time,
+    /// The revision of the last write to the kind.
+    pub last_write: u64,
+    pub schema: Schema,
     empty: Backup,
     backup: Option<(Backup, State)>,
     writes: u32,
@@ -61,6 +75,8 @@ impl Cluster {
             log,
             era: 0,
             restored_at: 0,
+            last_write: 0,
+            schema: Schema::default(),
             empty,
             backup: None,
             writes: 0,
@@ -115,6 +131,10 @@ impl Cluster {
         let mut object = self.identity(key);
         object["metadata"]["uid"] = uid.to_string().into();
         object["metadata"]["labels"] = json!({ "content": content.to_string(), "side": side });
+        // The first objects have a value of their own, so a check seldom sees the default.
+        if key > 2 {
+            object["metadata"]["labels"]["schema"] = "default".into();
+        }
         if self.setup.kind == Kind::Event {
             object["reason"] = side.into();
         } else {
@@ -138,6 +158,7 @@ impl Cluster {
     }
 
     fn record(&mut self, key: Key, item: Option<Item>, now: Time) {
+        self.last_write = self.server.revision();
         if self.state.view[key] != item {
             self.past.insert(self.state.view, now);
             self.state.view[key] = item;
@@ -171,6 +192,12 @@ impl Cluster {
         }
     }
 
+    pub fn change_schema(&mut self, now: Time) {
+        self.server.skip_revisions(1);
+        self.last_write = self.server.revision();
+        self.schema = Schema { number: self.schema.number + 1, first_revision: self.last_write, since: now };
+    }
+
     pub fn take_backup(&mut self) {
         self.backup = Some((self.server.backup(), self.state.clone()));
     }
@@ -183,6 +210,7 @@ impl Cluster {
         self.past.insert(self.state.view, now);
         self.state = state;
         self.log.clear();
+        (self.last_write, self.schema.first_revision) = (self.server.revision(), 0);
         (self.era, self.restored_at) = (self.era + 1, now);
     }
 }

@@ -1,9 +1,10 @@
 //! Everything that can go wrong, each as a name and what it does to the world.
 
 use crate::Time;
+use crate::cluster::OLD_WATCHES_LAST;
 use crate::link::Limit;
 use crate::network::{Connection, Damage, Obstacle, status_json};
-use crate::setup::pick;
+use crate::setup::{Kind, pick};
 use crate::world::{Weather, World};
 use fastrand::Rng;
 use kubetide::proto::Watcher;
@@ -72,9 +73,13 @@ pub const FAULTS: &[Fault] = &[
         w.cluster.delete_crd(w.now);
         w.crd_back_at = Some(w.now + w.span());
     }),
+    ("a CRD that gains a default", |w| w.change_schema()),
+    ("a server cut off from etcd", |w| {
+        let length = 2 * w.span();
+        w.cut_off_server(length);
+    }),
     ("a pause", |w| {
         w.resume_at = Some(w.now + w.span());
-        w.freshness.saw_break();
         w.command(Watcher::suspend);
     }),
     ("a sleep", |w| {
@@ -137,6 +142,22 @@ impl World {
         self.write_quickly(gap, until);
     }
 
+    /// One object is written soon after, while the old watches still run.
+    pub fn change_schema(&mut self) {
+        if self.setup.kind == Kind::Widget {
+            self.cluster.change_schema(self.now);
+            self.old_watches_end_at.get_or_insert(self.now + OLD_WATCHES_LAST);
+            self.next_write = Some(self.now + 100);
+        }
+    }
+
+    pub fn cut_off_server(&mut self, length: Time) {
+        let (revision, until) = (self.cluster.server.revision(), self.now + length);
+        self.servers.cut_off(revision, self.cluster.last_write, self.now, until);
+        self.freshness.mislead_until(until + self.setup.settings.stale_after);
+        self.blind_watches = u32::from(self.connection.as_ref().is_some_and(|open| open.server == 0));
+    }
+
     fn burst(&mut self) {
         (0..self.rng.u8(1..12)).for_each(|_| self.write());
     }
@@ -149,8 +170,12 @@ impl World {
                 connection.suffer(damage, rng, now);
             }
         });
-        if let Some(next_page) = self.next_page.as_mut().filter(|next| next.request.is_some()) {
-            next_page.suffer(damage, &mut self.rng, self.now);
+        for other in [&mut self.next_page, &mut self.probe]
+            .into_iter()
+            .flatten()
+            .filter(|other| other.request.is_some())
+        {
+            other.suffer(damage, &mut self.rng, self.now);
         }
         let obstacle = pick(&mut self.rng, &[Obstacle::Unreachable, Obstacle::WebPage(502)]);
         self.weather = Some(Weather { obstacle, until: self.now + self.span(), watches_only: false });
@@ -164,6 +189,7 @@ impl World {
     fn restore(&mut self, to_empty: bool) {
         self.outage();
         self.cluster.restore(to_empty, self.now);
+        self.servers.restart();
         self.freshness.cluster_went_back(self.now);
         self.crd_back_at = Some(self.now + self.span());
         // With enough writes, its versions pass the one that the client holds.

@@ -1,6 +1,6 @@
 //! The promise that `live` is never far behind, and the documented ways round it.
 
-use crate::cluster::{Cluster, View};
+use crate::cluster::{Cluster, OLD_WATCHES_LAST, View};
 use crate::page::Page;
 use crate::setup::{Selector, Setup};
 use crate::{Time, Verdict, Violation};
@@ -8,10 +8,6 @@ use crate::{Time, Verdict, Violation};
 /// The cluster has gone back in time, and the client has not listed it since.
 #[derive(Default)]
 struct Divergence {
-    /// Something told the client that a connection was broken.
-    saw_break: bool,
-    /// No check has been served since.
-    owes_check: bool,
     /// The client has no way to know.
     is_hidden: bool,
     /// The list that the client is reading began on the cluster as it now is.
@@ -25,6 +21,8 @@ pub struct Freshness {
     divergence: Option<Divergence>,
     /// The last moment at which the client had no way to know that it was behind.
     excused_until: Option<Time>,
+    /// The last moment at which a watch was silent though it should not have been.
+    misled_until: Option<Time>,
 }
 
 impl Freshness {
@@ -44,19 +42,14 @@ impl Freshness {
         self.divergence = Some(Divergence { is_mixed, ..Divergence::default() });
     }
 
-    /// A watch was cut short, and its end was held up until it looked like the server's own.
-    pub fn end_was_forged(&mut self, now: Time) {
+    /// Until `time`, a watch's silence is false: its end is forged, or its server is cut off.
+    pub fn mislead_until(&mut self, time: Time) {
+        self.misled_until = self.misled_until.max(Some(time));
+    }
+
+    /// All that the client could ask was answered by a server that is cut off, but for a list.
+    pub fn excuse(&mut self, now: Time) {
         self.excused_until = Some(now);
-    }
-
-    pub fn owes_check(&self) -> bool {
-        self.divergence.as_ref().is_some_and(|divergence| divergence.owes_check)
-    }
-
-    pub fn saw_break(&mut self) {
-        self.divergence
-            .iter_mut()
-            .for_each(|divergence| (divergence.saw_break, divergence.owes_check) = (true, true));
     }
 
     pub fn view_changed(&mut self) {
@@ -71,15 +64,16 @@ impl Freshness {
         self.divergence.take_if(|divergence| divergence.list_is_new);
     }
 
-    /// The whole outage fell between two requests, so this watch looks like any renewal.
-    pub fn watch_served(&mut self) {
-        self.divergence.iter_mut().for_each(|divergence| divergence.is_hidden |= !divergence.saw_break);
+    /// A list without the selectors shows only the version.
+    pub fn probe_served(&mut self, cluster: &Cluster, version: u64) {
+        self.divergence
+            .iter_mut()
+            .for_each(|divergence| divergence.is_hidden = cluster.server.revision() >= version);
     }
 
     /// Works out, without the client's help, whether a list of one object can show the divergence.
     pub fn check_served(&mut self, setup: &Setup, cluster: &Cluster, page: &Page, version: u64) {
         let Some(divergence) = &mut self.divergence else { return };
-        divergence.owes_check = false;
         let (mut replayed, mut by_uid) = (page.cache, page.from_snapshot);
         for (_, key, item) in cluster.log.iter().filter(|(written, ..)| *written > version) {
             (replayed[*key], by_uid[*key]) = (*item, false);
@@ -108,9 +102,18 @@ impl Freshness {
     }
 
     /// To be called whenever the page says `live`.
-    pub fn check(&mut self, setup: &Setup, cluster: &Cluster, shown: &View, now: Time) -> Verdict {
-        let allowed = setup.settings.stale_after;
+    pub fn check(&mut self, setup: &Setup, cluster: &Cluster, page: &Page, now: Time) -> Verdict {
+        let (shown, bound) = (&page.shown, setup.settings.stale_after);
+        let is_misled =
+            self.has_diverged() || self.misled_until.is_some_and(|until| now <= until + 2 * bound);
+        let allowed = bound + if is_misled { setup.grace() } else { 0 };
+        let has_old_schema =
+            page.shown_schemas.iter().flatten().any(|number| *number != cluster.schema.number);
+        let schema_age = now - cluster.schema.since.max(self.excused_until.unwrap_or(0));
         let detail = match self.behind(cluster, shown, now) {
+            _ if has_old_schema && schema_age > allowed + OLD_WATCHES_LAST => {
+                "objects are shown as an old schema read them".into()
+            }
             Some(behind) if behind <= allowed => return Ok(()),
             Some(behind) => format!("{behind} ms behind, where {allowed} are allowed"),
             None => "the cluster never held what is shown".into(),

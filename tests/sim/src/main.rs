@@ -17,6 +17,7 @@ mod pace;
 mod page;
 #[cfg(test)]
 mod scenarios;
+mod servers;
 mod setup;
 mod world;
 

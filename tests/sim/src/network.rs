@@ -3,6 +3,7 @@
 use crate::Time;
 use crate::cluster::EPOCH;
 use crate::link::Link;
+use crate::servers::Lens;
 use crate::setup::{Proxy, Setup};
 use fastrand::Rng;
 use kubetide::proto::{Lane, Request, Response};
@@ -67,6 +68,9 @@ pub struct Connection {
     pub replay: Option<(u64, Time)>,
     /// The server itself ended the watch, at its timeout.
     pub timed_out: bool,
+    /// Which API server answers it, and under which schema.
+    pub server: usize,
+    pub schema: u32,
     pub obstacle: Option<Obstacle>,
     /// The client has been told of a failure that calls for a wait.
     pub is_refused: bool,
@@ -80,9 +84,12 @@ pub struct Connection {
     /// What a proxy is keeping back.
     held: Vec<(Time, Input)>,
     proxy: Proxy,
+    drops_close_frame: bool,
     link: Rc<RefCell<Link>>,
     /// The watch will end before its next event can be written.
     is_backed_up: bool,
+    /// Its server was cut off when an event was due, so it gets no more.
+    has_missed: bool,
     latency: Time,
     /// Nothing more will be sent.
     is_over: bool,
@@ -99,6 +106,8 @@ impl Connection {
             ends_at: None,
             replay: None,
             timed_out: false,
+            server: 0,
+            schema: 0,
             obstacle: None,
             is_refused: false,
             damage: None,
@@ -108,8 +117,10 @@ impl Connection {
             body: None,
             held: Vec::new(),
             proxy: if lane == Lane::Socket { Proxy::Transparent } else { setup.proxy },
+            drops_close_frame: lane == Lane::Socket && setup.drops_close_frames,
             link,
             is_backed_up: false,
+            has_missed: false,
             latency: setup.latency,
             is_over: false,
         }
@@ -129,11 +140,23 @@ impl Connection {
         self.parameter("limit") == Some(1)
     }
 
+    /// A list that a watch cache answers by itself.
+    pub fn is_cache_probe(&self) -> bool {
+        self.parameter("resourceVersion") == Some(0)
+    }
+
+    pub fn answer_from_cache(&mut self, version: u64, rng: &mut Rng, now: Time) {
+        self.send_head(with!(Response::default(), status: 200), rng, now);
+        let list = format!(r#"{{"metadata":{{"resourceVersion":"{version}"}},"items":[]}}"#);
+        self.send_body(list.as_bytes(), rng, now);
+        self.finish(Some(Input::End), rng, now);
+    }
+
     pub fn next_arrival(&self) -> Option<Time> {
         self.inbox.front().map(|arrival| arrival.at.max(self.delayed_until))
     }
 
-    pub fn ask_server(&mut self, server: &mut Server, page_size: u32, rng: &mut Rng, now: Time) {
+    pub fn ask_server(&mut self, server: &mut Server, page_size: u32, lens: Lens, rng: &mut Rng, now: Time) {
         let Some(Request { target, accept, .. }) = &self.request else { return };
         let mut target = target.clone();
         if !self.is_small_list() && self.asks("&limit=") {
@@ -149,7 +172,7 @@ impl Connection {
         self.body = Some(head.body);
         let retry_after = head.retry_after.map(|seconds| Time::from(seconds) * 1000);
         self.send_head(with!(Response::default(), status: head.status, retry_after: retry_after), rng, now);
-        self.pump(server, rng, now);
+        self.pump(server, lens, rng, now);
     }
 
     pub fn meet(&mut self, obstacle: Obstacle, rng: &mut Rng, now: Time) {
@@ -172,7 +195,7 @@ impl Connection {
     }
 
     /// Carries what the server has ready.
-    pub fn pump(&mut self, server: &mut Server, rng: &mut Rng, now: Time) {
+    pub fn pump(&mut self, server: &mut Server, lens: Lens, rng: &mut Rng, now: Time) {
         let Some(body) = self.body.filter(|_| !self.is_over) else { return };
         let is_due = self.ends_at.is_some_and(|end| now >= end);
         let mut text = String::new();
@@ -180,7 +203,9 @@ impl Connection {
         while flow == Flow::More {
             flow = server.pull(body, &mut text, EPOCH + now);
         }
-        let mut bytes = text.into_bytes();
+        let text = text.replace(r#""schema":"default""#, &format!(r#""schema":"{}""#, self.schema));
+        let mut bytes =
+            if self.ends_at.is_some() { self.seen_through(lens, &text) } else { text }.into_bytes();
         match self.damage.take_if(|_| !bytes.is_empty()) {
             // Neither JSON nor a string can hold this byte.
             Some(Damage::Garble) => bytes.insert(rng.usize(..bytes.len()), 1),
@@ -193,8 +218,26 @@ impl Connection {
         self.send_body(&bytes, rng, now);
         if flow == Flow::End {
             self.timed_out = is_due;
-            self.finish(Some(Input::End), rng, now);
+            self.finish(Some(if self.drops_close_frame { Input::Failure } else { Input::End }), rng, now);
         }
+    }
+
+    /// The lines of a watch, as a server sends them whose watch cache may be behind the store.
+    fn seen_through(&mut self, lens: Lens, lines: &str) -> String {
+        let mut seen = String::new();
+        for line in lines.split_inclusive('\n') {
+            let version = version_in(line.as_bytes()).unwrap_or(0);
+            if !line.starts_with(r#"{"type":"BOOKMARK""#) {
+                self.has_missed |= lens.frozen_at.is_some_and(|frozen| version > frozen);
+                seen += if self.has_missed { "" } else { line };
+            } else if !self.has_missed && Some(lens.cache_version) > self.parameter("resourceVersion") {
+                seen += &line.replace(
+                    &format!(r#"Version":"{version}""#),
+                    &format!(r#"Version":"{}""#, lens.cache_version),
+                );
+            }
+        }
+        seen
     }
 
     pub fn suffer(&mut self, damage: Damage, rng: &mut Rng, now: Time) {
@@ -249,8 +292,7 @@ impl Connection {
     /// When a replay from etcd gets to the event in `line`.
     fn replayed_at(&self, line: &[u8]) -> Option<Time> {
         let (from, since) = self.replay?;
-        let (_, rest) = str::from_utf8(line).ok()?.split_once(r#""resourceVersion":""#)?;
-        Some(since + rest.split('"').next()?.parse::<u64>().ok()?.saturating_sub(from) / REPLAYED_EACH_MS)
+        Some(since + version_in(line)?.saturating_sub(from) / REPLAYED_EACH_MS)
     }
 
     fn send_in_pieces(&mut self, mut bytes: &[u8], rng: &mut Rng, now: Time) {
@@ -284,6 +326,10 @@ impl Connection {
             self.inbox.extend(self.held.drain(..).map(|(sent, input)| Arrival { at, sent, input }));
         }
     }
+}
+
+fn version_in(line: &[u8]) -> Option<u64> {
+    str::from_utf8(line).ok()?.split_once(r#""resourceVersion":""#)?.1.split('"').next()?.parse().ok()
 }
 
 pub fn status_json(code: u16) -> String {

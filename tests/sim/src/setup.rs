@@ -1,6 +1,7 @@
 //! What a seed fixes for a whole run: the query, the client's settings, the server and the link.
 
 use crate::Time;
+use crate::servers::Routing;
 use fastrand::Rng;
 use kubetide::proto::{BackoffSettings, Form, Query, Settings};
 use kubetide_server::Config;
@@ -56,6 +57,11 @@ pub struct Setup {
     pub one_namespace: bool,
     pub settings: Settings,
     pub server: Config,
+    pub routing: Routing,
+    /// As before 1.31: a kind that nobody writes to gets no bookmark.
+    pub is_old_server: bool,
+    /// A proxy ends every WebSocket with no close frame.
+    pub drops_close_frames: bool,
     pub quirk: Option<Quirk>,
     pub lanes: Lanes,
     pub is_hidden: bool,
@@ -98,6 +104,14 @@ impl Setup {
                 // Versions soon gain a digit, or pass what a double can hold.
                 first_revision: pick(rng, &[1, 85, 99_980, (1 << 53) - 15]),
             },
+            routing: match rng.u8(..10) {
+                0 | 1 => Routing::RoundRobin(rng.usize(2..=3)),
+                2 => Routing::Random,
+                3 => Routing::Split,
+                _ => Routing::OneServer,
+            },
+            is_old_server: rng.u8(..3) == 0,
+            drops_close_frames: rng.u8(..5) == 0,
             quirk: (rng.u8(..10) == 0)
                 .then(|| pick(rng, &[Quirk::RefusesLimit, Quirk::RefusesBookmarks, Quirk::NeedsSelector])),
             is_hidden: rng.u8(..5) == 0,
@@ -115,6 +129,19 @@ impl Setup {
             write_gap: stale_after / pick(rng, &[1, 3, 8]),
             padding: 0,
         }
+    }
+
+    /// How much longer than `stale_after` it may take to notice that watches say too little.
+    pub fn grace(&self) -> Time {
+        (self.settings.stale_after / 3).clamp(5000, 10_000)
+    }
+
+    pub fn is_table(&self) -> bool {
+        matches!(self.form, Form::Table | Form::MetadataTable)
+    }
+
+    pub fn has_bookmarks(&self) -> bool {
+        self.kind != Kind::Event && self.quirk != Some(Quirk::RefusesBookmarks)
     }
 
     pub fn query(&self) -> Query {

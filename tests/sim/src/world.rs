@@ -5,9 +5,10 @@ use crate::cluster::{Cluster, EPOCH, NAMES, View};
 use crate::faults::FAULTS;
 use crate::freshness::Freshness;
 use crate::link::Link;
-use crate::network::{Connection, Obstacle, REPLAYED_EACH_MS};
+use crate::network::{Connection, Damage, Obstacle, REPLAYED_EACH_MS};
 use crate::pace::Pace;
 use crate::page::Page;
+use crate::servers::Servers;
 use crate::setup::{Kind, Quirk, Selector, Setup, pick};
 use crate::{Time, Verdict, Violation};
 use fastrand::Rng;
@@ -17,18 +18,33 @@ use std::rc::Rc;
 
 pub const EARLY_PAGE: &str = "a page asked for early";
 pub const BEHIND: &str = "a watch that fell behind";
-const PROBE: &str = "a probe of the server's version";
+pub const EARLY_PROBE: &str = "a probe beside a watch";
+const PROBE: &str = "a probe without the selectors";
+const CACHE_PROBE: &str = "a probe of a watch cache";
+const BLIND: &str = "a cut-off server that no answer gave away";
 const SILENT_REPLAY: &str = "a replay that outlasts its watch";
 const REFUSED_WAY: &str = "a refused way of asking";
 const LATER_PAGE: &str = "a later page";
-const CHECK: &str = "a check after a break";
+const CHECK: &str = "a list of one object";
 const WEBSOCKET: &str = "a WebSocket watch";
 const DOORBELL: &str = "a WebSocket as a doorbell";
 const TURN: &str = "a watch that takes turns";
 const ESCAPE: &str = "a restore that stayed hidden to the end";
 #[cfg(test)]
-pub const PATHS: [&str; 10] =
-    [EARLY_PAGE, BEHIND, PROBE, SILENT_REPLAY, REFUSED_WAY, LATER_PAGE, CHECK, WEBSOCKET, DOORBELL, TURN];
+pub const PATHS: [&str; 12] = [
+    EARLY_PAGE,
+    BEHIND,
+    EARLY_PROBE,
+    PROBE,
+    CACHE_PROBE,
+    SILENT_REPLAY,
+    REFUSED_WAY,
+    LATER_PAGE,
+    CHECK,
+    WEBSOCKET,
+    DOORBELL,
+    TURN,
+];
 
 macro_rules! trace {
     ($world:expr, $($text:tt)*) => {
@@ -50,11 +66,14 @@ enum Due {
     Server,
     Request,
     NextPageRequest,
+    ProbeRequest,
+    OldWatchesEnd,
     Write,
     CrdBack,
     WakeUp,
     Resume,
     Arrival,
+    ProbeArrival,
     Alarm,
     Limit,
 }
@@ -68,6 +87,11 @@ pub struct World {
     pub page: Page,
     pub connection: Option<Connection>,
     pub next_page: Option<Connection>,
+    pub probe: Option<Connection>,
+    pub servers: Servers,
+    /// How many watches in a row a cut-off server has served.
+    pub blind_watches: u32,
+    pub old_watches_end_at: Option<Time>,
     pub link: Rc<RefCell<Link>>,
     pub snapshot: Option<Snapshot>,
     pub needs_delivery: bool,
@@ -94,6 +118,7 @@ pub struct World {
     pub faults: Vec<Cause>,
     /// The lists that the server has begun, and the revisions that it has replayed from etcd.
     pub lists: u32,
+    pub requests: u32,
     pub replayed: u64,
     pub list_began: Time,
     pub longest_list: Time,
@@ -112,10 +137,14 @@ impl World {
             rng,
             cluster: Cluster::new(&setup),
             client: Client::new(&setup, &Snapshot::default(), 0),
+            servers: Servers::new(setup.routing, setup.is_old_server),
+            page: Page::of(&setup),
             setup,
-            page: Page::default(),
             connection: None,
             next_page: None,
+            probe: None,
+            blind_watches: 0,
+            old_watches_end_at: None,
             link: Rc::default(),
             snapshot: None,
             needs_delivery: false,
@@ -134,6 +163,7 @@ impl World {
             met: Vec::new(),
             faults: Vec::new(),
             lists: 0,
+            requests: 0,
             replayed: 0,
             list_began: 0,
             longest_list: 0,
@@ -185,6 +215,7 @@ impl World {
             Some(self.other_writes_until),
             self.link.borrow().limited_until(),
             self.crd_back_at,
+            self.servers.cut_until(),
             self.resume_at,
             self.wake_at.map(|(time, _)| time),
         ];
@@ -206,7 +237,7 @@ impl World {
         let deadline = self.now + patience + settings.resync.unwrap_or(0) + stale_after;
         let mut right_since = None;
         while self.now < deadline {
-            let is_current = self.page.shown == *self.cluster.view();
+            let is_current = self.is_current();
             let is_excused = self.freshness.is_hidden() && settings.resync.is_none();
             let is_right = self.client.live_since.is_some() && (is_current || is_excused);
             right_since = right_since.or(Some(self.now)).filter(|_| is_right);
@@ -224,12 +255,21 @@ impl World {
         Err(Violation("the cache converges", detail))
     }
 
+    pub fn is_current(&self) -> bool {
+        self.page.shown == *self.cluster.view()
+            && self.page.shown_schemas.iter().flatten().all(|number| *number == self.cluster.schema.number)
+    }
+
     fn stop(&mut self) -> Verdict {
         self.resume_at = Some(Time::MAX);
         self.command(Watcher::suspend);
         self.settle()?;
         let server = &self.cluster.server;
-        if self.connection.is_some() || self.client.alarm.is_some() || server.open_bodies() > 0 {
+        if self.connection.is_some()
+            || self.probe.is_some()
+            || self.client.alarm.is_some()
+            || server.open_bodies() > 0
+        {
             return Err(Violation("nothing is left open", format!("{} responses", server.open_bodies())));
         }
         Ok(())
@@ -243,11 +283,14 @@ impl World {
             (self.cluster.server.deadline().map(|time| time - EPOCH), Due::Server),
             (connection.and_then(|connection| connection.reaches_at), Due::Request),
             (self.next_page.as_ref().and_then(|connection| connection.reaches_at), Due::NextPageRequest),
+            (self.probe.as_ref().and_then(|probe| probe.reaches_at), Due::ProbeRequest),
+            (self.old_watches_end_at, Due::OldWatchesEnd),
             (self.next_write, Due::Write),
             (self.crd_back_at, Due::CrdBack),
             (self.wake_at.map(|(time, _)| time), Due::WakeUp),
             (self.resume_at.filter(|_| is_awake), Due::Resume),
             (connection.and_then(Connection::next_arrival).filter(|_| is_awake), Due::Arrival),
+            (self.probe.as_ref().and_then(Connection::next_arrival).filter(|_| is_awake), Due::ProbeArrival),
             (self.client.alarm.filter(|_| is_awake), Due::Alarm),
         ];
         let due = due.into_iter().filter_map(|(time, due)| Some((time?, due))).chain([(limit, Due::Limit)]);
@@ -264,6 +307,8 @@ impl World {
             Due::NextPageRequest => {
                 self.next_page = self.next_page.take().map(|connection| self.serve(connection))
             }
+            Due::ProbeRequest => self.probe = self.probe.take().map(|probe| self.serve(probe)),
+            Due::OldWatchesEnd => self.end_old_watches(),
             Due::Write => {
                 self.write();
                 let asleep_for = self.wake_at.map_or(0, |(_, length)| length);
@@ -275,6 +320,7 @@ impl World {
             Due::WakeUp => self.wake_at.take().into_iter().for_each(|(_, slept)| self.wake_up(slept)),
             Due::Resume => self.resume_at.take().into_iter().for_each(|_| self.command(Watcher::resume)),
             Due::Arrival => self.receive()?,
+            Due::ProbeArrival => self.receive_probe(),
             Due::Alarm => self.tick(),
             Due::Limit => {}
         }
@@ -285,9 +331,19 @@ impl World {
         if !self.cluster.server.take_woken().is_empty()
             && let Some(connection) = &mut self.connection
         {
-            connection.pump(&mut self.cluster.server, &mut self.rng, self.now);
+            let lens = self.servers.lens(connection.server, self.cluster.last_write, self.now);
+            connection.pump(&mut self.cluster.server, lens, &mut self.rng, self.now);
         }
         if std::mem::take(&mut self.needs_delivery) { self.deliver() } else { Ok(()) }
+    }
+
+    fn end_old_watches(&mut self) {
+        self.old_watches_end_at = None;
+        let is_old =
+            |open: &&mut Connection| open.ends_at.is_some() && open.schema != self.cluster.schema.number;
+        if let Some(watch) = self.connection.as_mut().filter(is_old) {
+            watch.suffer(Damage::Close, &mut self.rng, self.now);
+        }
     }
 
     pub fn write_quickly(&mut self, gap: Time, until: Time) {
@@ -307,6 +363,7 @@ impl World {
     /// The request has crossed the network.
     fn serve(&mut self, mut connection: Connection) -> Connection {
         connection.reaches_at = None;
+        self.requests += 1;
         let applies = |weather: &&Weather| {
             self.now < weather.until && (!weather.watches_only || connection.asks("watch=1"))
         };
@@ -314,18 +371,49 @@ impl World {
         let obstacle = self.weather.as_ref().filter(applies).map(|weather| weather.obstacle);
         match obstacle.or(is_blocked.then_some(Obstacle::Unreachable)).or_else(|| self.quirk(&connection)) {
             Some(obstacle) => connection.meet(obstacle, &mut self.rng, self.now),
-            None => {
-                self.note_request(&connection);
-                self.replay_from_etcd(&mut connection);
-                connection.ask_server(
-                    &mut self.cluster.server,
-                    self.setup.page_size,
-                    &mut self.rng,
-                    self.now,
-                );
-            }
+            None => self.reach_server(&mut connection),
         }
         connection
+    }
+
+    fn reach_server(&mut self, connection: &mut Connection) {
+        let (is_watch, schema) = (connection.asks("watch=1"), self.cluster.schema);
+        (connection.server, connection.schema) = (self.servers.route(is_watch, &mut self.rng), schema.number);
+        let lens = self.servers.lens(connection.server, self.cluster.last_write, self.now);
+        let is_cut_off = lens.frozen_at.is_some();
+        trace!(self, "(server {}{})", connection.server, if is_cut_off { ", cut off" } else { "" });
+        if is_watch {
+            self.blind_watches = if is_cut_off { self.blind_watches + 1 } else { 0 };
+        }
+        let is_blind = is_cut_off
+            && (connection.is_cache_probe()
+                || is_watch && self.blind_watches > 1 && !self.setup.has_bookmarks());
+        if is_blind && self.servers.is_cut_masked() {
+            self.meet(BLIND);
+            self.freshness.excuse(self.now);
+        }
+
+        if connection.is_cache_probe() {
+            self.meet(CACHE_PROBE);
+            connection.answer_from_cache(lens.cache_version.max(1), &mut self.rng, self.now);
+        } else if is_cut_off && !is_watch {
+            connection.meet(Obstacle::Blackhole, &mut self.rng, self.now);
+        } else if is_watch && connection.parameter("resourceVersion") < Some(schema.first_revision) {
+            connection.meet(Obstacle::Status(410, None), &mut self.rng, self.now);
+        } else {
+            if !is_watch {
+                self.servers.served_list(connection.server, self.cluster.server.revision());
+            }
+            self.note_request(connection);
+            self.replay_from_etcd(connection);
+            connection.ask_server(
+                &mut self.cluster.server,
+                self.setup.page_size,
+                lens,
+                &mut self.rng,
+                self.now,
+            );
+        }
     }
 
     fn quirk(&mut self, connection: &Connection) -> Option<Obstacle> {
@@ -343,45 +431,38 @@ impl World {
         Some(Obstacle::RefusedWay(status))
     }
 
-    /// With no watch cache, a watch with a selector is silent while the server replays the
-    /// revisions that it leaves out.
+    /// With no watch cache, the server replays every revision since a watch's version. With a
+    /// selector, the watch is silent meanwhile.
     fn replay_from_etcd(&mut self, connection: &mut Connection) {
-        let is_slow = self.setup.kind == Kind::Event && self.setup.selector != Selector::None;
-        let Some(from) = connection.parameter("resourceVersion").filter(|_| is_slow) else { return };
+        let is_event = self.setup.kind == Kind::Event;
+        let Some(from) = connection.parameter("resourceVersion").filter(|_| is_event) else { return };
         let revisions = self.cluster.server.revision().saturating_sub(from);
         let most = connection.parameter("timeoutSeconds").unwrap_or(0) * 1000 * REPLAYED_EACH_MS;
-        connection.replay = Some((from, self.now));
+        connection.replay = Some((from, self.now)).filter(|_| self.setup.selector != Selector::None);
         self.replayed += revisions.min(most);
-        if revisions > most {
+        if revisions > most && connection.replay.is_some() {
             self.meet(SILENT_REPLAY);
         }
     }
 
-    /// A probe asks for metadata, with no selector. Where a check would too, it is one after a break.
-    fn is_probe(&self, connection: &Connection) -> bool {
-        let asks_metadata =
-            connection.request.as_ref().is_some_and(|request| request.accept.contains("Metadata"));
-        let looks_like_check = self.setup.form == Form::Metadata && self.setup.selector == Selector::None;
-        asks_metadata && !connection.asks("Selector=") && !(looks_like_check && self.freshness.owes_check())
-    }
-
     fn note_request(&mut self, connection: &Connection) {
-        if connection.is_small_list() && self.is_probe(connection) {
-            self.freshness.watch_served();
+        let version = self.client.watcher.progress().version.parse().unwrap_or(0);
+        if connection.is_small_list()
+            && self.setup.selector != Selector::None
+            && !connection.asks("Selector=")
+        {
+            self.freshness.probe_served(&self.cluster, version);
             self.meet(PROBE);
         } else if connection.is_small_list() {
-            let version = self.client.watcher.progress().version.parse().unwrap_or(0);
             self.freshness.check_served(&self.setup, &self.cluster, &self.page, version);
             self.meet(CHECK);
         } else if connection.asks("&resourceVersion=") {
-            self.freshness.watch_served();
             match connection.lane {
                 Lane::Socket => self.meet(if self.setup.form == Form::Object { WEBSOCKET } else { DOORBELL }),
                 Lane::Turn => self.meet(TURN),
                 Lane::Stream => {}
             }
         } else if connection.asks("continue=") {
-            self.freshness.watch_served();
             self.meet(LATER_PAGE);
             if self.tokens_to_expire > 0 {
                 self.tokens_to_expire -= 1;

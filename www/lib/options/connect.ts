@@ -39,6 +39,8 @@ const KNOWN: readonly (keyof ConnectOptions)[] = [
   "log",
 ];
 const DAY_MS = 24 * 3_600_000;
+/** The shortest watch request lasts a second, so with less than this a quiet watch could not stay live. */
+const LEAST_STALE_AFTER_MS = 2000;
 const FOR_EVER = 2 ** 32 - 1;
 
 export function readConnectOptions(options: unknown, alsoKnown: readonly string[] = []): Settings {
@@ -69,7 +71,7 @@ export function readConnectOptions(options: unknown, alsoKnown: readonly string[
     initialMs,
     maxMs: duration(backoff.maxMs, "backoff.maxMs") ?? Math.max(30_000, initialMs),
     maxRetries: amount(backoff.maxRetries, "backoff.maxRetries", 0, FOR_EVER) ?? FOR_EVER,
-    staleAfterMs: duration(given.staleAfterMs, "staleAfterMs") ?? 30_000,
+    staleAfterMs: amount(given.staleAfterMs, "staleAfterMs", LEAST_STALE_AFTER_MS, 2 ** 31 - 1) ?? 30_000,
     connectTimeoutMs: duration(given.connectTimeoutMs, "connectTimeoutMs") ?? 30_000,
     maxObjectBytes: amount(limits.maxObjectBytes, "limits.maxObjectBytes", 1, 2 ** 27) ?? 2 ** 24,
     maxDepth: amount(limits.maxDepth, "limits.maxDepth", 1, 10_000) ?? 1000,

@@ -15,6 +15,16 @@ export function columnsKey(columns: readonly Column[] | undefined): string {
   return JSON.stringify(columns ?? []);
 }
 
+/** Such as "5m", or "3 (2d ago)". */
+const HOLDS_AGE = /\d[smhdy]\b|^<invalid>$/;
+
+function areSameCells({ cells: a = [] }: Entry, { cells: b = [] }: Entry, ignoreAges: boolean): boolean {
+  const isAge = (cell: unknown): boolean => ignoreAges && typeof cell === "string" && HOLDS_AGE.test(cell);
+  const isSame = (cell: unknown, index: number): boolean =>
+    JSON.stringify(cell) === JSON.stringify(b[index]) || (isAge(cell) && isAge(b[index]));
+  return a.length === b.length && a.every(isSame);
+}
+
 /**
  * One version of one object, kept as one-byte text and parsed on first read.
  *
@@ -102,13 +112,12 @@ export class CacheEntry implements Entry {
     return entry.#columns === columns;
   }
 
-  /** Whether `b` has nothing new. Cells hold ages, so they do not count while the version stays the same. */
+  /** Whether `b` has nothing new. While the version stays the same, a cell that holds an age does not count. */
   static same(a: CacheEntry, b: CacheEntry, ignoreVersion: boolean): boolean {
     if (a === b) return true;
     const sameVersion = a.resourceVersion === b.resourceVersion;
     if (a.uid !== b.uid || a.#columns !== b.#columns || !(sameVersion || ignoreVersion)) return false;
-    if (!(sameVersion && a.resourceVersion) && JSON.stringify(a.cells) !== JSON.stringify(b.cells))
-      return false;
+    if (a.#cells !== b.#cells && !areSameCells(a, b, sameVersion && a.resourceVersion !== "")) return false;
     return (a.#template === b.#template && a.#text === b.#text) || CacheEntry.text(a) === CacheEntry.text(b);
   }
 }
