@@ -13,8 +13,6 @@ const noPods = (stage) =>
   stage
     .create("ResourceQuota/none", { spec: { hard: { pods: "0" } } })
     .then(() => stage.until(async () => Boolean((await stage.get("ResourceQuota/none")).status.used)));
-/** A controller that was refused backs off. Any change to its object makes it try again. */
-const nudge = (stage, id) => stage.patch(id, { metadata: { annotations: { nudged: "yes" } } });
 const ownedBy = ({ apiVersion, kind, metadata: { name, uid } }) => ({
   ownerReferences: [{ apiVersion, kind, name, uid, controller: true }],
 });
@@ -85,7 +83,7 @@ export const scenarios = {
         async act(stage) {
           await stage.plane.request("DELETE", `${ADMISSION}/validatingadmissionpolicybindings/hold`);
           await stage.until(() => mayDelete(stage));
-          await nudge(stage, "StatefulSet/db");
+          await stage.nudge("StatefulSet/db");
         },
         truth: (stage) => stage.expectRollout("StatefulSet/db", DONE),
         ...clear(),
@@ -131,7 +129,7 @@ export const scenarios = {
         worst: /^waiting Job\/j: .*exceeded quota/,
         listed: ["Job/j"],
       },
-      { act: (stage) => stage.remove("ResourceQuota/none").then(() => nudge(stage, "Job/j")), ...AT_WORK },
+      { act: (stage) => stage.remove("ResourceQuota/none").then(() => stage.nudge("Job/j")), ...AT_WORK },
     ],
   },
   "pod-security": {
@@ -159,7 +157,7 @@ export const scenarios = {
       {
         async act(stage) {
           await enforce(stage, "privileged");
-          await nudge(stage, `Job/${(await stage.list("Job"))[0].metadata.name}`);
+          await stage.nudge(`Job/${(await stage.list("Job"))[0].metadata.name}`);
         },
         ...clear("unknown"),
         pods: ["ok"],
@@ -179,7 +177,7 @@ export const scenarios = {
         listed: ["StatefulSet/db"],
       },
       {
-        act: (stage) => stage.remove("ResourceQuota/none").then(() => nudge(stage, "StatefulSet/db")),
+        act: (stage) => stage.remove("ResourceQuota/none").then(() => stage.nudge("StatefulSet/db")),
         truth: (stage) => stage.expectRollout("StatefulSet/db", DONE),
         ...clear(),
       },
@@ -202,7 +200,7 @@ export const scenarios = {
             provisioner: "example.com/disk",
             volumeBindingMode: "WaitForFirstConsumer",
           });
-          await nudge(stage, "PersistentVolumeClaim/data");
+          await stage.nudge("PersistentVolumeClaim/data");
         },
         truth: (stage) => stage.expectEvent(/WaitForFirstConsumer/),
         ...clear(),
@@ -241,7 +239,7 @@ export const scenarios = {
             hostPath: { path: "/data" },
           };
           await stage.create("PersistentVolume/data", { spec });
-          await nudge(stage, "PersistentVolumeClaim/data");
+          await stage.nudge("PersistentVolumeClaim/data");
         },
         truth: (stage) => stage.expectRollout("Deployment/web", DONE),
         ...clear(),

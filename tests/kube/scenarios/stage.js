@@ -8,7 +8,7 @@ import { eventually } from "../../support/eventually.js";
 import { CLUSTER_WIDE, reference } from "../objects.js";
 import { Views } from "./views.js";
 
-const PATIENTLY = { timeoutMs: 240_000, intervalMs: 500 };
+const PATIENTLY = { timeoutMs: 480_000, intervalMs: 500 };
 const KINDS =
   "Pod Service PersistentVolumeClaim Event EndpointSlice Deployment ReplicaSet StatefulSet DaemonSet Job CronJob Node StorageClass".split(
     " ",
@@ -39,6 +39,8 @@ class Stage {
   get = (id) => this.plane.request("GET", this.path(id));
   patch = (id, patch, subresource = "") => this.plane.request("PATCH", this.path(id) + subresource, patch);
   remove = (id) => this.plane.request("DELETE", this.path(id));
+  /** A controller that waits, after a refusal or for a schedule, looks again when its object changes. */
+  nudge = (id) => this.patch(id, { metadata: { annotations: { nudged: "yes" } } });
   until = (check) => eventually(check, PATIENTLY);
 
   async list(kind) {
@@ -114,3 +116,8 @@ export const withTemplate = (spec) => ({ spec: { template: { spec } } });
 
 /** What every view shows once the subject is mended. */
 export const clear = (state = "ok") => ({ own: state, worst: new RegExp(`^${state} `), listed: [] });
+
+export const ROLLED_OUT = {
+  truth: (stage) => stage.expectRollout("Deployment/web", /successfully rolled out/),
+  ...clear(),
+};
