@@ -18,7 +18,7 @@ const FORMS = {
     query: "",
   },
   table: { options: { as: "table" }, accept: TABLE, query: "&includeObject=Object" },
-  "the widget's table": {
+  "cells and metadata": {
     options: { as: "table", select: ["metadata.creationTimestamp"] },
     accept: TABLE,
     query: "&includeObject=Metadata",
