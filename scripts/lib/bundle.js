@@ -1,6 +1,7 @@
 // @ts-check
 import { chmodSync, copyFileSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join, posix } from "node:path";
+import { writeCommonJs } from "./commonjs.js";
 import { runDependency } from "./dependencies.js";
 import { Models } from "./models.js";
 import { bundledPackages, notices } from "./notices.js";
@@ -36,6 +37,21 @@ const litOnServers = {
   },
 };
 
+/**
+ * wasm-bindgen's code uses these two as it loads. Without this check, jsdom gives a bare ReferenceError.
+ * @type {import("esbuild").Plugin}
+ */
+const checkTextCodecs = {
+  name: "check-text-codecs",
+  setup(build) {
+    const check = `import { requireGlobals } from "../../www/lib/live/globals.js";
+      requireGlobals(["TextDecoder", "TextEncoder"]);`;
+    build.onLoad({ filter: /build.core.kubetide\.js$/ }, ({ path }) => ({
+      contents: check + readFileSync(path, "utf8"),
+    }));
+  },
+};
+
 /** Makes dist/, the folder that is published. */
 export function buildPackage() {
   const configuration = ["package.json", "package-lock.json", "tsconfig.json", "scripts/lib"];
@@ -63,8 +79,9 @@ async function bundleEntries() {
     entryPoints: ENTRIES,
     splitting: true,
     external: ["react", "vue"],
-    plugins: [litOnServers],
+    plugins: [litOnServers, checkTextCodecs],
   });
+  await writeCommonJs(ENTRIES, Object.keys(entries.metafile?.outputs ?? {}), bundle);
   // Apart from the entries: sharing would move the widget into a chunk, which bundlers may drop as unused.
   const dashboard = await bundle({ entryPoints: { dashboard: "www/dashboard/main.ts" } });
   const command = await bundle({

@@ -50,14 +50,9 @@ test("publint has nothing to warn of", async () => {
   assert.deepEqual(messages, []);
 });
 
-test("attw finds the types of every entry", async () => {
-  const args = [
-    tarball.path,
-    "--profile=esm-only",
-    "--exclude-entrypoints",
-    "kubetide.wasm",
-    "--format=ascii",
-  ];
+test("attw finds the types of every entry, in every mode of resolution", async () => {
+  // Only Jest loads kubetide/jest, by its name.
+  const args = [tarball.path, "--exclude-entrypoints", "kubetide.wasm", "jest", "--format=ascii"];
   assert.match(await run(project, tool("attw"), args), /kubetide\/testing/);
 });
 

@@ -1,0 +1,4 @@
+export default {
+  testEnvironment: "kubetide/jest",
+  transform: { "\\.tsx?$": "./jest-transform.cjs" },
+};
