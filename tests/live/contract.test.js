@@ -32,6 +32,10 @@ const THINGS = {
     shows: ({ entries }) => labelOf(entries[0]),
   },
   "a log": { start: (cluster) => followLog(cluster, WEB), shows: ({ lines }) => lines.at(-1)?.text },
+  "a workload's log": {
+    start: (cluster) => followLog(cluster, { namespace: "default", labelSelector: "step" }),
+    shows: ({ lines }) => lines.at(-1)?.text,
+  },
   "a query": {
     start: (cluster) => groupBy(pods(cluster), "metadata.labels.step"),
     shows: (groups) => groups.keys()[0],

@@ -1,21 +1,11 @@
 // followLog under random writes, restarts and faults. `SEEDS=500` runs more.
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { randomFrom } from "./random.js";
 import { fakeCluster, WEB } from "./setup.js";
 
 const SEEDS = Number(process.env.SEEDS ?? 30);
 const STEPS = 60;
-
-/** Returns a function that gives a whole number below its argument. */
-function randomFrom(seed) {
-  let state = Math.imul(seed, 0x9e3779b9) | 1;
-  return (below) => {
-    state ^= state << 13;
-    state ^= state >>> 17;
-    state ^= state << 5;
-    return (state >>> 0) % below;
-  };
-}
 
 /** Passes a reply on in pieces of any size. After `limit` bytes it ends, breaks or goes silent. */
 function damage(response, random, limit) {

@@ -284,7 +284,7 @@ test("wrong options throw at once", async (t) => {
   const { cluster, link } = await fakeCluster(t);
   for (const [options, message] of [
     [{ namespace: undefined }, /`namespace` must be/],
-    [{ pod: "deploy/web" }, /For a workload, watch its pods/],
+    [{ pod: "deploy/web" }, /For a workload, give its `labelSelector`/],
     [{ pod: ".." }, /`pod` must be/],
     [{ tailLines: "10" }, /`tailLines` must be/],
     [{ tail: 10 }, /`tail` is unknown/],

@@ -23,7 +23,7 @@ export function record(cluster, options) {
   });
   log.on("status", ({ state }) => states.at(-1) === state || states.push(state));
   log.on("error", (error) => errors.push(error));
-  const marked = ({ time, text, ...marks }) =>
+  const marked = ({ time, text, pod, container, ...marks }) =>
     [
       ...Object.keys(marks)
         .sort()
@@ -37,11 +37,12 @@ export function record(cluster, options) {
  * An in-memory server that holds the pod "web", on a fake clock. A test may set `link.answer` to replace
  * replies, and `link.isFull` to have no long-lived connection free. `link.requests` has each URL sent.
  */
-export async function fakeCluster(t) {
+export async function fakeCluster(t, connectOptions) {
   const server = await createTestServer();
   t.mock.timers.enable({ apis: ["setTimeout", "setInterval", "Date"], now: Date.UTC(2024, 4, 1) });
   const link = { requests: [], isFull: false, answer: (_url, send) => send() };
   const real = server.connect({
+    ...connectOptions,
     fetch(url, init) {
       link.requests.push(url);
       return link.answer(url, () => server.fetch(url, init));

@@ -1,15 +1,16 @@
-// `kubetide/logs`: a container's log, live, with no line lost or repeated across a break.
+// `kubetide/logs`: the log of a container or a workload, live, with no line lost or repeated unmarked.
 import type { Cluster } from "../lib/index.js";
+import { FOR_REQUESTS, requireHost } from "../lib/live/globals.js";
 import { servicesOf } from "../lib/live/services.js";
-import { Follower } from "./follower.js";
-import { LogState } from "./log.js";
+import { startLog } from "./log.js";
 import { readOptions } from "./options.js";
+import { podSource, selectorSource } from "./sources.js";
 import type { Log, LogOptions } from "./types.js";
 
 export type { Log, LogLine, LogListeners, LogOptions, LogValue } from "./types.js";
 
 /**
- * Follows a container's log through breaks and restarts. Returns at once.
+ * Follows a container's log through breaks and restarts, or those of every pod that matches. Returns at once.
  *
  * @example
  * const log = followLog(cluster, { namespace: "default", pod: "web-1", tailLines: 100 });
@@ -17,12 +18,9 @@ export type { Log, LogLine, LogListeners, LogOptions, LogValue } from "./types.j
  */
 export function followLog(cluster: Cluster, options: LogOptions): Log {
   const services = servicesOf(cluster);
+  requireHost(services.settings, FOR_REQUESTS);
   const plan = readOptions(options);
-  const state = new LogState(plan, services);
-  if (!state.ended.aborted) {
-    // The backoff is in the wasm. A log can do without it, so it does not wait.
-    services.loadCore().catch(() => {});
-    void new Follower(cluster, plan, state, services.clock).run();
-  }
-  return state.expose();
+  return startLog(services, options.signal, (sink) =>
+    "pod" in plan ? podSource(cluster, plan, sink) : selectorSource(cluster, plan, sink),
+  );
 }

@@ -1,157 +1,119 @@
-// One log as a live thing: its status, its retries and its end.
-import { isRefusal, type KubetideError } from "../lib/errors/error.js";
-import { Fault } from "../lib/errors/fault.js";
-import type { WatchStatus } from "../lib/index.js";
+// A log as a live thing: hands on what its source gives, which is one container or a workload.
+import type { KubetideError, WatchStatus } from "../lib/index.js";
 import { Life } from "../lib/live/life.js";
 import { memoLast } from "../lib/live/memo.js";
-import { Retrier } from "../lib/live/retrier.js";
-import { soon } from "../lib/live/scheduler.js";
+import type { Urgency } from "../lib/live/retrier.js";
+import { FrameTask, soon } from "../lib/live/scheduler.js";
 import type { ClusterServices } from "../lib/live/services.js";
-import { deriveStatus } from "../lib/live/status.js";
 import { choice } from "../lib/options/check.js";
-import type { LogPlan } from "./options.js";
 import { Output } from "./output.js";
 import type { Log, LogLine, LogValue } from "./types.js";
-import { explainLog } from "./words.js";
 
-/** Trying again would not help with these. */
-const FINAL: readonly Fault["cause"][] = [
-  "no-url",
-  "no-pod",
-  "pod-deleted",
-  "pod-replaced",
-  "no-containers",
-  "unknown-container",
-  "container-needed",
-  "never-started",
-  "no-previous-log",
-  "log-gone",
-];
+/** A subscriber's value is a copy of the recent lines. With more than this, it is made once a frame at most. */
+const FEW_LINES = 1000;
 
-export class LogState {
-  readonly output: Output;
+export interface LogSource {
+  /** The log ends when this is `stopped` or `failed`. */
+  status(): WatchStatus;
+  readiness(): boolean | KubetideError;
+  pending(): LogLine[];
+  start(): void;
+  retry(urgency: Urgency): void;
+  halt(): void;
+}
+
+/** What a source tells. */
+export interface LogSink {
+  /** The pending lines may have changed too. Gives a promise if the readers have no room for more. */
+  deliver(lines: readonly LogLine[]): Promise<void> | undefined;
+  failed(error: KubetideError): void;
+  /** The status may have changed. */
+  changed(): void;
+}
+
+export function startLog(
+  services: ClusterServices,
+  signal: AbortSignal | undefined,
+  createSource: (sink: LogSink) => LogSource,
+): Log {
+  return new LiveLog(services, signal, createSource).expose();
+}
+
+class LiveLog implements LogSink {
   readonly #life: Life<LogValue>;
-  readonly #retrier: Retrier;
+  readonly #source: LogSource;
   readonly #end = new AbortController();
-  /** When it was last known to be complete. */
-  #lastContact: number | undefined;
-  #cancelExpiry: (() => void) | undefined;
-  #error: KubetideError | undefined;
-  readonly #errorWhenAged: KubetideError;
-  readonly #plan: LogPlan;
-  readonly #services: ClusterServices;
+  readonly #output = new Output(this.#end.signal);
+  readonly #pending = memoLast((...lines: LogLine[]) => Object.freeze(lines));
+  readonly #nextValue = new FrameTask(() => {
+    this.#life.queueValue();
+    this.#life.flush();
+  });
 
-  constructor(plan: LogPlan, services: ClusterServices) {
-    this.#plan = plan;
-    this.#services = services;
-    this.#errorWhenAged = this.#explain(new Fault("log-behind"), true);
-    this.#retrier = new Retrier(services.settings, services.clock);
-    this.output = new Output(this.ended, () => {
-      this.#life.queueValue();
-      this.#life.update();
-    });
-    const recent = memoLast((_count: number) => this.output.recent());
-    const value = memoLast((lines: readonly LogLine[], status: WatchStatus, ready: boolean) =>
-      Object.freeze({ lines, status, ready }),
+  constructor(
+    services: ClusterServices,
+    signal: AbortSignal | undefined,
+    createSource: (sink: LogSink) => LogSource,
+  ) {
+    const [source, output] = [createSource(this), this.#output];
+    this.#source = source;
+    const recent = memoLast((_count: number) => output.recent());
+    const value = memoLast(
+      (lines: readonly LogLine[], pending: readonly LogLine[], status: WatchStatus, ready: boolean) =>
+        Object.freeze({ lines, pending, status, ready }),
     );
     this.#life = new Life({
       name: { resource: "pods/log", noun: "log" },
-      status: () => this.#status(),
-      readiness: () => this.#lastContact !== undefined || this.#refusal || false,
-      value: (status, ready) => value(recent(this.output.count), status, ready),
-      retry: (urgency) => this.#retrier.skip(urgency),
+      status: () => ({ ...source.status(), loaded: output.count }),
+      readiness: () => source.readiness(),
+      value: (status, ready) =>
+        value(recent(output.count), this.#pending(...source.pending()), status, ready),
+      retry: (urgency) => source.retry(urgency),
       release: () => {
-        this.#retrier.cancel();
-        this.#cancelExpiry?.();
+        this.#nextValue.cancel();
         this.#end.abort();
+        source.halt();
       },
-      tellData: () => this.output.listeners.tellNext(),
-      isHeardElsewhere: (error) => !error.retrying && this.output.isIterated,
+      tellData: () => output.listeners.tellNext(),
+      isHeardElsewhere: (error) => !error.retrying && output.isIterated,
     });
-    this.#life.start(plan.signal);
+    this.#life.start(signal);
     services.adopt(this.#life);
-  }
-
-  /** Aborts when the log has stopped or failed. */
-  get ended(): AbortSignal {
-    return this.#end.signal;
+    if (!this.#life.end) source.start();
   }
 
   expose(): Log {
+    const pending = (): readonly LogLine[] => this.#pending(...this.#source.pending());
     return this.#life.expose({
+      get pending() {
+        return pending();
+      },
       on: (name: string, listener: (value: never) => void) => this.#on(name, listener),
       [Symbol.asyncIterator]: () => this.#iterate(),
     });
   }
 
-  /** Every line written before `time` has been delivered. With `isLast`, no more will be written. */
-  complete(time: number, isLast = false): void {
-    this.#lastContact = time;
-    this.#retrier.succeeded();
-    if (isLast) this.#life.stop();
-    if (this.ended.aborted) return;
-    const { clock } = this.#services;
-    this.#cancelExpiry?.();
-    this.#cancelExpiry = clock.after(time + this.#plan.staleAfterMs + 10 - clock.now(), () =>
-      this.#life.update(),
-    );
-    this.#setError(undefined);
+  deliver(lines: readonly LogLine[]): Promise<void> | undefined {
+    if (this.#life.end) return undefined;
+    this.#output.deliver(lines);
+    if (this.#output.count <= FEW_LINES) this.#life.queueValue();
+    else if (this.#life.hasSubscribers) this.#nextValue.request();
+    // Lines alone change no status but `connecting`, and working out a workload's for each batch would cost.
+    if (this.#life.told.state === "connecting") this.#life.update();
+    else this.#life.flush();
+    return this.#output.room();
   }
 
-  /** The container has not started. That is no failure, so it counts as no attempt. */
-  waiting(fault: Fault): void {
-    this.#retrier.succeeded();
-    if (fault.detail !== this.#error?.fault?.detail) this.#setError(this.#explain(fault, true));
+  failed(error: KubetideError): void {
+    if (!this.#life.end) this.#life.queueError(error);
   }
 
-  started(): void {
-    if (this.#retrier.attempt === 0) this.#setError(undefined);
-  }
-
-  isRetried(fault: Fault): boolean {
-    return !FINAL.includes(fault.cause) && this.#retrier.hasTriesLeft;
-  }
-
-  /** Reports a failure, and calls `tryAgain` when that is due, if ever. */
-  failed(fault: Fault, tryAgain: () => void): void {
-    if (this.ended.aborted) return;
-    const error = this.#explain(fault, this.isRetried(fault));
-    this.#retrier.failed(error, tryAgain);
-    this.#life.queueError(error);
-    this.#setError(error);
-    // A first break is mostly a follow that was cut, and lines may be waiting.
-    if (this.#retrier.attempt === 1 && !this.#refusal) this.#retrier.skip("hint");
-  }
-
-  get #refusal(): KubetideError | undefined {
-    return this.#error && this.#retrier.attempt > 0 && isRefusal(this.#error) ? this.#error : undefined;
-  }
-
-  #setError(error: KubetideError | undefined): void {
-    this.#error = error;
-    if (error?.retrying === false) this.#life.fail(this.#status());
+  changed(): void {
+    const { status, end } = this.#life;
+    if (end) return;
+    if (status.state === "failed") this.#life.fail(status);
+    else if (status.state === "stopped") this.#life.stop();
     else this.#life.update();
-  }
-
-  #status(): WatchStatus {
-    const [error, lastContact, loaded] = [this.#error, this.#lastContact, this.output.count];
-    const { attempt, retryAt } = this.#retrier;
-    const whileWell = lastContact !== undefined ? "live" : loaded > 0 ? "syncing" : "connecting";
-    const afterError = whileWell === "connecting" ? whileWell : "stale";
-    const state = !error ? whileWell : error.retrying ? afterError : "failed";
-    return deriveStatus(
-      {
-        progress: { state, attempt, retryAt, loaded, lastContact },
-        error,
-        errorWhenAged: this.#errorWhenAged,
-        staleAfterMs: this.#plan.staleAfterMs,
-      },
-      this.#services.clock.now(),
-    );
-  }
-
-  #explain(fault: Fault, retrying: boolean): KubetideError {
-    return explainLog(fault, this.#plan, this.#services.settings, retrying);
   }
 
   #on(name: string, listener: (value: never) => void): () => void {
@@ -159,16 +121,17 @@ export class LogState {
     if (name === "status") return this.#life.onStatus(listener as (status: WatchStatus) => void);
     if (name === "error") return this.#life.onError(listener as (error: KubetideError) => void);
     soon(this.#life.flush);
-    return this.output.listen(listener as (lines: readonly LogLine[]) => void);
+    return this.#output.listen(listener as (lines: readonly LogLine[]) => void);
   }
 
   async *#iterate(): AsyncGenerator<LogLine> {
+    const output = this.#output;
     try {
-      yield* this.output.iterate();
+      yield* output.iterate();
       if (this.#life.end?.status.state === "failed") throw this.#life.end.error;
     } finally {
       // Leaving the loop would else leave a log open that nothing reads.
-      const isRead = this.output.isIterated || this.output.listeners.size > 0 || this.#life.hasSubscribers;
+      const isRead = output.isIterated || output.listeners.size > 0 || this.#life.hasSubscribers;
       if (!isRead && !this.#life.end) this.#life.stop();
     }
   }

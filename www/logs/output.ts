@@ -1,6 +1,6 @@
 // Hands a log's lines to its listeners and iterators, and keeps the recent ones.
 import { Subscribers } from "../lib/live/subscribers.js";
-import { sizeOf } from "./tail.js";
+import { sizeOf } from "./machine/tail.js";
 import type { LogLine } from "./types.js";
 
 /** The size of the lines kept for late listeners, and of an iterator's backlog before reading pauses. */
@@ -22,12 +22,9 @@ export class Output {
   #recentSize = 0;
   #hasForgotten = false;
   readonly #ended: AbortSignal;
-  readonly #onLines: () => void;
 
-  /** `onLines` is called when listeners have lines waiting. */
-  constructor(ended: AbortSignal, onLines: () => void) {
+  constructor(ended: AbortSignal) {
     this.#ended = ended;
-    this.#onLines = onLines;
     ended.addEventListener("abort", () => this.#wake());
   }
 
@@ -50,7 +47,7 @@ export class Output {
   }
 
   deliver(lines: readonly LogLine[]): void {
-    if (this.#ended.aborted) return;
+    if (lines.length === 0) return;
     const size = totalSize(Object.freeze(lines));
     this.count += lines.length;
     this.#remember(lines, size);
@@ -60,13 +57,12 @@ export class Output {
     }
     this.#wake();
     this.listeners.queue(() => lines);
-    this.#onLines();
   }
 
-  /** The node keeps the lines, so a slow iterator makes reading wait and loses none. */
-  async whenReadersHaveRoom(): Promise<void> {
-    const isFull = ({ size }: Backlog): boolean => size > MOST_KEPT_CHARACTERS;
-    while ([...this.#backlogs].some(isFull) && !this.#ended.aborted) await this.#change();
+  /** A slow iterator makes reading wait, and the node keep the lines. Gives a promise only if there is a wait. */
+  room(): Promise<void> | undefined {
+    const isFull = [...this.#backlogs].some(({ size }) => size > MOST_KEPT_CHARACTERS);
+    return isFull && !this.#ended.aborted ? this.#change().then(() => this.room()) : undefined;
   }
 
   /** Gives the recent lines, and then every new one, until the log has ended. */

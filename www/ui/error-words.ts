@@ -34,13 +34,30 @@ const BY_CODE: Record<ErrorCode, Pair> = {
 const CHECK_NODE = "Check the pod's node.";
 
 /** Where a log differs from a watch. */
-function logPairFor({ code, retrying, httpStatus }: KubetideError): Pair | undefined {
+function logPairFor({ code, fault, retrying, httpStatus }: KubetideError): Pair | undefined {
+  switch (fault?.cause) {
+    case "node-down":
+    case "node-error":
+      return [`The log cannot be read${httpStatus ? ` (${httpStatus})` : ""}.`, CHECK_NODE];
+    case "node-refusal":
+      return [
+        "The pod's node refuses the cluster's own request.",
+        "Your login is fine. Tell an administrator.",
+      ];
+    case "log-damaged":
+      return ["The log's file on the node is damaged.", "Later lines will still be shown."];
+    case "log-silence":
+      return ["The log is not arriving.", CHECK_NODE];
+    case "log-behind":
+      return ["The log is behind.", "Lines may be waiting."];
+    case "too-many-pods":
+      return ["There are too many pods to follow.", "Choose fewer."];
+    case "no-such-container":
+      return ["No pod has this container.", `Choose one of ${fault.detail}.`];
+  }
   if (code === "forbidden")
     return ["You may not read logs here.", "That takes the right to get pods and pods/log."];
   if (code === "not-found") return [retrying ? "The node has no log for it yet." : "The log is gone.", ""];
-  if (code === "server")
-    return [`The log cannot be read${httpStatus ? ` (${httpStatus})` : ""}.`, CHECK_NODE];
-  if (code === "timeout") return ["The log is not arriving.", CHECK_NODE];
   return code === "invalid" || code === "limit" ? ["The log cannot be read.", ""] : undefined;
 }
 

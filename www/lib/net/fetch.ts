@@ -71,7 +71,8 @@ async function holdingConnection(
     if (!(await http.budget.acquireForCaller(AbortSignal.any([signal, done.signal]), renewWatches)))
       throw new Fault("no-connection");
     const response = await send();
-    if (!(response.body instanceof ReadableStream)) {
+    // A browser gives these an empty body, but lets no Response be made with one.
+    if (!(response.body instanceof ReadableStream) || [204, 205, 304].includes(response.status)) {
       release();
       return response;
     }

@@ -2,7 +2,7 @@ import type { Head } from "../../../build/core/kubetide.js";
 import { unlessAborted, whenAborted } from "../abort.js";
 import { Fault } from "../errors/fault.js";
 import { areHeaders, type Settings } from "../options/connect.js";
-import { readBody } from "./body.js";
+import { parseJson, readBody } from "./body.js";
 import { Budget } from "./budget.js";
 import { type Reply, readHead } from "./head.js";
 import { readSocket } from "./socket.js";
@@ -102,7 +102,9 @@ export class Http {
         headers,
         redirect: "manual",
       });
-      const head = readHead(response);
+      let head = readHead(response);
+      // New credentials would not help, and the user is not signed out.
+      if (head.status === 401 && (await isFromKubelet(target, response))) head = { ...head, status: 502 };
       if (head.status === 401 || head.redirect) this.#wasRefused = true;
       else if (refresh) this.#wasRefused = false;
       return { response, head };
@@ -145,6 +147,13 @@ function responseIn(thrown: unknown): Response | undefined {
     status,
     ...(response?.headers instanceof Headers && { headers: response.headers }),
   });
+}
+
+/** The API server passes on the status with which a kubelet refuses it a log, under a kind of its own. */
+async function isFromKubelet(target: string, response: Response): Promise<boolean> {
+  if (!/\/pods\/[^/]+\/log(\?|$)/.test(target)) return false;
+  const status = parseJson(await response.clone().text()) as { details?: { kind?: string } } | undefined;
+  return status?.details?.kind === "pods/log";
 }
 
 /** A plain object keeps the letter case of its names. */

@@ -1,19 +1,23 @@
 // From the text of a log reply to lines with times.
-import { Fault, quotable } from "../lib/errors/fault.js";
-import type { LogLine } from "./types.js";
+import { Fault, quotable } from "../../lib/errors/fault.js";
+import type { LogLine } from "../types.js";
 
 const MOST_LINE_CHARACTERS = 65_536;
 /** More than the longest timestamp and the space after it. */
 export const TIMESTAMP_ROOM = 64;
+const MOST_RAW_CHARACTERS = MOST_LINE_CHARACTERS + TIMESTAMP_ROOM;
 
 /** A kubelet writes the node's local time, and older ones leave out trailing zeros. */
 const TIMESTAMP = /^(\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d)(?:\.(\d{1,9}))?(Z|[+-]\d\d:\d\d) /;
 const PART_OF_TIMESTAMP = /^\d[\d:.TZ+-]{0,35}$/;
+/** How a kubelet's errors begin. It sends them as the text of a 200, with no line break. */
+const KUBELET_ERROR = /^(failed to|unable to retrieve) /;
 
-/** Splits text at line breaks, and keeps only the start of a line that is too long. */
+/** Splits text at line breaks. A line that reaches the limit is given at once, and the rest of it is dropped. */
 export class LineSplitter {
   /** What has come after the last line break. */
   rest = "";
+  #isDropping = false;
   readonly #limit: number;
 
   constructor(limit: number) {
@@ -21,21 +25,40 @@ export class LineSplitter {
   }
 
   push(text: string): string[] {
-    const lines = text.split("\n").map((piece, index) => {
-      const start = index === 0 ? this.rest : "";
-      return start + piece.slice(0, this.#limit - start.length);
-    });
-    this.rest = lines.pop() ?? "";
+    const lines: string[] = [];
+    const pieces = text.split("\n");
+    for (const [index, piece] of pieces.entries()) {
+      const hasBreak = index < pieces.length - 1;
+      if (!this.#isDropping) {
+        this.rest += piece.slice(0, this.#limit - this.rest.length);
+        this.#isDropping = this.rest.length === this.#limit;
+        if (hasBreak || this.#isDropping) {
+          lines.push(this.rest);
+          this.rest = "";
+        }
+      }
+      if (hasBreak) this.#isDropping = false;
+    }
     return lines;
   }
 }
 
 /** Parses one reply. */
 export class LineParser {
-  readonly #splitter = new LineSplitter(MOST_LINE_CHARACTERS + TIMESTAMP_ROOM);
+  readonly #splitter = new LineSplitter(MOST_RAW_CHARACTERS);
   #lastTime: string | undefined;
   /** A first line with no timestamp: the end of a long line that began before `sinceTime`, or an error. */
   #untimed: string | undefined;
+
+  /** Whether the reply began with the end of an earlier line. */
+  get beganInsideLine(): boolean {
+    return this.#untimed !== undefined;
+  }
+
+  /** What has come of a line that has no line break yet. */
+  get unfinished(): LogLine | undefined {
+    return parseLine(this.#splitter.rest);
+  }
 
   push(text: string): LogLine[] {
     const lines: LogLine[] = [];
@@ -53,14 +76,14 @@ export class LineParser {
     return lines;
   }
 
-  /** Takes the end of the reply. Returns its last line if that has no line break, and so may be cut short. */
-  end(): LogLine | undefined {
+  /** Takes the end of the reply, and throws if it was an error. With `mayBeInsideLine`, it needs no timestamp. */
+  end(mayBeInsideLine = false): void {
     const { rest } = this.#splitter;
-    const line = parseLine(rest);
-    if (line) return line;
-    if (this.#untimed !== undefined && !this.#lastTime) throw untimedFault(this.#untimed);
-    if (rest && !PART_OF_TIMESTAMP.test(rest)) throw untimedFault(rest);
-    return undefined;
+    if (this.unfinished) return;
+    const start = this.#lastTime ? undefined : (this.#untimed ?? (rest || undefined));
+    if (start !== undefined && mayBeInsideLine && !KUBELET_ERROR.test(start)) this.#untimed = start;
+    else if (start !== undefined && this.#untimed !== undefined) throw untimedFault(start);
+    else if (rest && !PART_OF_TIMESTAMP.test(rest)) throw untimedFault(rest);
   }
 }
 
@@ -81,7 +104,7 @@ function lineOf(time: string, raw: string): LogLine {
 
 /** For text with no timestamp in a reply of 200. That is how a kubelet reports a failure to read a log. */
 function untimedFault(text: string): Fault {
-  return text.trimStart().startsWith("<")
-    ? new Fault("web-page", 200)
-    : new Fault("node-error", 0, quotable(text));
+  if (text.trimStart().startsWith("<")) return new Fault("web-page", 200);
+  const isDamaged = text.startsWith("failed to get parse function");
+  return new Fault(isDamaged ? "log-damaged" : "node-error", 0, quotable(text));
 }

@@ -1,5 +1,5 @@
 // The last so many lines of a reply, held until the reply ends.
-import type { LogLine } from "./types.js";
+import type { LogLine } from "../types.js";
 
 const MOST_HELD_CHARACTERS = 8 << 20;
 
@@ -20,11 +20,9 @@ export class Tail {
   }
 
   /** Returns false if the lines are now too large to hold any longer. */
-  add(lines: LogLine[]): boolean {
-    for (const line of lines) {
-      this.#lines.push(line);
-      this.#size += sizeOf(line);
-    }
+  add(line: LogLine): boolean {
+    this.#lines.push(line);
+    this.#size += sizeOf(line);
     while (this.#lines.length - this.#start > this.#wanted)
       this.#size -= sizeOf(this.#lines[this.#start++] as LogLine);
     if (this.#start > this.#wanted) [this.#lines, this.#start] = [this.#lines.slice(this.#start), 0];

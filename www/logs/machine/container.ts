@@ -1,6 +1,6 @@
 // What a pod says about one container. A run is the container's life from one start to its exit. Each run
 // has a log of its own, and is known by the restart count that the container had during it.
-import { Fault } from "../lib/errors/fault.js";
+import { Fault } from "../../lib/errors/fault.js";
 
 interface Spec {
   name: string;
@@ -10,7 +10,8 @@ interface Spec {
 
 interface State {
   waiting?: { reason?: string };
-  terminated?: { exitCode?: number };
+  running?: { startedAt?: string };
+  terminated?: { exitCode?: number; startedAt?: string };
 }
 
 interface Status {
@@ -53,10 +54,15 @@ export interface ContainerView {
   reason: string | undefined;
   /** Whether it will never start again. */
   isFinal: boolean;
+  /** Whether a failure is followed by another start. */
+  mayRestart: boolean;
   /** The latest run. */
   run: number;
   /** The run whose log the node gives for `previous=true`. */
   previousRun: number | undefined;
+  /** When the latest run started, and when the previous one did. */
+  startedAt: string | undefined;
+  previousStartedAt: string | undefined;
 }
 
 export function viewContainer(object: unknown, asked: string | undefined): ContainerView {
@@ -68,7 +74,7 @@ export function viewContainer(object: unknown, asked: string | undefined): Conta
   const status = [containerStatuses, initContainerStatuses, ephemeralContainerStatuses]
     .flat()
     .find((status) => status?.name === spec.name);
-  const { restartCount: run = 0, state: { waiting, terminated } = {}, lastState } = status ?? {};
+  const { restartCount: run = 0, state: { waiting, running, terminated } = {}, lastState } = status ?? {};
   const hasPodEnded = ["Succeeded", "Failed"].includes(phase);
   const isPodDeleted = Boolean(metadata.deletionTimestamp);
 
@@ -83,10 +89,19 @@ export function viewContainer(object: unknown, asked: string | undefined): Conta
     state,
     reason: waiting?.reason,
     isFinal: hasPodEnded || (terminated !== undefined && !restartsAfter(pod, spec, terminated.exitCode ?? 0)),
+    mayRestart: restartsAfter(pod, spec, 1),
     run,
     // While a container waits to restart, its last state is that of the latest run.
     previousRun: lastState?.terminated && (waiting ? run : run - 1),
+    startedAt: (running ?? terminated)?.startedAt,
+    previousStartedAt: lastState?.terminated?.startedAt,
   };
+}
+
+/** The names of all of a pod's containers, in the order in which they start. */
+export function containerNames(pod: unknown): string[] {
+  const { initContainers = [], containers = [], ephemeralContainers = [] } = (pod as Pod).spec ?? {};
+  return [...initContainers, ...containers, ...ephemeralContainers].map(({ name }) => name);
 }
 
 /** Like kubectl, it honours the pod's annotation for a default. */
