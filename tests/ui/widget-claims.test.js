@@ -84,7 +84,7 @@ test("health comes from the object, which is fetched only for the kinds that nee
     event("b", pod("web")),
     pod("web"),
   ];
-  const { site, table } = await show(t, objects);
+  const { site, table } = await show(t, objects, { resource: "cm" });
   const kinds = { Secret: ["unknown"], events: ["ok", "failing"], cm: ["unknown"] };
   for (const [resource, states] of Object.entries(kinds)) {
     await setAttributes(table, { resource });

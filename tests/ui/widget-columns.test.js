@@ -131,7 +131,7 @@ test("text stays text, only safe links are made, and a function that throws empt
     element.columns = [
       { name: "Name", href: (row) => links[row.name] },
       { name: "Markup", render: () => "<img src=x><b>bold</b>" },
-      { name: "Broken", render: (row) => row.object.spec.containers.length },
+      { name: "Broken", render: (row) => row.object.spec.absent.nodeName },
     ];
   }, links);
   await expectColumn(table, "Markup", Array(9).fill("<img src=x><b>bold</b>"));

@@ -70,8 +70,7 @@ class Stage {
   }
 }
 
-/** `seen(step, objects)` gets the objects on which all views agreed. */
-export async function actOut(t, name, scenario, { plane, node, seen }) {
+export async function actOut(t, name, scenario, { plane, node }) {
   const stage = new Stage(plane, name, node);
   await stage.create(`Namespace/${name}`);
   await scenario.prepare?.(stage);
@@ -92,7 +91,6 @@ export async function actOut(t, name, scenario, { plane, node, seen }) {
         const objects = (await Promise.all([...kinds].map((kind) => stage.list(kind)))).flat();
         views.checkAgainst(objects, step);
         views.check(step);
-        seen?.(index, objects);
       })
       .catch((cause) => assert.fail(`step ${index + 1}: ${cause.message}`));
   }
