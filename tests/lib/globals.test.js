@@ -2,6 +2,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { connect } from "kubetide";
+import { followLog } from "kubetide/logs";
 
 const fetch = async () => new Promise(() => {});
 const url = "memory://kubetide";
@@ -43,8 +44,9 @@ for (const name of FOR_ALL) {
 }
 
 for (const name of [...FOR_ALL, "TransformStream", "AbortSignal.any", "AbortSignal.timeout"]) {
-  test(`without ${name}, a request says so`, async (t) => {
+  test(`without ${name}, a request and a log say so`, async (t) => {
     const cluster = open(t);
+    await assertNamed(name, () => followLog(cluster, { namespace: "default", pod: "web" }));
     await assertNamed(name, () => cluster.fetch("/version"));
   });
 }
