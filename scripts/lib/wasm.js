@@ -1,4 +1,5 @@
 // @ts-check
+import { createHash } from "node:crypto";
 import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { findBindgen } from "../tools/bindgen.js";
@@ -121,7 +122,24 @@ async function compile({ crate, verb, cargo, rustc, bindgen }, folder, findComma
     wasm,
   ]);
 
+  shareImportHash([wasm, join(folder, `${stem}.js`)]);
+
   writeFileSync(join(folder, "notices.json"), JSON.stringify(notices(crates)));
   writeFileSync(join(folder, "inline.js"), `export default "${readFileSync(wasm, "base64")}";\n`);
   writeFileSync(join(folder, "inline.d.ts"), "declare const base64: string;\nexport default base64;\n");
+}
+
+/**
+ * wasm-bindgen ends each import's name with a hash of its own, which does not compress. This gives them one hash
+ * and a number instead, in the same length. A wasm with other imports still fails to link.
+ * @param {string[]} files The wasm, and its bindings.
+ */
+function shareImportHash(files) {
+  const pattern = /(?<=__wbg_\w+_)[\da-f]{16}/g;
+  const texts = files.map((file) => readFileSync(file, "latin1"));
+  const hashes = [...new Set(texts.flatMap((text) => text.match(pattern) ?? []))];
+  const shared = createHash("sha256").update(hashes.join()).digest("hex").slice(0, 13);
+  const rename = (/** @type {string} */ hash) => shared + String(hashes.indexOf(hash)).padStart(3, "0");
+  for (const [i, file] of files.entries())
+    writeFileSync(file, (texts[i] ?? "").replace(pattern, rename), "latin1");
 }
