@@ -34,6 +34,7 @@ interface! {
         get resync as resyncMs: Option<f64>;
         get poll as pollMs: Option<f64>;
         get may_watch as mayWatch: bool;
+        get first as limit: Option<u32>;
         get initial_backoff as initialMs: f64;
         get max_backoff as maxMs: f64;
         get max_retries as maxRetries: u32;
@@ -85,6 +86,7 @@ impl Config {
             resync: self.resync().map(|period| period as u64),
             poll: self.poll().map(|period| period as u64),
             may_watch: self.may_watch(),
+            first: self.first().map(|first| first as usize),
             backoff: BackoffSettings {
                 initial: self.initial_backoff() as u64,
                 max: self.max_backoff() as u64,

@@ -154,6 +154,7 @@ impl Core {
             progress.loaded as u32,
             progress.version,
             progress.is_polling,
+            progress.has_more,
             progress.is_reconnecting,
             now as f64,
             time(progress.retry_at),

@@ -71,6 +71,7 @@ interface! {
             loaded: u32,
             version: Text,
             polls: bool,
+            more: bool,
             reconnects: bool,
             now: f64,
             retry: Option<f64>,

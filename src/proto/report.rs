@@ -30,6 +30,8 @@ pub struct Progress<'a> {
     pub version: &'a str,
     /// Lists stand in for a watch: see `Settings::poll`.
     pub is_polling: bool,
+    /// There are more objects than `Settings::first`.
+    pub has_more: bool,
     /// A connection broke, a try failed or the page let go, and it has not recovered yet. A watcher
     /// that is not `Live` without this is only waiting for evidence.
     pub is_reconnecting: bool,

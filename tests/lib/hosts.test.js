@@ -91,6 +91,39 @@ test("watch: false only lists, stays live by default, and shares nothing with a 
   assert.equal(watched.status.pollMs, undefined);
 });
 
+test("limit keeps the first so many, asks for little more, and says whether there are others", async (t) => {
+  const { server, clock, cluster, urls } = await setUp(t);
+  const all = Array.from({ length: 2500 }, (_, i) => `pod-${String(i).padStart(4, "0")}`);
+  server.apply(all.map((name) => pod(name)));
+  for (const [limit, more, pages] of [
+    [1, true, ["2"]],
+    [1500, true, ["751", "751"]],
+    [2499, true, ["834", "834", "834"]],
+    [2500, undefined, ["834", "834", "834"]],
+  ]) {
+    urls.length = 0;
+    const watch = cluster.watch("pods", { watch: false, limit });
+    await server.settled();
+    assert.deepEqual(
+      [names(watch), watch.status.state, watch.status.more],
+      [all.slice(0, limit), "live", more],
+    );
+    assert.deepEqual(
+      urls.map((url) => new URL(url).searchParams.get("limit")),
+      pages,
+    );
+    watch.stop();
+  }
+  const few = cluster.watch("pods", { watch: false, limit: 2, pollMs: 1000 });
+  await server.settled();
+  server.apply(pod("a"));
+  await clock.pass(1100);
+  assert.deepEqual(names(few), ["a", all[0]]);
+  const whole = cluster.watch("pods", { from: few.snapshot() });
+  assert.equal(whole.size, 0);
+  assert.throws(() => cluster.watch("pods", { limit: 2 }), /`limit` must be given with `watch: false`/);
+});
+
 test("batchMs spaces batches and subscribers, and holds back neither events nor a status", async (t) => {
   const { server, clock, cluster } = await setUp(t);
   const watch = cluster.watch("pods", { batchMs: 500 });

@@ -81,3 +81,11 @@ fn one_socket_that_fails_makes_all_wait_and_then_one_tries_for_the_others() {
     story.pass(1000).ask_by(Lane::Socket).ok();
     assert_eq!([pacing.claim_socket(story.now), pacing.claim_socket(story.now)], [true, true]);
 }
+
+#[test]
+fn a_role_that_is_revoked_shows_at_once_and_not_at_the_next_poll() {
+    let mut story = polling(15_000);
+    story.expect("watch 10").ok().pass(5000).end().expect("watch 10").refuse(403);
+    assert_eq!(story.await_need(), 0);
+    assert_eq!((story.expect("page").refuse(403).state(), story.causes()), (Stale, vec![Cause::Api]));
+}

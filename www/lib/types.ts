@@ -115,6 +115,8 @@ export interface WatchOptions<T = KubeObject> {
   resyncMs?: number | undefined;
   /** `false`: only list, every `pollMs`, which is then half of `staleAfterMs` by default. */
   watch?: boolean | undefined;
+  /** Needs `watch: false`. Keeps the first so many objects of each namespace, or of all. See `status.more`. */
+  limit?: number | undefined;
   /** Batches and subscribers come at most this often. A status never waits. */
   batchMs?: number | undefined;
   /** If the kind or the role allows no watch, list this often, and give the differences as events. */
@@ -188,6 +190,8 @@ export interface WatchStatus {
   readonly loaded: number;
   /** Present while lists stand in for a watch: the time between them. */
   readonly pollMs?: number;
+  /** Present if `limit` leaves objects out. */
+  readonly more?: boolean;
   /** Present when `namespace` is a list. */
   readonly namespaces?: Readonly<Record<string, WatchStatus>>;
 }

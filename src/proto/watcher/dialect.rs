@@ -29,8 +29,15 @@ struct Refuses {
 }
 
 impl Dialect {
-    pub fn new(form: Form) -> Self {
-        Self { form, page_size: PAGE_SIZE, lost_tokens: 0, refuses: Refuses::default() }
+    /// With `first`, pages are sized to reach just past that many objects, which shows whether there are more.
+    pub fn new(form: Form, first: Option<usize>) -> Self {
+        let wanted = first.map_or(PAGE_SIZE, |first| first as u64 + 1);
+        Self {
+            form,
+            page_size: wanted.div_ceil(wanted.div_ceil(PAGE_SIZE)),
+            lost_tokens: 0,
+            refuses: Refuses::default(),
+        }
     }
 
     pub fn form(&self) -> Form {
@@ -40,6 +47,10 @@ impl Dialect {
     pub fn page<'a>(&self, token: &'a str) -> Ask<'a> {
         let limit = (self.lost_tokens < MAX_LOST_TOKENS).then_some(self.page_size);
         if self.refuses.list_options { Ask::PlainList { token } } else { Ask::Page { limit, token } }
+    }
+
+    pub fn page_size(&self) -> usize {
+        self.page_size as usize
     }
 
     pub fn takes_watch_options(&self) -> bool {

@@ -57,6 +57,8 @@ pub struct Settings {
     pub poll: Option<Millis>,
     /// `false` if the kind is known to have no watch. With `poll`, none is then tried.
     pub may_watch: bool,
+    /// Each list is cut after this many objects. It is only for polling, since a watch would bring the others.
+    pub first: Option<usize>,
     pub backoff: BackoffSettings,
     pub limits: Limits,
     /// The caller can get new credentials, so one 401 is not yet a refusal.
@@ -77,6 +79,7 @@ impl Default for Settings {
             resync: None,
             poll: None,
             may_watch: true,
+            first: None,
             backoff: BackoffSettings::default(),
             limits: Limits::default(),
             can_refresh: false,
@@ -154,6 +157,8 @@ pub struct Watcher<C> {
 
     stage: Stage,
     phase: Phase,
+    /// The last list was cut by `Settings::first`.
+    has_more: bool,
 
     freshness: Freshness,
     confirmation: Confirmation,
@@ -186,11 +191,12 @@ impl<C: Cache> Watcher<C> {
                 false => Stage::Listing(Listing::default()),
             },
             phase: Phase::Suspended,
+            has_more: false,
             freshness: Freshness::new(settings.stale_after, is_restored || cache.count() > 0),
             confirmation: Confirmation::new(&query),
             retry: Retry::new(settings.backoff),
             list_cost: ListCost::new(cache.count(), now),
-            dialect: Dialect::new(query.form),
+            dialect: Dialect::new(query.form, settings.first),
             polling: Polling::every(settings.poll, settings.may_watch),
             sockets: Cooldown::default(),
             pacing,
@@ -245,6 +251,7 @@ impl<C: Cache> Watcher<C> {
             loaded: self.listed().filter(|_| is_loading).unwrap_or(self.cache.count()),
             version: self.following().map_or("", Following::version),
             is_polling: self.is_polling(),
+            has_more: self.has_more,
             is_reconnecting: self.freshness.is_broken(),
         }
     }
@@ -323,6 +330,11 @@ impl<C: Cache> Watcher<C> {
             Stage::Listing(listing) => Some(listing.loaded()? + self.open().map_or(0, Exchange::listed)),
             Stage::Following(_) => None,
         }
+    }
+
+    /// Whether a list of `count` objects is longer than `Settings::first` allows.
+    fn is_past_first(&self, count: Option<usize>) -> bool {
+        self.settings.first.is_some_and(|first| count > Some(first))
     }
 
     /// A probe with the selectors is also a sample to compare with the cache. One without them spares

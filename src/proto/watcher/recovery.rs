@@ -20,6 +20,9 @@ const LONG_PAGE: Millis = 25_000;
 /// A quick list whose version expires is reported only when this many have led nowhere.
 const QUIET_LISTS: u32 = 3;
 
+/// A watch that began within this time after a list is the one that followed it.
+const JUST_LISTED: Millis = 1000;
+
 impl<C: Cache> Watcher<C> {
     #[cold]
     pub(super) fn recover(&mut self, run: &Run, failure: Ending) -> Phase {
@@ -112,7 +115,7 @@ impl<C: Cache> Watcher<C> {
             (_, Purpose::CacheProbe) if may_be_the_way || code == 403 => return self.skip_cache_probe(),
             _ if self.lacks_selectors(run) && (may_be_the_way || code == 403) => return self.stop_probing(),
             (403, Purpose::Watch) if self.polling.watch_refused(code, self.now) => {
-                return self.start_polling();
+                return self.start_polling(run);
             }
             // If a probe was refused, it was not for its lack of selectors.
             (403, _) => self.dialect.allow_probes(true),
@@ -135,7 +138,7 @@ impl<C: Cache> Watcher<C> {
                 }
                 match (code, run.purpose) {
                     (405 | 501, Purpose::Watch) if self.polling.watch_refused(code, self.now) => {
-                        return self.start_polling();
+                        return self.start_polling(run);
                     }
                     // The selectors passed in a list, so the version is the likely cause.
                     (400 | 422, Purpose::Watch) => self.plan_list(),
@@ -161,9 +164,11 @@ impl<C: Cache> Watcher<C> {
         self.fail(cause, code, message)
     }
 
-    fn start_polling(&mut self) -> Phase {
+    /// Unless a list has only just worked, the right to list may have gone too, so one is made at once.
+    fn start_polling(&mut self, refused: &Run) -> Phase {
         self.note("a watch is not allowed; polling", String::new());
-        if self.freshness.is_live() { self.wait_for_poll() } else { self.wait(0) }
+        let follows_list = refused.started <= self.list_cost.ended() + JUST_LISTED;
+        if self.freshness.is_live() && follows_list { self.wait_for_poll() } else { self.wait(0) }
     }
 
     fn lacks_selectors(&self, run: &Run) -> bool {

@@ -140,6 +140,9 @@ impl<C: Cache> Watcher<C> {
 
     /// The objects of a check or a probe stay out of the cache.
     fn put_listed(&mut self, object: &Object) -> Result<(), Ending> {
+        if self.is_past_first(self.listed()) {
+            return Ok(());
+        }
         let (Stage::Listing(listing), Phase::Open(open)) = (&mut self.stage, &self.phase) else {
             return Ok(());
         };
@@ -295,12 +298,15 @@ impl<C: Cache> Watcher<C> {
     }
 
     fn end_page(&mut self, Page { first, count, end }: Page) -> Result<Phase, Ending> {
+        let is_cut = self.is_past_first(self.listed());
         let Stage::Listing(listing) = &mut self.stage else { return Ok(self.queue()) };
-        let Some(listed) = listing.end_page(first.as_ref(), count, end.continue_token.clone())? else {
+        let token = if is_cut { String::new() } else { end.continue_token.clone() };
+        let Some(listed) = listing.end_page(first.as_ref(), count, token)? else {
             return Ok(self.turn_page(&end.continue_token));
         };
         self.list_cost.record(listing.duration().unwrap_or(0), self.now);
         self.cache.end_list();
+        self.has_more = is_cut;
         if let Some(found_changes) = listing.found_changes(self.cache.count()) {
             self.confirmation.saw_list(found_changes);
         }

@@ -104,7 +104,9 @@ impl<C: Cache> Watcher<C> {
 
     /// Announces the next page, once the one that is arriving has said where it starts.
     pub(super) fn plan_next_page(&mut self) {
-        if let Phase::Open(open) = &mut self.phase
+        let Stage::Listing(listing) = &self.stage else { return };
+        if !self.is_past_first(listing.loaded().map(|loaded| loaded + self.dialect.page_size()))
+            && let Phase::Open(open) = &mut self.phase
             && open.run.purpose == Purpose::Page
             && open.next_page.is_none()
             && let Some(token) = open.continue_token()

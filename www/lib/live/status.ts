@@ -12,6 +12,8 @@ export interface Progress {
   lastContact?: number | undefined;
   /** Lists stand in for a watch. */
   isPolling?: boolean;
+  /** A `limit` leaves objects out. */
+  more?: boolean;
   /** The connection broke or a try failed, though that may not have been worth an error. */
   isReconnecting?: boolean;
 }
@@ -35,8 +37,9 @@ export interface Facts {
 
 export function deriveStatus(facts: Facts, now: number): WatchStatus {
   const { progress } = facts;
-  const { loaded, lastContact } = progress;
-  if (facts.isPaused && progress.state !== "failed") return makeStatus("paused", { loaded, lastContact });
+  const { loaded, lastContact, more } = progress;
+  if (facts.isPaused && progress.state !== "failed")
+    return makeStatus("paused", { loaded, lastContact, more });
   const state = deriveState(facts, now);
   const error = facts.error ?? (state === "stale" ? facts.errorWhenAged : undefined);
   const reason = error
@@ -84,7 +87,7 @@ type Fields = { [K in keyof WatchStatus]?: WatchStatus[K] | undefined };
 
 /** A status without the fields that have no value. */
 export function makeStatus(state: WatchState, fields: Fields = {}): WatchStatus {
-  const { reason, error, attempt = 0, retryAt, lastContact, loaded = 0, pollMs } = fields;
+  const { reason, error, attempt = 0, retryAt, lastContact, loaded = 0, pollMs, more } = fields;
   return {
     state,
     ...(reason && { reason }),
@@ -94,6 +97,7 @@ export function makeStatus(state: WatchState, fields: Fields = {}): WatchStatus 
     ...(lastContact !== undefined && { lastContact }),
     loaded,
     ...(pollMs !== undefined && { pollMs }),
+    ...(more && { more }),
   };
 }
 
@@ -101,8 +105,8 @@ export function failedStatus(error: KubetideError): WatchStatus {
   return makeStatus("failed", { error, reason: "refused", attempt: 1 });
 }
 
-export function stoppedStatus({ loaded, lastContact }: WatchStatus): WatchStatus {
-  return makeStatus("stopped", { loaded, lastContact });
+export function stoppedStatus({ loaded, lastContact, more }: WatchStatus): WatchStatus {
+  return makeStatus("stopped", { loaded, lastContact, more });
 }
 
 /** `end` as the last status of what had the status `before`: each of its namespaces ends in the same way. */
@@ -159,6 +163,7 @@ export function worstStatus(parts: readonly WatchStatus[]): WatchStatus {
     lastContact: earliest("lastContact"),
     loaded: parts.reduce((sum, { loaded }) => sum + loaded, 0),
     pollMs: parts.find((part) => part.pollMs)?.pollMs,
+    more: parts.some((part) => part.more),
   });
 }
 
@@ -175,7 +180,7 @@ export function combinedStatus(parts: readonly WatchStatus[]): WatchStatus {
   return makeStatus(isLoading && !has("stale") ? "syncing" : "stale", { ...worst, reason });
 }
 
-const NEWS = ["state", "reason", "error", "attempt", "retryAt", "pollMs"] as const;
+const NEWS = ["state", "reason", "error", "attempt", "retryAt", "pollMs", "more"] as const;
 const EVERYTHING = [...NEWS, "lastContact", "loaded"] as const;
 
 /** Whether listeners must hear of `a` at once. `loaded` and `lastContact` move too often for that. */

@@ -45,6 +45,7 @@ export interface WatchPlan {
   pollMs: number | undefined;
   /** `watch: false`. */
   onlyLists: boolean;
+  limit: number | undefined;
   batchMs: number;
   optional: boolean;
   requireAll: boolean;
@@ -69,6 +70,7 @@ const KNOWN: readonly (keyof WatchOptions)[] = [
   "resyncMs",
   "watch",
   "pollMs",
+  "limit",
   "batchMs",
   "optional",
   "signal",
@@ -79,6 +81,12 @@ export function readWatchOptions(resource: unknown, options: unknown, staleAfter
   const [exact, name = given.name] = readResource(resource);
   expect(given.name === undefined || given.name === name, "name", "left out, as `resource` names an object");
   const onlyLists = flag(given.watch, "watch") === false;
+  const limit = given.limit === Infinity ? undefined : amount(given.limit, "limit", 1, 10_000_000);
+  expect(
+    onlyLists || limit === undefined,
+    "limit",
+    "given with `watch: false`, since a watch brings every object",
+  );
   return {
     resource: exact,
     label:
@@ -91,6 +99,7 @@ export function readWatchOptions(resource: unknown, options: unknown, staleAfter
     resyncMs: given.resyncMs === Infinity ? undefined : duration(given.resyncMs, "resyncMs"),
     pollMs: duration(given.pollMs, "pollMs") ?? (onlyLists ? Math.floor(staleAfterMs / 2) : undefined),
     onlyLists,
+    limit,
     batchMs: amount(given.batchMs, "batchMs", 0, 2 ** 31 - 1) ?? 0,
     optional: flag(given.optional, "optional") ?? false,
     requireAll: flag(given.requireAll, "requireAll") ?? false,

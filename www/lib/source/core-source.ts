@@ -189,9 +189,29 @@ class CoreSource implements Source {
         });
         failure = undefined;
       },
-      status: (state, attempt, loaded, resourceVersion, isPolling, isReconnecting, now, retry, contact) => {
+      status: (
+        state,
+        attempt,
+        loaded,
+        resourceVersion,
+        isPolling,
+        more,
+        isReconnecting,
+        now,
+        retry,
+        contact,
+      ) => {
         const times = { retryAt: retryAt(retry, now), lastContact: lastContact(contact, now) };
-        this.#progress = { state, attempt, loaded, resourceVersion, isPolling, isReconnecting, ...times };
+        this.#progress = {
+          state,
+          attempt,
+          loaded,
+          resourceVersion,
+          isPolling,
+          more,
+          isReconnecting,
+          ...times,
+        };
       },
     };
   }

@@ -15,6 +15,7 @@ export interface SourceQuery {
   resyncMs: number | undefined;
   pollMs: number | undefined;
   onlyLists: boolean;
+  limit: number | undefined;
 }
 
 /** What the reader holds already. The stream goes on from there. */

@@ -175,7 +175,7 @@ export class NamespaceViews {
 
   /** Names the query in both stored formats. It has no host or port, since a proxy may be back on another. */
   #queryName(namespaces: readonly string[]): string {
-    const { resource, label, selection } = this.plan;
+    const { resource, label, selection, limit } = this.plan;
     const { labelSelector, fieldSelector, form, select = null, managedFields } = selection;
     const target = resolveAtOnce(resource);
     const path = this.services.settings.url.replace(/^[^/]*\/\/[^/]*/, "");
@@ -189,6 +189,8 @@ export class NamespaceViews {
       form,
       select,
       managedFields,
+      // A cut list must never be resumed as a whole one.
+      ...(limit ? [limit] : []),
     ]);
   }
 
@@ -236,13 +238,13 @@ export class NamespaceViews {
   #attach(target: Target): void {
     if (this.#isClosed) return;
     const { discovery, storage } = this.services;
-    const { selection, resyncMs, pollMs, onlyLists } = this.plan;
+    const { selection, resyncMs, pollMs, onlyLists, limit } = this.plan;
     this.lookup = undefined;
     this.target = target;
     this.#setNamespaces(this.#wantedNamespaces());
     for (const view of this.all) {
       this.#nextKinds.set(view, discovery.follow());
-      const feed = view.attach({ target, selection, resyncMs, pollMs, onlyLists });
+      const feed = view.attach({ target, selection, resyncMs, pollMs, onlyLists, limit });
       if (storage && !isSecret(target)) feed.persistAs(this.#queryName([view.namespace]), storage);
     }
     // A feed that was running may be in trouble already.
