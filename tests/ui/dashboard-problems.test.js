@@ -196,6 +196,41 @@ test("a workload's logs start with its failing pods, and merge at most 20 in ord
   await expectText(page.locator(".log-notes"), /20 of 23 pods are shown/);
 });
 
+test("once a failed rollout is mended, every new pod's log joins, and a container that has gone gives way", async (t) => {
+  const prepare = (site) => {
+    addDeployment(site, [{}, CRASHING]);
+    site.writeLog({ pod: numbered("web-5d", 1) }, "boom");
+  };
+  const query = "?resource=deployments&selected=default/web&tab=logs&container=gone";
+  const { site, page } = await open(t, query, { objects: [], prepare });
+  await expectLines(page, ["0001 boom"]);
+  await expectText(page.locator(".log-notes"), /There is no container “gone”, so this is “main”/);
+  const counts = { app: "web", replicas: 2, ready: 2 };
+  const deployment = site.apply(workload("Deployment", "web", counts));
+  const replicaSet = site.apply(ownedBy(deployment, workload("ReplicaSet", "web-6e", counts)));
+  for (const n of [2, 3]) {
+    site.apply(ownedBy(replicaSet, pod(numbered("web-6e", n), { labels: { app: "web" } })));
+    site.writeLog({ pod: numbered("web-6e", n) }, "well");
+  }
+  site.remove(pod(numbered("web-5d", 1)));
+  await expectLines(page, ["0001 boom", "0002 well", "0003 well"]);
+});
+
+test("a container that runs again between crashes shows the last crash, and a long line is folded", async (t) => {
+  const web = { pod: "web" };
+  const prepare = (site) => {
+    site.restartContainer(web);
+    site.writeLog(web, "FATAL no database");
+    site.restartContainer(web);
+    site.writeLog(web, ["starting", "x".repeat(20_000)]);
+  };
+  const { page } = await open(t, "?selected=default/web&tab=logs", { objects: [pod("web")], prepare });
+  const folded = `${"x".repeat(1000)}… Show all 20,000 characters`;
+  await expectLines(page, ["FATAL no database", "starting", folded]);
+  await page.getByRole("button", { name: "Show all" }).click();
+  await expectLines(page, ["FATAL no database", "starting", "x".repeat(20_000)]);
+});
+
 test("pods and nodes show their usage, and a metrics server that is down is no outage", async (t) => {
   const apiVersion = "metrics.k8s.io/v1beta1";
   const podMetrics = (name, ...usages) => ({

@@ -11,6 +11,8 @@ import type { Line, LogStream } from "./stream.js";
 
 /** How many lines are drawn at first, and added by "Show older". */
 const PAGE = 400;
+/** Laying out long lines is what stalls a page, so only their start is drawn until the user asks. */
+const FOLD_CHARACTERS = 1000;
 
 /** The end of a pod's name, which tells it from the others of its workload. */
 const shortName = (pod: string): string => pod.slice(pod.lastIndexOf("-") + 1);
@@ -21,6 +23,7 @@ class LogLines extends Pane {
     ...Pane.properties,
     stream: {},
     lines: {},
+    pending: {},
     filter: {},
     paused: {},
     setPaused: {},
@@ -28,6 +31,7 @@ class LogLines extends Pane {
   };
   declare stream: LogStream;
   declare lines: readonly Line[];
+  declare pending: readonly Line[];
   declare filter: string;
   declare paused: boolean;
   declare setPaused: (paused: boolean) => void;
@@ -36,6 +40,7 @@ class LogLines extends Pane {
   /** The lines as they were at the pause, or else as they are. */
   #held: readonly Line[] = [];
   #matching: readonly Line[] = [];
+  readonly #expanded = new WeakSet<Line>();
   #limit = PAGE;
   #lastTop = 0;
   /** The distance from the end to keep through the next drawing. */
@@ -60,6 +65,7 @@ class LogLines extends Pane {
   protected override willUpdate(changed: PropertyValues): void {
     const held = this.paused && !changed.has("stream") ? this.#held : this.lines;
     if (changed.has("paused") && !this.paused) this.#limit = PAGE;
+    if (!this.paused && this.pending.length > 0) this.#fromEnd = 0;
     if (held === this.#held && !changed.has("filter")) return;
     const matches = textTest(this.filter);
     this.#held = held;
@@ -75,8 +81,15 @@ class LogLines extends Pane {
     this.#lastTop = this.#scroller.scrollTop;
   }
 
-  #line({ source, time, text, restarted, gap, truncated }: Line): TemplateResult {
-    const { namespace, pod: name, container, previous } = source;
+  #expand(line: Line): void {
+    this.setPaused(true);
+    this.#expanded.add(line);
+    this.requestUpdate();
+  }
+
+  #line(line: Line, isPending = false): TemplateResult {
+    const { pod: name = "", time, text, restarted, gap, truncated, last } = line;
+    const { namespace, container, previous = false } = this.stream.plan;
     const target = {
       ...showReference(this.shell, { apiVersion: "v1", kind: "Pod", namespace, name }, "logs"),
       container,
@@ -86,10 +99,16 @@ class LogLines extends Pane {
       ? html`${link(this.shell, target, html`<span title=${name}>${shortName(name)}</span>`)} `
       : nothing;
     const mark = (words: string): TemplateResult => html`<div class="log-mark">${pod}${words}</div>`;
-    const cut = truncated ? html` <span class="absent">The rest of this line is left out.</span>` : nothing;
+    if (last) return mark("The last lines may be missing: the log went before they were read.");
+    const aside = (words: string): TemplateResult => html` <span class="absent">${words}</span>`;
+    const isFolded = text.length > FOLD_CHARACTERS && !this.#expanded.has(line);
+    let end: unknown = truncated ? aside("The rest of this line is left out.") : nothing;
+    if (isPending) end = aside("This line has not ended.");
+    else if (isFolded)
+      end = html`… <button type="button" class="fold" @click=${() => this.#expand(line)}>Show all ${formatCount(text.length)} characters</button>`;
     return html`${gap ? mark("Lines may be missing here.") : nothing}
       ${restarted ? mark("The container restarted.") : nothing}
-      <div class="log-line"><time>${formatTime(time)}</time> ${pod}${text}${cut}</div>`;
+      <div class="log-line"><time>${formatTime(time)}</time> ${pod}${isFolded ? text.slice(0, FOLD_CHARACTERS) : text}${end}</div>`;
   }
 
   protected override render(): TemplateResult {
@@ -105,10 +124,11 @@ class LogLines extends Pane {
         ${repeat(
           this.#matching.slice(-this.#limit),
           (line) => line,
-          (line) => guard([this.shell], () => this.#line(line)),
+          (line) => guard([this.shell, this.#expanded.has(line)], () => this.#line(line)),
         )}
+        ${this.paused || this.filter.trim() ? nothing : this.pending.map((line) => this.#line(line, true))}
       </div>
-      ${this.#matching.length ? nothing : nothingMatches}`;
+      ${this.#matching.length || !this.filter.trim() ? nothing : nothingMatches}`;
   }
 }
 

@@ -2,6 +2,7 @@ import "./lines.js";
 import { html, nothing, type TemplateResult } from "lit";
 import { repeat } from "lit/directives/repeat.js";
 import type { KubeObject } from "../../lib/index.js";
+import { makeStatus } from "../../lib/live/status.js";
 import { formatCount } from "../../ui/freshness.js";
 import { Keeper } from "../../ui/keeper.js";
 import { notice } from "../../ui/notice.js";
@@ -10,12 +11,14 @@ import { containersOf, isPod } from "../containers.js";
 import { icon, PATHS } from "../icons.js";
 import { outagesOf } from "../outage.js";
 import { Pane } from "../pane.js";
-import { ALL, LogChoice, MAX_PODS, sourceFor, TROUBLED } from "./choice.js";
-import { findPods } from "./pods.js";
+import { ALL, isBetweenCrashes, LogChoice, MAX_PODS, TROUBLED, whyNoLog } from "./choice.js";
+import { findPods, type PodFinder } from "./pods.js";
 import { logBadge, logTrouble } from "./status.js";
 import { LogStream } from "./stream.js";
 
 const REDRAW_MS = 150;
+/** How many lines are asked for at the start: from one pod, and from each of several. */
+const TAIL = { alone: 1000, shared: 200 };
 
 type Option = readonly [value: string, label: string];
 
@@ -43,25 +46,42 @@ class Logs extends Pane {
   /** The count of lines at the pause. */
   #pausedAt: number | undefined;
 
-  readonly #finder = new Keeper(this, {
+  readonly #finder: Keeper<PodFinder> = new Keeper(this, {
     key: () => [],
     start: () =>
-      isPod(this.object) ? undefined : findPods(this.shell.connection.cluster, this.object, this.#changed),
+      isPod(this.object)
+        ? undefined
+        : findPods(this.shell.connection.cluster, this.object, this.#podsChanged),
   });
-  readonly #stream = new Keeper(this, {
-    key: () => [this.#choice.which, this.#container, this.shell.state.previous],
+  readonly #stream: Keeper<LogStream> = new Keeper(this, {
+    key: () => [this.#choice.choices, this.#container, this.shell.state.previous],
     start: () => {
       this.#pausedAt = undefined;
-      return new LogStream(this.shell.connection.cluster, this.#changed);
+      const isOnePod = isPod(this.object) || ![ALL, TROUBLED].includes(this.#choice.which);
+      const plan = {
+        namespace: this.object.metadata.namespace ?? "",
+        container: this.#container,
+        previous: this.shell.state.previous,
+        tailLines: isOnePod ? TAIL.alone : TAIL.shared,
+        startsWithPreviousRun: isBetweenCrashes,
+      };
+      return new LogStream(this.shell.connection.cluster, plan, this.#changed);
     },
   });
+
+  /** A hidden tab does not render, and must still follow the pods that come meanwhile. */
+  readonly #podsChanged = (): void => {
+    this.#choice.update(this.#pods);
+    this.#follow();
+    this.#changed();
+  };
 
   get #pods(): readonly KubeObject[] {
     return isPod(this.object) ? [this.object] : (this.#finder.value?.pods ?? []);
   }
 
   get #container(): string {
-    return this.shell.state.container || (this.#choice.usualContainer ?? "");
+    return this.#choice.container(this.shell.state.container);
   }
 
   protected override willUpdate(): void {
@@ -73,24 +93,32 @@ class Logs extends Pane {
     this.requestUpdate();
   };
 
-  /** Starts and stops logs to match the choice, and returns the pods that have none, each with the reason. */
-  #follow(stream: LogStream): [pod: string, reason: string][] {
-    const found = this.#choice.shown.map(
-      (pod) => [pod.metadata.name, sourceFor(pod, this.#container, this.shell.state.previous)] as const,
-    );
-    stream.follow(found.flatMap(([, source]) => (typeof source === "string" ? [] : source)));
-    return found.flatMap(([pod, source]) => (typeof source === "string" ? [[pod, source]] : []));
+  #follow(): void {
+    // A single pod is its own list. Its log tells whether the cluster answers.
+    const { status = makeStatus("live"), ready = isPod(this.object) } = this.#finder.value ?? {};
+    this.#stream.value?.workload.setPods({ items: this.#pods, chosen: this.#choice.shown, status, ready });
+  }
+
+  /** The pods that have no such log, each with the reason. */
+  get #withoutLog(): [pod: string, reason: string][] {
+    return this.#choice.shown.flatMap((pod) => {
+      const reason = whyNoLog(pod, this.#container, this.shell.state.previous);
+      return reason ? [[pod.metadata.name, reason]] : [];
+    });
   }
 
   protected override render(): TemplateResult {
     const stream = this.#stream.value;
     if (!stream) return html``;
+    this.#follow();
+    const { pending } = stream;
     const isOutage = outagesOf(this.shell.connection.cluster).length > 0;
-    const notes = this.#notes([...this.#follow(stream), ...logTrouble(stream, isOutage)]);
+    const notes = this.#notes([...this.#withoutLog, ...logTrouble(stream, isOutage)]);
     const lines = html`<kt-log-lines
       .shell=${this.shell}
       .stream=${stream}
       .lines=${stream.lines}
+      .pending=${pending}
       .filter=${this.#filter}
       .paused=${this.#pausedAt !== undefined}
       .setPaused=${this.#setPaused}
@@ -99,7 +127,7 @@ class Logs extends Pane {
     return html`
       <div class="toolbar"><div>${this.#choices()}</div><div>${this.#controls(stream)} ${logBadge(stream)}</div></div>
       ${notes.length ? html`<div class="log-notes" tabindex="0">${notes.map((note) => html`<p>${note}</p>`)}</div>` : nothing}
-      <div class="fill">${stream.lines.length ? lines : this.#notice(stream)}</div>
+      <div class="fill">${stream.lines.length || pending.length ? lines : this.#notice(stream)}</div>
     `;
   }
 
@@ -110,6 +138,9 @@ class Logs extends Pane {
       const pods = troubles.filter((trouble) => trouble[1] === reason).map(([pod]) => pod);
       return isPod(this.object) ? reason : `${pods.length > 1 ? `${pods.length} pods` : pods[0]}: ${reason}`;
     });
+    const asked = this.shell.state.container;
+    if (asked && asked !== this.#container)
+      notes.push(`There is no container “${asked}”, so this is “${this.#container}”.`);
     if (matching.length > shown.length) {
       notes.push(`${MAX_PODS} of ${formatCount(matching.length)} pods are shown, those with problems first.`);
     }
@@ -162,7 +193,7 @@ class Logs extends Pane {
     const doubt = this.#finder.value?.doubt;
     if (this.#pods.length === 0 && doubt) return notice(PATHS.question, "No pod has been found", doubt);
     if (this.#choice.shown.length === 0) return notice(PATHS.empty, "There is no such pod now", "");
-    const statuses = [...stream.logs.values()].map(({ log }) => log.status);
+    const statuses = stream.workload.members.map(({ log }) => log.status);
     if (statuses.some(({ state, error }) => state === "connecting" && !error))
       return notice(PATHS.spinner, "Loading the log…", "");
     const isRead = statuses.some(({ state }) => state === "live" || state === "stopped");

@@ -1,5 +1,5 @@
 import { type RelatedNode, related } from "../../kube/index.js";
-import type { Cluster, KubeObject } from "../../lib/index.js";
+import type { Cluster, KubeObject, WatchStatus } from "../../lib/index.js";
 import { containersOf } from "../containers.js";
 import { unreadKinds } from "../outage.js";
 
@@ -19,17 +19,25 @@ export interface PodFinder {
   readonly pods: readonly KubeObject[];
   /** Why there may be pods that were not found, or "". */
   readonly doubt: string;
+  readonly status: WatchStatus;
+  readonly ready: boolean;
   stop(): void;
 }
 
 /** The pods of a workload or a Service, live. */
 export function findPods(cluster: Cluster, object: KubeObject, changed: () => void): PodFinder {
   const tree = related(cluster, object);
-  const finder = { pods: [] as KubeObject[], doubt: "", stop: () => tree.stop() };
-  let hasLoaded = false;
+  const finder = {
+    pods: [] as KubeObject[],
+    doubt: "",
+    status: tree.status,
+    ready: false,
+    stop: () => tree.stop(),
+  };
   tree.subscribe(({ root, ready, refused, status }) => {
-    hasLoaded ||= ready;
-    finder.pods = hasLoaded ? podsUnder(root) : [];
+    finder.status = status;
+    finder.ready ||= ready;
+    finder.pods = finder.ready ? podsUnder(root) : [];
     if (refused.length) finder.doubt = `Not checked: ${unreadKinds(refused)}.`;
     else finder.doubt = status.state === "live" ? "" : "Waiting for the cluster.";
     changed();

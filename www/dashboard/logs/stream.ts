@@ -1,82 +1,101 @@
-import type { Cluster } from "../../lib/index.js";
-import { followLog, type Log, type LogLine } from "../../logs/index.js";
+import type { Cluster, KubeObject } from "../../lib/index.js";
+import { servicesOf } from "../../lib/live/services.js";
+import type { Log, LogLine } from "../../logs/index.js";
+import { startLog } from "../../logs/log.js";
+import { STALE_AFTER_MS } from "../../logs/options.js";
+import { Workload, type WorkloadPlan } from "../../logs/workload.js";
 
-/** How many lines are kept, of all the logs together. */
-const KEPT_LINES = 10_000;
-/** How many are asked for at the start: from one log, and from each of several. */
-const TAIL = { alone: 1000, shared: 200 };
+/** How much is kept, of all the logs together. */
+const KEPT = { lines: 10_000, characters: 8 << 20 };
 // biome-ignore lint/suspicious/noControlCharactersInRegex: this is how a terminal's colour codes start
 const TERMINAL_CODES = /\u001b\[[\d;?]*[A-Za-z]/g;
 
-export interface LogSource {
-  /** Tells this log from those of other pods, an earlier pod of the same name included. */
-  readonly id: string;
-  readonly namespace: string;
-  readonly pod: string;
-  readonly container: string;
-  readonly previous: boolean;
-}
-
 export interface Line extends Omit<LogLine, "time"> {
-  readonly source: LogSource;
   /** In epoch milliseconds, by the node's clock. */
   readonly time: number;
+  /** Its time, or that of an earlier line of its pod if that is later. A pod's lines so keep their own order. */
+  readonly rank: number;
 }
 
-/** The logs of several containers, as one list in order of time. */
+export interface StreamPlan extends Pick<WorkloadPlan, "namespace" | "previous"> {
+  container: string;
+  tailLines: number;
+  startsWithPreviousRun(pod: KubeObject, container: string): boolean;
+}
+
+/** A workload's log, as one list in order of time. */
 export class LogStream {
-  /** Oldest first. It is a new array after each change, so a pane may hold on to one. */
-  lines: readonly Line[] = [];
-  readonly logs = new Map<string, { source: LogSource; log: Log }>();
-  /** How many lines have arrived in all. */
-  count = 0;
+  readonly log: Log;
+  /** It is given its pods by the pane, since not every owner of pods has a selector. */
+  readonly workload: Workload;
   /** Whether there may be older lines, which were not asked for or have been dropped. */
   trimmed = false;
-  readonly #cluster: Cluster;
-  readonly #changed: () => void;
+  #lines: readonly Line[] = [];
+  /** Those that have yet to be merged into `#lines`. */
+  #arrived: Line[] = [];
+  #arrivedCharacters = 0;
+  readonly #pods = new Map<string | undefined, { count: number; rank: number }>();
 
-  constructor(cluster: Cluster, changed: () => void) {
-    this.#cluster = cluster;
-    this.#changed = changed;
+  constructor(
+    cluster: Cluster,
+    readonly plan: StreamPlan,
+    changed: () => void,
+  ) {
+    const rest = { labelSelector: "", maxPods: Number.POSITIVE_INFINITY, staleAfterMs: STALE_AFTER_MS };
+    let workload!: Workload;
+    this.log = startLog(servicesOf(cluster), undefined, (sink) => {
+      workload = new Workload(cluster, { ...plan, ...rest }, sink);
+      return workload;
+    });
+    this.workload = workload;
+    this.log.subscribe(changed);
+    this.log.on("lines", (lines) => this.#add(lines));
   }
 
-  /** Follows these logs and no others. The lines of one that goes are kept, since its last words may matter. */
-  follow(sources: readonly LogSource[]): void {
-    for (const [id, { log }] of this.logs) {
-      if (sources.some((source) => source.id === id)) continue;
-      log.stop();
-      this.logs.delete(id);
-    }
-    for (const source of sources) {
-      if (!this.logs.has(source.id)) this.#start(source, sources.length > 1 ? TAIL.shared : TAIL.alone);
-    }
+  /** Oldest first. It is a new array after each change, so a pane may hold on to one. */
+  get lines(): readonly Line[] {
+    this.#merge();
+    return this.#lines;
+  }
+
+  get pending(): Line[] {
+    return this.log.pending.map((line) => toLine(line, 0));
+  }
+
+  /** How many lines have arrived in all. */
+  get count(): number {
+    return this.log.status.loaded;
   }
 
   stop(): void {
-    this.follow([]);
+    this.log.stop();
   }
 
-  #start(source: LogSource, tailLines: number): void {
-    const { id, namespace, pod, container, previous } = source;
-    // A log that was followed before starts again from its tail, which would repeat lines.
-    this.lines = this.lines.filter((line) => line.source.id !== id);
-    const log = followLog(this.#cluster, { namespace, pod, container, previous, tailLines });
-    log.on("status", this.#changed);
-    log.on("lines", (lines) => {
-      const added = lines.map((line) => ({
-        ...line,
-        source,
-        time: Date.parse(line.time),
-        text: line.text.replace(TERMINAL_CODES, ""),
-      }));
-      this.count += added.length;
-      const all = this.lines.concat(added);
-      // One log keeps its own order, even if its node's clock was set back.
-      if (this.logs.size > 1) all.sort((a, b) => a.time - b.time);
-      this.trimmed ||= all.length > KEPT_LINES || log.status.loaded >= tailLines;
-      this.lines = all.slice(-KEPT_LINES);
-      this.#changed();
-    });
-    this.logs.set(id, { source, log });
+  #add(lines: readonly LogLine[]): void {
+    for (const given of lines) {
+      const pod = this.#pods.get(given.pod) ?? { count: 0, rank: 0 };
+      const line = toLine(given, pod.rank);
+      this.#pods.set(given.pod, { count: pod.count + 1, rank: line.rank });
+      this.trimmed ||= pod.count + 1 >= this.plan.tailLines;
+      this.#arrived.push(line);
+      this.#arrivedCharacters += line.text.length;
+    }
+    // A hidden tab draws nothing, and so never asks for the lines.
+    if (this.#arrived.length > KEPT.lines || this.#arrivedCharacters > KEPT.characters) this.#merge();
   }
+
+  #merge(): void {
+    if (this.#arrived.length === 0) return;
+    const all = this.#lines.concat(this.#arrived).sort((a, b) => a.rank - b.rank);
+    let [start, characters] = [all.length, 0];
+    while (start > 0 && all.length - start < KEPT.lines && characters < KEPT.characters)
+      characters += all[--start]?.text.length ?? 0;
+    this.trimmed ||= start > 0;
+    [this.#lines, this.#arrived, this.#arrivedCharacters] = [all.slice(start), [], 0];
+  }
+}
+
+function toLine(line: LogLine, leastRank: number): Line {
+  const time = Date.parse(line.time);
+  return { ...line, time, rank: Math.max(time, leastRank), text: line.text.replace(TERMINAL_CODES, "") };
 }
