@@ -153,6 +153,30 @@ test("the portal, in a browser", async (t) => {
     await expectText(page.getByRole("log"), /^10:00:00 <b>started<\/b>[\d:]+ ready$/);
   });
 
+  await t.test("a pod with two containers opens on the first, and offers the other", async () => {
+    const containers = ["app", "proxy"].map((name) => ({ name, image: name }));
+    const two = { apiVersion: "v1", kind: "Pod", metadata: { name: "two" }, spec: { containers } };
+    east.apply(two);
+    for (const { name } of containers) east.writeLog({ pod: "two", container: name }, `from ${name}`);
+    await page.goto(`${url}?pod=two`);
+    await expectText(page.getByRole("log"), /^[\d:]+ from app$/);
+    await expectText(page.getByRole("heading", { level: 1 }), /live/);
+    await page.getByLabel("proxy").check();
+    await expectText(page.getByRole("log"), /^[\d:]+ from proxy$/);
+    east.remove(two);
+  });
+
+  await t.test("a Deployment's link leads to the logs of all its pods, in order of time", async () => {
+    const [first, second] = web.map(({ metadata }) => metadata.name);
+    east.writeLog({ pod: second }, { time: "2024-01-01T11:00:00Z", text: "between" });
+    await page.goto(url);
+    await page.getByRole("article", { name: "web" }).getByRole("link", { name: "Logs" }).click();
+    await expectText(
+      page.getByRole("log"),
+      new RegExp(`${first} <b>started</b>11:00:00 ${second} between.*${first} ready$`),
+    );
+  });
+
   await t.test("the fleet counts each cluster's pods on its own node", async () => {
     await page.getByRole("link", { name: "Fleet" }).click();
     const cluster = (name) => page.getByRole("region", { name });

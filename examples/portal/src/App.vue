@@ -49,7 +49,7 @@ const isMissing = computed(
     <StaleBanner v-for="[name, cluster] in clusters" :key="name" :name :cluster />
     <FleetPage v-if="isFleet" />
     <p v-else-if="wrongPlace" class="problem" role="alert">{{ wrongPlace }}</p>
-    <LogPage v-else-if="place.pod" :pod="place.pod" />
+    <LogPage v-else-if="place.pod || place.app" :pod="place.pod" :app="place.app" />
     <AppsPage v-else :is-missing="isMissing" />
   </main>
 </template>

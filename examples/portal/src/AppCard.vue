@@ -59,5 +59,6 @@ const used = (name: "cpu" | "memory"): number =>
       <div><dt>Restarts</dt><dd>{{ pods.length && restartsOf ? restarts : "–" }}</dd></div>
     </dl>
     <slot />
+    <a :href="linkTo({ app: deployment.metadata.name })">Logs</a>
   </article>
 </template>

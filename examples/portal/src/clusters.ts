@@ -8,7 +8,7 @@ export const place = {
   cluster: CLUSTER_NAMES[0],
   namespace: "default",
   ...Object.fromEntries(new URLSearchParams(location.search)),
-} as { cluster: string; namespace: string; page?: string; pod?: string };
+} as { cluster: string; namespace: string; page?: string; pod?: string; app?: string };
 place.namespace = place.namespace.trim();
 
 export function linkTo(more: Partial<typeof place> = {}): string {
