@@ -7,6 +7,7 @@ import { root } from "../tests/support/processes.js";
 import { buildPage, runInPage } from "./browser.js";
 import { changes, pairs, relist, scaling, steady, sync, widget } from "./cases/browser.js";
 import { link } from "./cases/link.js";
+import { logs } from "./cases/logs.js";
 import { node } from "./cases/node.js";
 import { query } from "./cases/query.js";
 import { reload } from "./cases/reload.js";
@@ -28,6 +29,7 @@ const CASES = {
   widget,
   scaling,
   query,
+  logs,
   size,
   tabs,
 };

@@ -4,6 +4,7 @@ import { drain, finalState, keepLines, kubetide, plain, wholeList } from "./cont
 import { heldBytes, load, longestTask, nextTask, timed } from "./probes.js";
 import { Source } from "./source.js";
 
+export { readLogs } from "./logs.js";
 export { query } from "./query.js";
 export { widget } from "./widget.js";
 
