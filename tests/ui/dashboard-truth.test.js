@@ -4,30 +4,13 @@ import { after, test } from "node:test";
 import { launchBrowser } from "../support/browser.js";
 import { eventually } from "../support/eventually.js";
 import { importSource } from "../support/source.js";
-import { dashboardOpener, node, visibleText } from "./dashboard-page.js";
+import { dashboardOpener, visibleText } from "./dashboard-page.js";
 import { event, pod } from "./objects.js";
 import { expectLive, expectText } from "./page.js";
 
 const browser = await launchBrowser();
 after(() => browser.close());
 const open = dashboardOpener(browser);
-
-test("a node that is not ready is marked, its pods are not green, and Problems only keeps it", async (t) => {
-  const objects = [node("node-1"), node("node-2"), pod("a"), pod("b", { node: "node-2" })];
-  const { site, page } = await open(t, "?view=overview&problems=1", { objects });
-  await expectText(page.locator("[part=notice]"), /No problems/);
-  site.apply(node("node-2", "Unknown"));
-  site.apply(node("node-3", "False"));
-  await expectText(page.locator(".card"), /^ node-2 NotReady 1 node-3 NotReady 0 $/);
-  await expectText(page.locator(".legend > :visible"), /^ 1 healthy 1 unknown $/);
-  const [red, green] = await page
-    .locator("canvas")
-    .evaluate((canvas) => [...canvas.getContext("2d").getImageData(26, 59, 1, 1).data]);
-  assert.ok(green > 0 && green - red < 30, `the cell has red ${red} and green ${green}`);
-
-  await page.getByRole("link", { name: "node-2" }).click();
-  await expectText(page.locator("kt-detail .title"), /node-2 Node/);
-});
 
 test("a static pod has its Events, and ages go by the server's clock", async (t) => {
   const mirror = pod("etcd");

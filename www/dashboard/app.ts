@@ -1,6 +1,7 @@
 import "./details/details.js";
 import "./dialogs/kind-picker.js";
 import "./dialogs/namespace-picker.js";
+import "./missing-namespaces.js";
 import "./outage-banner.js";
 import "./overview/overview.js";
 import "./problems/problems.js";
@@ -17,9 +18,10 @@ import { elsewhereNotice } from "./elsewhere.js";
 import { PATHS } from "./icons.js";
 import { compare, findContext, type Match } from "./identity.js";
 import { isShortcut } from "./keys.js";
+import { Places } from "./places.js";
 import type { DialogName, Shell } from "./shell.js";
 import { type KubeContext, loadSite, type Site } from "./site.js";
-import { isStep, NO_SELECTION, type PageState, readState, showKind, writeState } from "./state.js";
+import { isStep, NO_SELECTION, type PageState, readState, writeState } from "./state.js";
 
 /** The table, the overview or the problems. `focus()` goes to its filter. */
 interface MainView extends HTMLElement {
@@ -42,6 +44,7 @@ export class App extends LitElement {
   #dialog: { name: DialogName } | undefined;
   #lastLook: Promise<void> = Promise.resolve();
   #lookIsQueued = false;
+  readonly #places = new Places();
 
   constructor(site: Site) {
     super();
@@ -95,6 +98,7 @@ export class App extends LitElement {
 
   async #show(state: PageState): Promise<void> {
     const closesDetails = this.#state.selected && !state.selected;
+    this.#places.note(this.#state);
     this.#state = state;
     this.requestUpdate();
     await this.updateComplete;
@@ -109,6 +113,8 @@ export class App extends LitElement {
     history[step ? "pushState" : "replaceState"](null, "", url);
   };
 
+  readonly #flipView: Shell["flipView"] = (view) => this.#navigate(this.#places.flip(this.#state, view));
+
   readonly #open = (dialog: DialogName | undefined): void => {
     this.#dialog = dialog && { name: dialog };
     this.requestUpdate();
@@ -119,20 +125,18 @@ export class App extends LitElement {
   #onKey(event: KeyboardEvent): void {
     if (!isShortcut(event) || this.#match !== "same") return;
     const [state, navigate, open] = [this.#state, this.#navigate, this.#open];
-    const flipView = (view: string): void =>
-      navigate(showKind(state, "pods", state.view === view ? "" : view));
     const showTab = (tab: string): unknown => state.selected && navigate({ tab });
     const actions: Record<string, () => unknown> = {
       "/": () => this.#mainView?.focus(),
       ":": () => open("kinds"),
       "?": () => open("keys"),
-      "!": () => flipView("problems"),
+      "!": () => this.#flipView("problems"),
       n: () => open("namespaces"),
       l: () => this.querySelector<HTMLElement>("[name=selector]")?.focus(),
       p: () => navigate({ problems: !state.problems }),
       w: () => navigate({ wide: !state.wide }),
       t: () => navigate({ timeline: !state.timeline }),
-      o: () => flipView("overview"),
+      o: () => this.#flipView("overview"),
       s: () => showTab(""),
       L: () => showTab("logs"),
       y: () => showTab("yaml"),
@@ -192,10 +196,17 @@ export class App extends LitElement {
       const wasShown = this.#shownServer === state.server && state.server !== "";
       return html`<main>${elsewhereNotice(state, this.#site, this.#match, wasShown)}</main>`;
     }
-    const shell: Shell = { state, connection, navigate: this.#navigate, open: this.#open };
+    const shell: Shell = {
+      state,
+      connection,
+      navigate: this.#navigate,
+      flipView: this.#flipView,
+      open: this.#open,
+    };
     const timeline = html`<kt-timeline role="region" aria-label="Timeline" .shell=${shell}></kt-timeline>`;
     const detail = html`<kt-detail role="region" aria-label="Details" .shell=${shell}></kt-detail>`;
     const panes = html`<kt-outage .shell=${shell}></kt-outage>
+      <kt-missing-namespaces .shell=${shell}></kt-missing-namespaces>
       <div class="panes">
         <div class="stack">${mainView(shell)}${state.timeline ? timeline : nothing}</div>
         ${state.selected ? detail : nothing}

@@ -101,7 +101,7 @@ function toggle(
 }
 
 export function queryBar(shell: Shell): TemplateResult {
-  const { state, connection, open, navigate } = shell;
+  const { state, connection, open, flipView } = shell;
   const kind = connection.kindOf(state.resource);
   const namespaces = splitNamespaces(state.namespace);
   const where =
@@ -109,7 +109,6 @@ export function queryBar(shell: Shell): TemplateResult {
   const oneKind = state.view !== "problems";
   const clusterWide = oneKind && kind?.namespaced === false;
   const overview = state.view === "overview";
-  const flipView = (): void => navigate(showKind(state, "pods", overview ? "" : "overview"));
   const selectors = html`${selectorBox(shell, "selector", "Labels", "app=web")}
     ${selectorBox(shell, "field-selector", "Fields", "metadata.name=web")}`;
   return html`<div class="query">
@@ -123,7 +122,7 @@ export function queryBar(shell: Shell): TemplateResult {
     <div class="switches">
       ${oneKind ? toggle(shell, "problems", "Problems only") : nothing}
       ${state.view ? nothing : toggle(shell, "wide", "Wide")} ${toggle(shell, "timeline", "Timeline")}
-      <button type="button" class="quiet narrow-only" role="switch" aria-checked=${overview} @click=${flipView}>Overview</button>
+      <button type="button" class="quiet narrow-only" role="switch" aria-checked=${overview} @click=${() => flipView("overview")}>Overview</button>
     </div>
   </div>`;
 }

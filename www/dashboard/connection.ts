@@ -13,7 +13,6 @@ export class Connection {
   readonly clock: ServerClock;
   /** The kinds that can be watched. Empty until discovery has answered. */
   kinds: readonly ResourceInfo[] = [];
-  servesMetrics = false;
   /** Those that have been chosen, for a user who may not list namespaces. */
   readonly usedNamespaces = new Set<string>();
   /** Which cluster answered last. `undefined` until the first question has ended. */
@@ -57,7 +56,6 @@ export class Connection {
     try {
       const all = await this.cluster.resources();
       this.kinds = all.filter(({ verbs }) => verbs.includes("watch"));
-      this.servesMetrics = all.some(({ group }) => group === "metrics.k8s.io");
       this.#rediscovery.succeeded();
     } catch (thrown) {
       // `resources` asks once, so its error says that nothing is retried.

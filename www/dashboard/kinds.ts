@@ -27,7 +27,7 @@ export const COMMON_KINDS: Readonly<Record<string, readonly (readonly [string, s
 
 const COMMON = Object.values(COMMON_KINDS).flatMap((kinds) => kinds.map(([resource]) => resource));
 
-export const isCustom = ({ group }: ResourceInfo): boolean =>
+export const isCustom = ({ group }: Pick<ResourceInfo, "group">): boolean =>
   group.includes(".") && !group.endsWith(".k8s.io");
 
 /** The shortest name that means this kind and no other. */

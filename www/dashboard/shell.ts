@@ -1,8 +1,8 @@
 import { html, nothing, type TemplateResult } from "lit";
-import type { KubeObject } from "../lib/index.js";
 import { keyOf } from "../ui/row-index.js";
 import type { Connection } from "./connection.js";
 import { resourceOf } from "./kinds.js";
+import type { SideView } from "./places.js";
 import { type PageState, showObject, writeState } from "./state.js";
 
 export type DialogName = "kinds" | "namespaces" | "keys";
@@ -13,6 +13,8 @@ export interface Shell {
   readonly connection: Connection;
   /** `step` makes the change a step for the Back button, even if it is a small one. */
   navigate(change: Partial<PageState>, options?: { step: boolean }): void;
+  /** Opens this view or, if it is open, returns to what was shown before. */
+  flipView(view: SideView): void;
   open(dialog: DialogName): void;
 }
 
@@ -24,19 +26,13 @@ export interface LinkTarget {
   readonly name: string;
 }
 
-export const referenceTo = ({ apiVersion, kind, metadata }: KubeObject): LinkTarget => ({
-  apiVersion,
-  kind,
-  namespace: metadata.namespace,
-  name: metadata.name,
-});
-
-/** A link to another state of the page. */
+/** A link to another state of the page. `spoken` takes the label's place for a screen reader. */
 export function link(
   shell: Shell,
   change: Partial<PageState>,
   label: unknown,
   current = false,
+  spoken?: string,
 ): TemplateResult {
   const click = (event: MouseEvent): void => {
     // A modified click opens a new tab.
@@ -45,7 +41,7 @@ export function link(
     shell.navigate(change, { step: true });
   };
   const href = writeState({ ...shell.state, ...change });
-  return html`<a href=${href} aria-current=${current ? "page" : nothing} @click=${click}>${label}</a>`;
+  return html`<a href=${href} aria-current=${current ? "page" : nothing} aria-label=${spoken ?? nothing} @click=${click}>${label}</a>`;
 }
 
 /** The change that opens the details of any object. */

@@ -1,11 +1,17 @@
 import { html, nothing, type TemplateResult } from "lit";
-import type { KubetideColumn, KubetideSelection, KubetideTable, KubetideView } from "../element/index.js";
+import type {
+  KubetideColumn,
+  KubetideRow,
+  KubetideSelection,
+  KubetideTable,
+  KubetideView,
+} from "../element/index.js";
 import { keyOf } from "../ui/row-index.js";
 import { inOutage } from "./outage.js";
 import { Pane } from "./pane.js";
 import { chooseNamespace } from "./shell.js";
 import { scopeOf, selectedRow, showObject } from "./state.js";
-import { type Amounts, formatUsage, type UsageQuery, UsageWatch } from "./usage.js";
+import { formatFigure, formatUsage, type Resource, type UsageQuery, UsageWatch } from "./usage.js";
 
 /** The widget, tied to the page's state, with columns for usage where the cluster measures it. */
 class TablePane extends Pane {
@@ -51,13 +57,21 @@ class TablePane extends Pane {
     const figures = [status.state !== "syncing" && watch?.entries(), states.join()];
     if (figures.every((figure, i) => figure === this.#figures[i])) return this.#columns;
     this.#figures = figures;
-    const column = (name: string, resource: keyof Amounts): KubetideColumn => ({
-      name,
-      value: (row) => {
-        const usage = this.#usage.of(row.name, row.namespace);
-        return usage && formatUsage[resource](usage[resource]);
-      },
-    });
+    const column = (name: string, resource: Resource): KubetideColumn => {
+      const figureOf = (row: KubetideRow) => this.#usage.of(row.name, row.namespace)?.[resource];
+      return {
+        name,
+        // It sorts by the value, which must be a bare quantity.
+        value(row) {
+          const figure = figureOf(row);
+          return figure && formatUsage[resource](figure.amount);
+        },
+        render(row) {
+          const figure = figureOf(row);
+          return figure && formatFigure(resource, figure);
+        },
+      };
+    };
     // A user who may not read metrics gets no empty columns.
     this.#columns = watch?.size ? ["*", column("CPU", "cpu"), column("Memory", "memory")] : undefined;
     return this.#columns;

@@ -9,12 +9,16 @@ import { itemsOf } from "./containers.js";
 const POLL_MS = 15_000;
 const MEBIBYTE = 2 ** 20;
 
-export interface Amounts {
-  /** In cores. */
-  readonly cpu: number;
-  /** In bytes. */
-  readonly memory: number;
+/** CPU is in cores, and memory in bytes. */
+export type Resource = "cpu" | "memory";
+
+export interface Figure {
+  readonly amount: number;
+  /** A container gave no figure, so this is the sum of the others. */
+  readonly isPartial: boolean;
 }
+
+export type Usage = Readonly<Record<Resource, Figure | undefined>>;
 
 export interface UsageQuery {
   readonly connection: Connection;
@@ -28,16 +32,25 @@ export const formatUsage = {
   memory: (bytes: number): string => `${Math.floor(bytes / MEBIBYTE)}Mi`,
 };
 
-/** The amounts in a list of resources, such as a container's `usage` or a node's `allocatable`. */
-export function amounts(list: { cpu?: string; memory?: string } | undefined): Amounts {
-  const read = (text: string | undefined): number => {
-    try {
-      return quantity(text ?? "");
-    } catch {
-      return Number.NaN;
-    }
-  };
-  return { cpu: read(list?.cpu), memory: read(list?.memory) };
+export const formatFigure = (resource: Resource, { amount, isPartial }: Figure): string =>
+  (isPartial ? "≥ " : "") + formatUsage[resource](amount);
+
+/** The amount in a list of resources, such as a container's `usage` or a node's `allocatable`, if it is readable. */
+export function amountOf(
+  list: Partial<Record<Resource, string>> | undefined,
+  resource: Resource,
+): number | undefined {
+  try {
+    return quantity(list?.[resource] ?? "");
+  } catch {
+    return undefined;
+  }
+}
+
+function sum(parts: readonly KubeObject[], resource: Resource): Figure | undefined {
+  const known = parts.flatMap(({ usage }) => amountOf(usage, resource) ?? []);
+  if (known.length === 0) return undefined;
+  return { amount: known.reduce((total, amount) => total + amount), isPartial: known.length < parts.length };
 }
 
 /** CPU and memory from the metrics API, where the cluster serves it. */
@@ -48,8 +61,8 @@ export class UsageWatch {
     this.kept = new KeptWatch(host, {
       query() {
         const asked = query();
-        if (!asked?.connection.servesMetrics) return undefined;
-        // A broken metrics server is no outage.
+        if (!asked) return undefined;
+        // A metrics server that is broken or absent is no outage. The watch keeps looking for it.
         const options = {
           ...asked.options,
           select: ["usage", "containers"],
@@ -65,16 +78,15 @@ export class UsageWatch {
   }
 
   /** The usage of a node, a pod, or one of its containers. `undefined` if there is no current figure. */
-  of(name: string, namespace: string | undefined, container?: string): Amounts | undefined {
+  of(name: string, namespace: string | undefined, container?: string): Usage | undefined {
     const { watch, status } = this.kept;
     const current = (status.namespaces?.[namespace ?? ""] ?? status).state === "live";
     const metrics = current ? watch?.get(name, namespace) : undefined;
     if (!metrics) return undefined;
-    const parts = (metrics.usage ? [metrics] : itemsOf<KubeObject>(metrics.containers))
-      .filter((part) => container === undefined || part.name === container)
-      .map((part) => amounts(part.usage));
-    const sum = (resource: keyof Amounts): number => parts.reduce((total, part) => total + part[resource], 0);
-    const usage = { cpu: sum("cpu"), memory: sum("memory") };
-    return parts.length && !Number.isNaN(usage.cpu + usage.memory) ? usage : undefined;
+    const parts = (metrics.usage ? [metrics] : itemsOf<KubeObject>(metrics.containers)).filter(
+      (part) => container === undefined || part.name === container,
+    );
+    const usage = { cpu: sum(parts, "cpu"), memory: sum(parts, "memory") };
+    return usage.cpu || usage.memory ? usage : undefined;
   }
 }

@@ -30,8 +30,8 @@ export interface TableHooks {
   removed?(entry: Entry, byEvent: boolean): void;
 }
 
-/** How often a kind that allows no watch is listed. */
-const POLL_MS = 15_000;
+/** How often a kind is listed if it, or the user's role, allows no watch. */
+export const POLL_MS = 15_000;
 const NO_CHOICE: readonly KubetideColumn[] = [];
 
 /** Whether two queries are for the same objects, though perhaps for other fields of them. */

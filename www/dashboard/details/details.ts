@@ -7,6 +7,7 @@ import type { KubeObject } from "../../lib/index.js";
 import { freshnessBadge } from "../../ui/freshness.js";
 import { KeptWatch } from "../../ui/kept-watch.js";
 import { emptyNotice, neverLoaded, notice } from "../../ui/notice.js";
+import { POLL_MS } from "../../ui/table-rows.js";
 import { icon, iconButton, PATHS } from "../icons.js";
 import { hasPods } from "../logs/pods.js";
 import { inOutage, outageNotice, refusalBanner } from "../outage.js";
@@ -27,7 +28,10 @@ export class Detail extends Pane {
   readonly #copier = new Copier(() => this.requestUpdate());
 
   readonly #kept = new KeptWatch(this, {
-    query: () => ({ cluster: this.shell.connection.cluster, ...selectionOf(this.shell.state) }),
+    query: () => {
+      const { resource, options } = selectionOf(this.shell.state);
+      return { cluster: this.shell.connection.cluster, resource, options: { ...options, pollMs: POLL_MS } };
+    },
     restart: (watch) => {
       this.#object = this.#revealed = undefined;
       watch?.on("batch", () => this.redraw.request(REDRAW_MS));

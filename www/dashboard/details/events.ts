@@ -5,6 +5,7 @@ import { whyUnread } from "../../ui/error-words.js";
 import { formatCount, freshnessBadge } from "../../ui/freshness.js";
 import { healthMark } from "../../ui/icons.js";
 import { KeptWatch, type WatchQuery } from "../../ui/kept-watch.js";
+import { POLL_MS } from "../../ui/table-rows.js";
 import type { ServerClock } from "../clock.js";
 import { Pane } from "../pane.js";
 
@@ -46,7 +47,7 @@ class Events extends Pane {
     return {
       cluster: this.shell.connection.cluster,
       resource: "events",
-      options: { namespace: metadata.namespace, fieldSelector },
+      options: { namespace: metadata.namespace, fieldSelector, pollMs: POLL_MS },
     };
   }
 

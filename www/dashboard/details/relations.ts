@@ -1,11 +1,11 @@
 import { html, nothing, type TemplateResult } from "lit";
 import { repeat } from "lit/directives/repeat.js";
-import { type RelatedNode, related } from "../../kube/index.js";
-import type { KubeObject } from "../../lib/index.js";
+import type { RelatedNode, RelatedState } from "../../kube/index.js";
+import { groupOf } from "../../lib/discovery/names.js";
 import { formatCount, freshnessBadge } from "../../ui/freshness.js";
 import { type Health, isProblem } from "../../ui/health.js";
 import { healthMark } from "../../ui/icons.js";
-import { Keeper } from "../../ui/keeper.js";
+import { isCustom } from "../kinds.js";
 import { unreadKinds } from "../outage.js";
 import { Pane } from "../pane.js";
 import { objectLink } from "../shell.js";
@@ -13,11 +13,11 @@ import { objectLink } from "../shell.js";
 /** How many of a node's children are drawn at first, and how many "Show more" adds. */
 const BRIEF = 5;
 const PAGE = 50;
-const REDRAW_MS = 200;
 const NOTES: Partial<Record<RelatedNode["relation"], string>> = {
   owner: "owns it",
   service: "selects it",
   node: "runs it",
+  claim: "the pod needs it",
 };
 const URGENCY: Partial<Record<Health, number>> = { failing: 4, waiting: 3 };
 
@@ -37,26 +37,22 @@ function ownersOnTop(node: RelatedNode, below: readonly RelatedNode[] = []): Rel
 
 /** The live tree of the objects around one object, each a link. */
 class Relations extends Pane {
-  static override properties = { ...Pane.properties, object: {} };
-  declare object: KubeObject;
+  static override properties = { ...Pane.properties, tree: {} };
+  declare tree: RelatedState;
 
   readonly #limits = new Map<string, number>();
-  readonly #tree = new Keeper(this, {
-    key: () => [this.object.metadata.uid],
-    start: () => {
-      const tree = related(this.shell.connection.cluster, this.object);
-      tree.subscribe(() => this.redraw.request(REDRAW_MS));
-      return tree;
-    },
-  });
 
   protected override render(): unknown {
-    const tree = this.#tree.value;
-    if (!tree || (tree.root.children.length === 0 && tree.refused.length === 0)) return nothing;
-    const { root, status, refused } = tree;
+    const { root, status, refused, searched } = this.tree;
+    // An operator may make anything, so an empty tree proves nothing about the kinds that were not searched.
+    const mayOwnMore = isCustom({ group: groupOf(root.apiVersion) });
+    if (root.children.length === 0 && refused.length === 0 && !mayOwnMore) return nothing;
+    const kinds = new Set(searched.map((kind) => kind.split(".")[0]));
+    const where = html`<p class="note">Looked in: ${[...kinds].sort().join(", ")}. It may own objects of other kinds.</p>`;
     return html`
       <div class="section"><h3>Related</h3>${status.state === "live" ? nothing : freshnessBadge(status)}</div>
       <ol class="tree">${this.#node(ownersOnTop(root), undefined)}</ol>
+      ${mayOwnMore ? where : nothing}
       ${refused.length ? html`<p class="note">Not checked: ${unreadKinds(refused)}.</p>` : nothing}
     `;
   }

@@ -1,18 +1,21 @@
 import "./events.js";
 import "./relations.js";
 import { html, nothing, type TemplateResult } from "lit";
-import { health } from "../../kube/index.js";
+import { health, type Related, related } from "../../kube/index.js";
+import { isDenial } from "../../lib/errors/error.js";
 import type { KubeObject } from "../../lib/index.js";
-import { HEALTH_LABELS } from "../../ui/health.js";
-import { healthMark } from "../../ui/icons.js";
+import { Keeper } from "../../ui/keeper.js";
 import { containersOf, isPod, itemsOf } from "../containers.js";
 import { icon, PATHS } from "../icons.js";
 import { Pane } from "../pane.js";
 import { type LinkTarget, objectLink } from "../shell.js";
-import { type Amounts, amounts, formatUsage, type UsageQuery, UsageWatch } from "../usage.js";
+import { amountOf, formatUsage, type Resource, type UsageQuery, UsageWatch } from "../usage.js";
 import { Copier } from "./clipboard.js";
 import { commandsFor } from "./commands.js";
 import { containerItem } from "./container-item.js";
+import { verdictBox, verdictBoxes } from "./verdict.js";
+
+const REDRAW_MS = 200;
 
 interface Condition {
   readonly type?: string;
@@ -37,6 +40,15 @@ class SummaryPane extends Pane {
   declare deleted: boolean;
 
   readonly #copier = new Copier(() => this.requestUpdate());
+  readonly #tree = new Keeper<Related>(this, {
+    key: () => [this.object.metadata.uid, this.deleted],
+    start: () => {
+      if (this.deleted || isEvent(this.object)) return undefined;
+      const tree = related(this.shell.connection.cluster, this.object);
+      tree.subscribe(() => this.redraw.request(REDRAW_MS));
+      return tree;
+    },
+  });
   readonly #usage = new UsageWatch(
     this,
     () => this.#usageQuery(),
@@ -52,9 +64,15 @@ class SummaryPane extends Pane {
   protected override render(): TemplateResult {
     const { shell, object } = this;
     if (isEvent(object)) return html`${this.#verdict()} ${this.#subject()} ${this.#commands()}`;
-    const relations = this.deleted
-      ? nothing
-      : html`<kt-relations .shell=${shell} .object=${object}></kt-relations>`;
+    const tree = this.#tree.value;
+    // A copy, since the tree itself keeps its identity when it changes.
+    const state = tree && {
+      root: tree.root,
+      status: tree.status,
+      refused: tree.refused,
+      searched: tree.searched,
+    };
+    const relations = state ? html`<kt-relations .shell=${shell} .tree=${state}></kt-relations>` : nothing;
     // The cause of a pod's trouble is in its containers, and that of a workload's is in its pods.
     const [first, second] = isPod(object) ? [this.#containers(), relations] : [relations, this.#containers()];
     return html`
@@ -64,12 +82,12 @@ class SummaryPane extends Pane {
     `;
   }
 
-  #verdict(): TemplateResult {
-    const { state, reason } = health(this.object);
-    return html`<div class="verdict ${state}">
-      <strong class="state"><span aria-hidden="true">${healthMark(state)}</span>${this.deleted ? "Last seen: " : ""}${HEALTH_LABELS[state]}</strong>
-      <p class="reason">${reason}</p>
-    </div>`;
+  #verdict(): unknown {
+    const tree = this.#tree.value;
+    // A tree that may not watch its root holds an old copy of it.
+    const isDenied = tree?.status.error && isDenial(tree.status.error);
+    if (tree?.root.object && !isDenied) return verdictBoxes(this.shell, tree.root);
+    return verdictBox(health(this.object), this.deleted ? "Last seen: " : "");
   }
 
   #subject(): unknown {
@@ -82,9 +100,10 @@ class SummaryPane extends Pane {
   #nodeUsage(): unknown {
     const usage = isNode(this.object) && this.#usage.of(this.object.metadata.name, undefined);
     if (!usage) return nothing;
-    const room = amounts(this.object.status?.allocatable);
-    const row = (label: string, resource: keyof Amounts): TemplateResult => {
-      const [used, all, format] = [usage[resource], room[resource], formatUsage[resource]];
+    const row = (label: string, resource: Resource): unknown => {
+      const [used, format] = [usage[resource]?.amount, formatUsage[resource]];
+      if (used === undefined) return nothing;
+      const all = amountOf(this.object.status?.allocatable, resource) ?? 0;
       const share = html` of ${format(all)} (${Math.round((100 * used) / all)}%)
         <meter aria-label=${label} max=${all} high=${all * 0.9} optimum="0" value=${used}></meter>`;
       return html`<dt>${label}</dt><dd>${format(used)}${all > 0 ? share : nothing}</dd>`;
@@ -95,7 +114,7 @@ class SummaryPane extends Pane {
   #containers(): unknown {
     const { name, namespace } = this.object.metadata;
     const items = containersOf(this.object).map((container) =>
-      containerItem(this.shell, container, this.#usage.of(name, namespace, container.name)),
+      containerItem(this.shell, this.object, container, this.#usage.of(name, namespace, container.name)),
     );
     return items.length ? section("Containers", html`<ol class="items">${items}</ol>`) : nothing;
   }

@@ -1,22 +1,17 @@
 import { html } from "lit";
-import { KeptWatch } from "../../ui/kept-watch.js";
+import { NamespaceList, noSuchNamespace } from "../namespace-list.js";
 import { NO_SELECTION, splitNamespaces } from "../state.js";
 import { type Choice, type Gesture, Picker } from "./picker.js";
 
 const NAME = /^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$/;
+/** How people ask for all namespaces, here and in kubectl. */
+const ALL = /^(\*|-a|-{0,2}all([- ]?namespaces)?)$/;
 
 class NamespacePicker extends Picker {
   protected readonly label = "Choose namespaces";
   protected readonly placeholder = "Namespace";
 
-  readonly #kept = new KeptWatch(this, {
-    query: () => ({
-      cluster: this.shell.connection.cluster,
-      resource: "namespaces",
-      options: { as: "metadata", select: [] },
-    }),
-    restart: (watch) => watch?.on("batch", () => this.requestUpdate()),
-  });
+  readonly #list = new NamespaceList(this, () => this.shell.connection.cluster);
 
   /** Whether a box has been ticked or cleared. From then on, a choice adds to the others. */
   #ticking = false;
@@ -29,17 +24,27 @@ class NamespacePicker extends Picker {
     const chosen = this.#chosen;
     const used = this.shell.connection.usedNamespaces;
     for (const name of chosen) used.add(name);
-    const listed = this.#kept.watch?.entries().map(({ name }) => name) ?? [];
+    const listed = this.#list.names;
+    const missing = this.#list.missing(chosen);
     const known = [...new Set([...listed, ...(listed.length ? chosen : used)])].sort();
     const wanted = text.toLowerCase();
     const choices: Choice[] = known
       .filter((name) => name.includes(wanted))
       .sort((a, b) => Number(b.startsWith(wanted)) - Number(a.startsWith(wanted)))
-      .map((name) => ({ value: name, label: name, checked: chosen.includes(name) }));
-    if (!wanted) return [{ value: "", label: "All namespaces", checked: chosen.length === 0 }, ...choices];
+      .map((name) => ({
+        value: name,
+        label: name,
+        checked: chosen.includes(name),
+        note: missing.includes(name) ? "does not exist" : "",
+      }));
+    const all = { value: "", label: "All namespaces", checked: chosen.length === 0 };
+    const meansAll = !wanted || (ALL.test(wanted) && !listed.includes(wanted));
+    if (meansAll) return [all, ...choices];
+    if (all.label.toLowerCase().startsWith(wanted)) choices.push(all);
 
     const names = splitNamespaces(wanted);
-    if (known.includes(wanted) || !names.length || !names.every((name) => NAME.test(name))) return choices;
+    const mayExist = names.every((name) => NAME.test(name)) && this.#list.missing(names).length === 0;
+    if (known.includes(wanted) || !names.length || !mayExist) return choices;
     const typed = { value: names.join(","), label: names.join(", "), note: "as typed", checked: false };
     // Without a list to complete from, what was typed is most likely meant in full.
     return listed.length ? [...choices, typed] : [typed, ...choices];
@@ -55,15 +60,17 @@ class NamespacePicker extends Picker {
     }
     this.close();
     if (!this.#ticking) this.#pick([value]);
-    else if (text) this.#pick([...chosen, value]);
+    else if (text) this.#pick(value ? [...chosen, value] : []);
   }
 
   #pick(names: readonly string[]): void {
     this.shell.navigate({ ...NO_SELECTION, namespace: splitNamespaces(names.join(",")).join(",") });
   }
 
-  protected footer(): unknown {
-    const { error } = this.#kept.status;
+  protected footer(text: string): unknown {
+    const missing = this.choices(text).length ? [] : this.#list.missing(splitNamespaces(text.toLowerCase()));
+    if (missing.length) return html`<p role="status">${noSuchNamespace(missing)}</p>`;
+    const { error } = this.#list.status;
     const why =
       error?.code === "forbidden" ? "You may not list namespaces" : "Namespaces could not be listed";
     return html`${error ? html`<p>${why}, so type the names, with commas between.</p>` : ""}

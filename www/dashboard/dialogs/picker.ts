@@ -24,7 +24,7 @@ export abstract class Picker extends Modal {
   protected abstract readonly placeholder: string;
   protected abstract choices(text: string): Choice[];
   protected abstract choose(value: string, how: Gesture, text: string): void;
-  protected abstract footer(): unknown;
+  protected abstract footer(text: string): unknown;
 
   protected content(): TemplateResult {
     const choices = this.choices(this.#text.trim()).slice(0, MAX_CHOICES);
@@ -57,7 +57,7 @@ export abstract class Picker extends Modal {
       >
         ${choices.map((choice, i) => this.#option(choice, i))}
       </div>
-      <div class="hint">${this.footer()}</div>
+      <div class="hint">${this.footer(this.#text.trim())}</div>
     `;
   }
 

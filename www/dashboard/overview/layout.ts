@@ -8,8 +8,6 @@ export interface Board {
   readonly pitch: number;
   /** Cells in each line of a card. */
   readonly columns: number;
-  /** From the top of a card to its first cell. */
-  readonly title: number;
   readonly height: number;
 }
 
@@ -23,9 +21,11 @@ const PADDING = 12;
 const MIN_CARD_WIDTH = 236;
 /** Cards widen for long names, up to this. A name that still does not fit takes several lines. */
 const WIDEST_FOR_NAME = 420;
-/** The size of a name's characters, as in overview.css, and the room beside it for counts and a node's trouble. */
+/** The size of a name's characters, as in overview.css, and the room beside it for counts. */
 const CHAR = { width: 7.3, height: 18 };
-const BESIDE_NAME = { counts: 124, trouble: 72 };
+const BESIDE_NAME = 124;
+/** The same for a node's reason. The width allows for lines that break early, between words. */
+const REASON_CHAR = { width: 7.5, height: 16 };
 
 /** Places the cards in lines across `width`. The more pods, the smaller the cells and the wider the cards. */
 export function arrange(cards: readonly Card[], width: number): Board {
@@ -34,24 +34,27 @@ export function arrange(cards: readonly Card[], width: number): Board {
   // In doublings, so that the board does not reflow with every pod that comes or goes.
   const typical = 2 ** Math.round(Math.log2(Math.sqrt((4 * total) / (cards.length || 1)) || 1));
   const longest = cards.reduce((most, { name }) => Math.max(most, name.length), 1);
-  const beside = BESIDE_NAME.counts + (cards.some(({ trouble }) => trouble) ? BESIDE_NAME.trouble : 0);
-  const forName = Math.min(longest * CHAR.width + beside, WIDEST_FOR_NAME);
+  const forName = Math.min(longest * CHAR.width + BESIDE_NAME, WIDEST_FOR_NAME);
   const wanted = Math.max(MIN_CARD_WIDTH, typical * pitch, forName);
   const across = Math.max(1, Math.min(cards.length, Math.floor((width - GAP) / (wanted + GAP))));
   const cardWidth = Math.floor((width - GAP) / across) - GAP;
   const columns = Math.max(1, Math.floor((cardWidth - 2 * PADDING + 2) / pitch));
-  const charsInLine = Math.max(1, Math.floor((cardWidth - beside) / CHAR.width));
-  const title = (Math.ceil(longest / charsInLine) + 1) * CHAR.height;
+  const charsInLine = Math.max(1, Math.floor((cardWidth - BESIDE_NAME) / CHAR.width));
+  const nameHeight = (Math.ceil(longest / charsInLine) + 1) * CHAR.height;
+  const reasonHeight = ({ trouble }: Card): number =>
+    Math.ceil(((trouble?.reason.length ?? 0) * REASON_CHAR.width) / Math.max(1, cardWidth - 2 * PADDING)) *
+    REASON_CHAR.height;
   let y = GAP;
   for (let first = 0; first < cards.length; first += across) {
     const line = cards.slice(first, first + across);
     const most = Math.max(...line.map(({ pods }) => pods.length));
+    const title = nameHeight + Math.max(...line.map(reasonHeight));
     const height = title + Math.ceil(Math.max(most, 1) / columns) * pitch + PADDING - 2;
     for (const [i, card] of line.entries())
-      Object.assign(card, { x: GAP + i * (cardWidth + GAP), y, height });
+      Object.assign(card, { x: GAP + i * (cardWidth + GAP), y, title, height });
     y += height + GAP;
   }
-  return { cards, cardWidth, pitch, columns, title, height: y };
+  return { cards, cardWidth, pitch, columns, height: y };
 }
 
 export const cardsBetween = ({ cards }: Board, top: number, bottom: number): Card[] =>
@@ -61,7 +64,7 @@ export const cellX = (board: Board, card: Card, index: number): number =>
   card.x + PADDING + (index % board.columns) * board.pitch;
 
 export const cellY = (board: Board, card: Card, index: number): number =>
-  card.y + board.title + Math.floor(index / board.columns) * board.pitch;
+  card.y + card.title + Math.floor(index / board.columns) * board.pitch;
 
 /** The range of a card's cells that lie between two heights. */
 export function cellsBetween(
@@ -70,7 +73,7 @@ export function cellsBetween(
   top: number,
   bottom: number,
 ): [from: number, to: number] {
-  const line = (y: number): number => Math.floor((y - card.y - board.title) / board.pitch);
+  const line = (y: number): number => Math.floor((y - card.y - card.title) / board.pitch);
   return [
     Math.max(0, line(top) * board.columns),
     Math.min(card.pods.length, (line(bottom) + 1) * board.columns),
@@ -81,7 +84,7 @@ export function placeAt(board: Board, x: number, y: number): Place | undefined {
   const card = cardsBetween(board, y, y).find((card) => x >= card.x && x < card.x + board.cardWidth);
   if (!card) return undefined;
   const column = Math.floor((x - card.x - PADDING) / board.pitch);
-  const index = Math.floor((y - card.y - board.title) / board.pitch) * board.columns + column;
+  const index = Math.floor((y - card.y - card.title) / board.pitch) * board.columns + column;
   return column >= 0 && column < board.columns && card.pods[index] ? { card, index } : undefined;
 }
 

@@ -1,8 +1,8 @@
 import { html, nothing, type TemplateResult } from "lit";
 import { repeat } from "lit/directives/repeat.js";
 import { whyUnread } from "../../ui/error-words.js";
-import { formatCount, freshnessBadge } from "../../ui/freshness.js";
-import { HEALTH_LABELS, type Health, noHealthCounts } from "../../ui/health.js";
+import { formatCount, freshnessBadge, troubledNamespaces } from "../../ui/freshness.js";
+import { HEALTH_LABELS, type Health, isProblem } from "../../ui/health.js";
 import { healthMark } from "../../ui/icons.js";
 import { neverLoaded, noRowsNotice, notice } from "../../ui/notice.js";
 import { searchBox } from "../../ui/search-box.js";
@@ -14,7 +14,7 @@ import { chooseNamespace, objectLink } from "../shell.js";
 import { scopeOf, selectedRow, showObject, splitNamespaces } from "../state.js";
 import { type Card, groupRows } from "./cards.js";
 import * as layout from "./layout.js";
-import { TroubledNodes } from "./nodes.js";
+import { NodeHealths } from "./nodes.js";
 import { paint } from "./paint.js";
 
 const REDRAW_MS = 250;
@@ -27,7 +27,7 @@ class Overview extends Pane {
     this.#outdated = true;
     this.redraw.request(REDRAW_MS);
   };
-  readonly #nodes = new TroubledNodes(this, () => this.shell.connection.cluster, this.#changed);
+  readonly #nodes = new NodeHealths(this, () => this.shell.connection.cluster, this.#changed);
   readonly #table = new TableRows(this, {
     query: () => ({
       cluster: this.shell.connection.cluster,
@@ -39,17 +39,17 @@ class Overview extends Pane {
       namespace: true,
       sort: this.#group,
       filter: this.shell.state.filter,
-      // A pod that looks well is a problem on a node that is not, so `groupRows` has to see them all.
-      problems: this.shell.state.problems && this.#nodes.byName.size === 0,
+      problems: this.shell.state.problems,
     }),
     changed: this.#changed,
   });
   readonly #resizes = new ResizeObserver(() => requestAnimationFrame(() => this.#measure()));
   #board = layout.arrange([], 0);
-  #counts = noHealthCounts();
   /** Where to scroll once the board has its new height. */
   #scrollTo: number | undefined;
   #outdated = true;
+  /** Whether all pods had been read when the cards were last made. */
+  #hadAllPods = false;
   #arrangedAt = 0;
   #box = { top: 0, width: 0, height: 0 };
   /** The key of the pod under the pointer or the keyboard. */
@@ -60,6 +60,11 @@ class Overview extends Pane {
 
   get #group(): string {
     return this.shell.state.group === "namespace" ? "namespace" : "node";
+  }
+
+  get #hasAllPods(): boolean {
+    const { status } = this.#table;
+    return status.state === "live" || (status.state === "stale" && troubledNamespaces(status).length === 0);
   }
 
   get #scroller(): HTMLElement {
@@ -107,18 +112,26 @@ class Overview extends Pane {
 
   /** Grouping reads every pod, so it keeps to its own pace however fast the user scrolls. */
   #arrange(): void {
+    const hasAllPods = this.#hasAllPods;
+    this.#outdated ||= hasAllPods !== this.#hadAllPods;
     const due =
       this.#arrangedAt === 0 || (this.#outdated && performance.now() - this.#arrangedAt >= REDRAW_MS);
     if (!due) {
       if (this.#outdated) this.redraw.request(REDRAW_MS);
       return;
     }
-    const { filter, problems: problemsOnly } = this.shell.state;
-    const grouping = { byNode: this.#group === "node", filter, problemsOnly, troubled: this.#nodes.byName };
-    const { cards, counts } = groupRows(this.#table.rows.shown, grouping);
+    const { state } = this.shell;
+    const cards = groupRows(this.#table.rows.shown, {
+      byNode: this.#group === "node",
+      filter: state.filter,
+      problemsOnly: state.problems,
+      nodes: this.#nodes.byName,
+      hasAllPods,
+      isWholeCluster: !(state.namespace || state.selector || state["field-selector"]),
+    });
+    this.#hadAllPods = hasAllPods;
     const anchor = this.#anchor();
     this.#board = layout.arrange(cards, this.#box.width);
-    this.#counts = counts;
     const place = this.#place(anchor?.key);
     const moved = anchor && place ? layout.cellY(this.#board, place.card, place.index) - anchor.y : 0;
     if (moved) {
@@ -152,9 +165,12 @@ class Overview extends Pane {
     const { kept, rows, status } = this.#table;
     const { top, width, height } = this.#box;
     const cards = layout.cardsBetween(this.#board, top - height / 2, top + height * 1.5);
+    const hasCards = this.#board.cards.length > 0;
+    // The cards of nodes must not hide why there are no pods.
+    const lacksPods = rows.shown.byKey.size === 0 && (!this.#hasAllPods || inOutage(status));
     return html`
       <div class="toolbar">${this.#controls()}${this.#legend()}${kept.watch ? freshnessBadge(status) : nothing}</div>
-      ${this.#nodesUnread()}
+      ${this.#nodesUnread()} ${hasCards && lacksPods ? this.#notice() : nothing}
       <div class="fill">
         <div
           class="board"
@@ -178,7 +194,7 @@ class Overview extends Pane {
           </div>
         </div>
         <div role="status">${this.#tip()}</div>
-        ${this.#board.cards.length ? nothing : this.#notice()}
+        ${hasCards ? nothing : this.#notice()}
       </div>
       ${rows.shown.byKey.size === 0 && neverLoaded(status) ? nothing : refusalBanner(status, kept.retry)}
     `;
@@ -188,7 +204,7 @@ class Overview extends Pane {
     const { status } = this.#nodes;
     if (!status.error || inOutage(status)) return nothing;
     return html`<p class="unread">${icon(PATHS.lock)}<span><strong>Not checked:</strong> nodes (${whyUnread(status.error)}).
-      A pod on a node that is down may look healthy.</span></p>`;
+      Those that are down, cordoned or empty are not marked.</span></p>`;
   }
 
   #controls(): TemplateResult {
@@ -216,7 +232,7 @@ class Overview extends Pane {
   }
 
   #legend(): TemplateResult {
-    const counts = this.#counts;
+    const { counts } = this.#table.rows.shown;
     const entry = (health: Health): TemplateResult =>
       html`<span ?hidden=${counts[health] === 0}>
         <span class="swatch ${health}"><span class="mark ${health}"></span></span>
@@ -226,15 +242,16 @@ class Overview extends Pane {
   }
 
   #card(card: Card): TemplateResult {
-    const { name, isNode, trouble, pods, x, y, height } = card;
+    const { name, isNode, trouble, pods, total, x, y, height } = card;
+    const size = total === undefined ? "" : [...new Set([pods.length, total])].map(formatCount).join(" of ");
     const count = (health: "failing" | "waiting") =>
       card[health]
         ? html`<span class=${health}>${healthMark(health)}${formatCount(card[health])}</span>`
         : nothing;
     return html`<div class="card ${trouble ? `troubled ${trouble.state}` : ""}" .style=${`left:${x}px;top:${y}px;width:${this.#board.cardWidth}px;height:${height}px`}>
       <h2>${isNode ? objectLink(this.shell, { apiVersion: "v1", kind: "Node", name }) : name}</h2>
-      ${trouble ? html`<strong title=${trouble.reason}>${trouble.label}</strong>` : nothing}
-      <span class="counts">${count("failing")}${count("waiting")}<span class="size">${formatCount(pods.length)}</span></span>
+      <span class="counts">${count("failing")}${count("waiting")}<span class="size">${size}</span></span>
+      ${trouble ? html`<p>${trouble.reason}</p>` : nothing}
     </div>`;
   }
 
@@ -251,8 +268,10 @@ class Overview extends Pane {
       return field ? html`<dt>${name}</dt><dd>${field.text(row.entry, Date.now())}</dd>` : [];
     });
     // The facts tick, so only the name and its health are read out.
+    const reason = isProblem(row.health) && this.#table.rows.shown.layout.judge.reason?.(row.entry);
     return html`<div class="tip" .style=${`left:${left}px;max-width:${TIP_WIDTH}px;${side}`}>
       <strong>${healthMark(row.health)}${row.entry.name}</strong>
+      ${reason ? html`<p>${reason}</p>` : nothing}
       <dl aria-live="off">${facts}</dl>
     </div>`;
   }

@@ -1,6 +1,7 @@
 import { html, nothing, type TemplateResult } from "lit";
 import { guard } from "lit/directives/guard.js";
 import { formatCount, formatTime } from "../../ui/freshness.js";
+import { containersOf } from "../containers.js";
 import { byImportance, diff, type FieldChange, formatPath } from "../diff.js";
 import { HIDDEN, isSecret, isSecretPath } from "../secrets.js";
 import { type Excerpt, excerpts, printValues } from "./excerpts.js";
@@ -61,6 +62,17 @@ function drawLine({ path }: FieldChange, { from, to, line }: Excerpt): TemplateR
   </div>`;
 }
 
+/** A rollout changes no pod's image: it adds and deletes pods. So those entries name theirs. */
+function drawImages({ event }: Moment): TemplateResult[] {
+  const containers = event.type === "MODIFIED" ? [] : containersOf(event.object);
+  return containers
+    .filter(({ image }) => typeof image === "string")
+    .map(
+      ({ name, image }) =>
+        html`<div class="change"><span class="path">image of ${name}:</span> ${image}</div>`,
+    );
+}
+
 function draw(moment: Moment, display: Display, actions: MomentActions): TemplateResult {
   const { event, key, verb } = moment;
   const { changes, expanded, revealed, whole } = display;
@@ -94,6 +106,7 @@ function draw(moment: Moment, display: Display, actions: MomentActions): Templat
     <div class="changes">
       ${shown.map(({ change, excerpt }) => drawLine(change, excerpt))}
       ${notes.length ? html`<div class="absent">${notes.join(" ")}</div>` : nothing}
+      ${drawImages(moment)}
       ${long ? toggle("expanded", `Show ${rest} more`, "Show fewer") : nothing}
       ${partial ? toggle("whole", "Show whole values", "Show only the edits") : nothing}
       ${shown.some(({ change }) => secret(change)) ? toggle("revealed", "Reveal values", "Hide values") : nothing}

@@ -1,5 +1,6 @@
 import type { Watch, WatchEvent, WatchOptions } from "../../lib/index.js";
 import { keyOf, textTest } from "../../ui/row-index.js";
+import { POLL_MS } from "../../ui/table-rows.js";
 import type { Connection } from "../connection.js";
 
 /** How many changes are remembered. */
@@ -49,7 +50,7 @@ export class Recorder {
     this.#resource = resource;
     this.#hasSelector = Boolean(scope.labelSelector ?? scope.fieldSelector);
     this.#changed = changed;
-    this.watch = connection.cluster.watch(resource, { ...scope, initial: false });
+    this.watch = connection.cluster.watch(resource, { ...scope, initial: false, pollMs: POLL_MS });
     this.watch.on("event", (event) => this.#record(event));
     let last: string | undefined;
     this.watch.on("status", ({ state }) => {

@@ -16,6 +16,7 @@ const PAGE = 25;
 /** How many queries keep their history. */
 const MAX_RECORDERS = 16;
 const REDRAW_MS = 300;
+const POLLED = html`<p class="unread">These cannot be watched, so they are listed. An object's changes between two lists show as one.</p>`;
 
 class Timeline extends Pane {
   /** By query, the latest last. All but the latest are paused. */
@@ -133,6 +134,7 @@ class Timeline extends Pane {
         <span class="tally">${held ? `Paused, ${formatCount(unseen)} new${lost}` : ""}</span>
         ${freshnessBadge(watch.status)} ${close}
       </div>
+      ${watch.status.pollMs ? POLLED : nothing}
       <div class="moments" tabindex="0" role="group" aria-label="Changes, newest first" @scroll=${this.#onScroll}>
         ${this.#shown.length ? this.#list() : this.#notice(recorder, held)}
       </div>
