@@ -20,7 +20,7 @@ test("a wrong option of connect throws a TypeError that names it", () => {
     headers: ["secret", { Authorization: "secret\nx" }],
     fetch: [{}],
     credentials: ["always"],
-    transport: ["websocket"],
+    transport: ["socket"],
     backoff: [5, { initialMs: 0 }, { maxRetries: -1 }, { initial: 1 }],
     staleAfterMs: [0, 1999, Number.NaN, "30000"],
     connectTimeoutMs: [-1],

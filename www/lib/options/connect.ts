@@ -1,3 +1,4 @@
+import { requireGlobals } from "../live/globals.js";
 import { reportThrown } from "../live/subscribers.js";
 import type { ConnectOptions, LogRecord } from "../types.js";
 import { amount, callback, choice, duration, expect, fields, isName } from "./check.js";
@@ -44,6 +45,7 @@ const LEAST_STALE_AFTER_MS = 2000;
 const FOR_EVER = 2 ** 32 - 1;
 
 export function readConnectOptions(options: unknown, alsoKnown: readonly string[] = []): Settings {
+  requireGlobals(["Headers"]);
   const given = fields(options, "options", [...KNOWN, ...alsoKnown]);
   const backoff = fields(given.backoff, "backoff", ["initialMs", "maxMs", "maxRetries"]);
   const limits = fields(given.limits, "limits", ["maxObjectBytes", "maxDepth", "maxObjects"]);
