@@ -128,7 +128,8 @@ class World {
     // A kubelet looks every 3 s at most, and rotates only a file that is full.
     if (this.now - this.#rotatedAt < 3000 || this.#openLine) return;
     // The manual lists this among what can be lost.
-    if (this.now - Date.parse(this.node.run.startedAt) < 7000) return;
+    const first = this.written.find(({ run }) => run === this.node.runs.length);
+    if (!first || this.now - first.endedAt < 7000) return;
     this.#write(120);
     trace("rotate after", this.written.length - 1);
     const isFirst = this.#rotatedAt < Date.parse(this.node.run.startedAt);
