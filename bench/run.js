@@ -12,7 +12,7 @@ import { node } from "./cases/node.js";
 import { query } from "./cases/query.js";
 import { reload } from "./cases/reload.js";
 import { size } from "./cases/size.js";
-import { tabs } from "./cases/tabs.js";
+import { tabs, token } from "./cases/tabs.js";
 import { compare, withOtherBuild } from "./compare.js";
 import { markdown } from "./report.js";
 import { startServer } from "./server.js";
@@ -32,6 +32,7 @@ const CASES = {
   logs,
   size,
   tabs,
+  token,
 };
 const COMPARABLE = ["sync", "pairs", "changes", "relist", "steady", "widget", "scaling", "query"];
 const USAGE = `usage: npm run bench -- [case...] [--rounds N] [--pods N] [--no-peers] [--against DIR]

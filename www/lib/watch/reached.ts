@@ -1,6 +1,7 @@
 // `watch.reached`: waiting until a watch shows a write.
 
 import { whenAborted } from "../abort.js";
+import type { Clock } from "../live/clock.js";
 import { expect, isName, isRecord } from "../options/check.js";
 import { compareVersions } from "../source/instance.js";
 import type { View } from "./view.js";
@@ -94,19 +95,18 @@ export class Waits {
     private readonly views: () => readonly View[],
     /** Makes listeners hear all that the cache holds. */
     private readonly flush: () => void,
+    private readonly clock: Clock,
   ) {}
 
   add(write: Write, signal: AbortSignal | undefined): Promise<void> {
     return new Promise((resolve, reject) => {
-      const timer = setTimeout(
-        () => this.#ask(wait),
-        write.version || write.uids ? ASK_AFTER_MS : ASK_SOON_MS,
-      );
+      const delay = write.version || write.uids ? ASK_AFTER_MS : ASK_SOON_MS;
+      const cancelAsking = this.clock.after(delay, () => this.#ask(wait));
       const abort = (): void => wait.end(signal?.reason);
       const wait: Wait = {
         write,
         end: (error) => {
-          clearTimeout(timer);
+          cancelAsking();
           signal?.removeEventListener("abort", abort);
           this.#waits.delete(wait);
           if (error === undefined) resolve();
@@ -137,7 +137,7 @@ export class Waits {
   }
 
   #ask(wait: Wait): void {
-    wait.askedAt ??= Date.now() - CLOCK_SLACK_MS;
+    wait.askedAt ??= this.clock.now() - CLOCK_SLACK_MS;
     for (const view of this.#viewsOf(wait.write)) view.feed?.send("verify");
   }
 

@@ -80,7 +80,7 @@ export class WatchHandle implements Watch {
     ({ ready: this.ready, subscribe: this.subscribe, retry: this.retry, stop: this.stop } = this.#life);
     this[dispose] = this.stop;
     this.#events = new EventQueue(this.#tellBatches, plan.batchMs, listenerThrew);
-    this.#waits = new Waits(() => this.#views.all, this.#tellBatches);
+    this.#waits = new Waits(() => this.#views.all, this.#tellBatches, services.clock);
     this.#views = new NamespaceViews(plan, services, {
       changed: (diff, isFirstState) => this.#changed(diff, isFirstState),
       // It is called for every object, and most have no listener.
