@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { setImmediate } from "node:timers/promises";
-import { related } from "kubetide/kube";
+import { problems, related } from "kubetide/kube";
 import { followLog } from "kubetide/logs";
 import { groupBy, merge } from "kubetide/query";
 import { eventually } from "../support/eventually.js";
@@ -73,6 +73,21 @@ for (const kind of ["ingresses.networking", "Ingress", "ing.v1.networking.k8s.io
     await soon(() => assert.deepEqual(shown(), ["live", 1, []]));
   });
 }
+
+test("problems rejects ready if every kind is refused, also when the cluster had just read them", async (t) => {
+  const server = await serverFor(t);
+  const cluster = server.connect();
+  const earlier = problems(cluster);
+  await server.settled();
+  server.faults.refuse(403);
+  server.faults.drop();
+  await server.settled();
+  assert.equal(earlier.status.reason, "refused");
+  let outcome;
+  problems(cluster).ready.catch((error) => (outcome = error.code));
+  await server.settled();
+  assert.equal(outcome, "forbidden");
+});
 
 test("settled() waits for a query that takes many slices", async (t) => {
   const server = await serverFor(t);

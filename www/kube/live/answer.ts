@@ -43,7 +43,9 @@ function statusOfAll(
 function readinessOf(all: readonly Followed[], essential: readonly Followed[]): boolean | KubetideError {
   const missing = all.filter(({ taken }) => !taken.isRead && !taken.refusal);
   if (essential.length > 0 && !essential.some(({ taken }) => taken.isRead)) {
-    return (essential.every(({ failure }) => failure) && essential[0]?.failure) || false;
+    // A watch that joined an earlier one's rows was ready before it was refused.
+    const errors = essential.map(({ failure, taken }) => failure ?? taken.refusal);
+    return (errors.every(Boolean) && errors[0]) || false;
   }
   return (
     missing.length === 0 ||
