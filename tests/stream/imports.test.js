@@ -6,8 +6,8 @@ import { test } from "node:test";
 import { filesUnder } from "../../scripts/lib/files.js";
 import { root } from "../support/processes.js";
 
-/** These hold methods of the `Watcher` that their parent declares, so the five files are one module. */
-const PARTS_OF_PARENT = ["recovery", "replies", "requests", "timeouts"].map(
+/** These hold methods of the `Watcher` that their parent declares, so they and it are one module. */
+const PARTS_OF_PARENT = ["evidence", "probing", "recovery", "replies", "requests", "timeouts"].map(
   (name) => `src/proto/watcher/${name}.rs`,
 );
 const PARENT = "mod";
