@@ -149,7 +149,7 @@ test("the write is refused by the command, and through kubectl proxy its spinner
   const tab = await openRecipe(t, "spinner");
   const alerts = [];
   tab.on("dialog", (dialog) => dialog.dismiss().then(() => alerts.push(dialog.message())));
-  await tab.getByText("Scale from 1 to 5").click();
+  await tab.getByText("Scale up from 1").click();
   await eventually(() => assert.deepEqual(alerts, ["kubetide only reads"]));
 
   await server.kill("SIGINT");
@@ -157,13 +157,13 @@ test("the write is refused by the command, and through kubectl proxy its spinner
   server = startProcess(plane.kubectlPath, ["proxy", ...flags]);
   await server.until(() => server.output().includes("Starting to serve"));
   await tab.reload();
-  await tab.getByText("Scale from 1 to 5").waitFor();
+  await tab.getByText("Scale up from 1").waitFor();
   const labelAtEnd = await tab.evaluate(() => {
     const button = document.querySelector("button");
     button.click();
     const spinner = document.querySelector("progress");
     return new Promise((resolve) => (spinner.remove = () => resolve(button.textContent)));
   });
-  assert.deepEqual([labelAtEnd, alerts.length], ["Scale from 5 to 5", 1]);
-  assert.equal((await plane.request("GET", WEB)).spec.replicas, 5);
+  assert.deepEqual([labelAtEnd, alerts.length], ["Scale up from 2", 1]);
+  assert.equal((await plane.request("GET", WEB)).spec.replicas, 2);
 });

@@ -91,6 +91,21 @@ test("watch: false only lists, stays live by default, and shares nothing with a 
   assert.equal(watched.status.pollMs, undefined);
 });
 
+test("a user who may list but not watch is never live, on a quiet cluster too", async (t) => {
+  const { server, clock, cluster } = await setUp(t);
+  server.apply(pod("web"));
+  server.faults.refuse(403, { verb: "watch" });
+  const watch = cluster.watch("pods");
+  const states = new Set();
+  watch.on("status", ({ state }) => states.add(state));
+  await server.settled();
+  await clock.pass(40_000);
+  assert.deepEqual(
+    [states.has("live"), watch.status.attempt > 2, watch.status.reason],
+    [false, true, "refused"],
+  );
+});
+
 test("limit keeps the first so many, asks for little more, and says whether there are others", async (t) => {
   const { server, clock, cluster, urls } = await setUp(t);
   const all = Array.from({ length: 2500 }, (_, i) => `pod-${String(i).padStart(4, "0")}`);

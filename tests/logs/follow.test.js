@@ -177,7 +177,8 @@ test("runs that were missed in an outage are a gap, and the two that the node ke
   }
   await advance(60_000);
   server.faults.clear();
-  await advance(15_000);
+  // The longest step of the backoff.
+  await advance(30_000);
   assert.deepEqual(texts(), ["first", "(gap) (restarted) previous", "(restarted) current"]);
 });
 

@@ -98,7 +98,13 @@ export function badInput(world) {
   it("is never live for a user who may list but not watch", async (t) => {
     const { namespace } = await newNamespace(world.plane, ["web"]);
     await grantPods(world.plane, "alice", namespace, ["list"]);
-    const watch = await startWatch(await world.tab(t, await world.asAlice()), "pods", { namespace });
+    const page = await world.tab(t, await world.asAlice());
+    // A list counts as live once its watch has gone unanswered for half a second, as on a busy machine.
+    await page.evaluate(() => {
+      const [wall, steady] = [Date.now(), performance.now()];
+      [Date.now, performance.now] = [() => wall, () => steady];
+    });
+    const watch = await startWatch(page, "pods", { namespace });
     assertError(await watch.firstError(), { code: "forbidden" }, /\bwatch\b/);
     await watch.run(({ watch }) => watch.retry());
     await eventually(async () => (await watch.status()).attempt >= 2);

@@ -68,7 +68,7 @@ function names(world) {
       // The aggregator takes a moment to find that the group's discovery fails.
       await eventually(async () => {
         const errors = [];
-        for (const name of [`things.${broken}`, "things"])
+        for (const name of [`absentees.${broken}`, "absentees"])
           errors.push(await (await startWatch(page, name)).firstError());
         assert.deepEqual(
           errors.map(({ code }) => code),

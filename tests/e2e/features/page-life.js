@@ -97,10 +97,11 @@ export function pageLife(world) {
       write: false,
     });
     await tab.evaluate(outputFiles[0].text);
-    await tab.evaluate("turns.start({ watches: 10, staleAfterMs: 12_000 })");
+    await tab.evaluate("turns.start({ watches: 10, staleAfterMs: 30_000 })");
     const shown = await tab.evaluate("turns.requestsIn(24_000)");
     await hide(t, tab);
-    const hidden = await tab.evaluate("turns.requestsIn(24_000)");
+    const hidden = await tab.evaluate("turns.requestsIn(60_000)");
+    t.diagnostic(`${hidden} requests hidden, and ${shown} shown`);
     assert.ok(hidden > 0 && hidden <= 60 && hidden < shown, `${hidden} requests hidden, and ${shown} shown`);
     assert.deepEqual(await tab.evaluate("[...turns.states]"), ["live"]);
   });
