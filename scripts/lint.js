@@ -47,6 +47,11 @@ await main(async (args) => {
       ["rustfmt", () => format(fix)],
       ["clippy, native", () => clippy(["--all-targets", "--no-default-features"])],
       ["clippy, wasm32", () => clippy(["--target", "wasm32-unknown-unknown", "--all-features"])],
+      // These two are left out of `--all-targets`, since their manifest entries say `test = false`.
+      [
+        "clippy, wasm32 tests",
+        () => clippy(["--target", "wasm32-unknown-unknown", "--test=wasm", "--test=stream"]),
+      ],
     );
   }
   await everyStep(steps);

@@ -121,7 +121,7 @@ test("only visible rows are in the DOM, and updates move neither them, the focus
   await row.evaluate((element) => getSelection().selectAllChildren(element.firstElementChild));
   const look = async () => ({
     y: (await row.boundingBox()).y,
-    selected: await table.locator("[aria-selected=true] .name").textContent(),
+    selected: await table.locator("[aria-selected=true] [part~=column-name]").textContent(),
     ...(await scroller.evaluate((element) => ({
       top: element.scrollTop,
       focused: element.matches(":focus"),

@@ -1,6 +1,10 @@
 //! In real browsers: the parsers with SIMD.
 #![cfg(target_arch = "wasm32")]
 
+#[macro_use]
+#[path = "../common/with.rs"]
+mod with;
+
 #[path = "../parsers/generate.rs"]
 mod generate;
 #[path = "../common/mirror.rs"]
