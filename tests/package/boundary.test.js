@@ -33,6 +33,6 @@ test("the build fails if Rust renames a setting, a callback or a value that Type
     () => "it passed",
     (error) => error.message,
   );
-  for (const name of ["'resyncMs'", "'note'", '"failure"'])
+  for (const name of ["'relistMs'", "'note'", '"failure"'])
     assert.match(failure, new RegExp(`^www/.*: error TS.*${name}`, "m"));
 });

@@ -66,7 +66,7 @@ test("the custom elements manifest lists what the class, its styles and the manu
   const found = (text, pattern) => [...new Set(text.match(pattern))].sort();
 
   assert.deepEqual(listed("attributes"), TableElement.observedAttributes.toSorted());
-  const litHooks = /^(constructor|render|updated|willUpdate|firstUpdated|\w+Callback)$/;
+  const litHooks = /^(constructor|render|updated|scheduleUpdate|willUpdate|firstUpdated|\w+Callback)$/;
   assert.deepEqual(
     listed("members"),
     Object.getOwnPropertyNames(TableElement.prototype)
