@@ -9,6 +9,7 @@ import { churn } from "./cluster.js";
 import { buildSite, runnerOf } from "./site.js";
 
 const AT_A_TIME = 4;
+const PASSING_POD = /\/pods\/passing-\d+(\/log\?|$)/;
 
 /** Serves any URL into the package, a CDN's too, from the build. No other host is reached. */
 async function routePackage(context, origin) {
@@ -72,6 +73,8 @@ class Example {
   async start(browser, origin) {
     this.#context = await browser.newContext();
     this.#context.on("console", (message) => {
+      // The browser prints every 404. That is the right answer to a log that asks for the pod that has just gone.
+      if (/status of 404/.test(message.text()) && PASSING_POD.test(message.location().url)) return;
       // Vue only warns of a name that a template does not know.
       if (message.type() === "error" || message.text().startsWith("[Vue warn]"))
         this.#logged.push(`${message.text()} ${message.location().url}`);
