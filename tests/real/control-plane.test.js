@@ -83,7 +83,8 @@ test("a second server that is cut off from etcd keeps a watch open and silent, u
       second.etcdLink.cut();
       await create("during");
       await eventually(() => direct.size === 2);
-      await assert.rejects(second.request("GET", "/readyz"), { status: 500 });
+      // The server repeats the result of its last check of etcd for a second or so.
+      await eventually(() => assert.rejects(second.request("GET", "/readyz"), { status: 500 }));
       assert.equal(behind.size, 1);
       second.etcdLink.mend();
       await eventually(() => behind.size === 2, { timeoutMs: 90_000 });

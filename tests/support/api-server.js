@@ -4,6 +4,7 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { Agent, request as httpsRequest } from "node:https";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
+import { setTimeout as sleep } from "node:timers/promises";
 import { promisify } from "node:util";
 import { findKubectl } from "../../scripts/tools/kube.js";
 import { BorrowedProcess } from "./borrowed-process.js";
@@ -11,6 +12,9 @@ import { startLink } from "./link.js";
 import { freePort, removeFolder, root, startProcess, temporaryFolder } from "./processes.js";
 
 const execute = promisify(execFile);
+
+/** What the server answers while it builds a kind's storage anew. The request has had no effect. */
+const REBUILDING = /apiserver is shutting down|storage is \(re\)initializing/;
 
 export class ApiServer {
   /** The admin's kubectl proxy: see `startProxy`. */
@@ -106,11 +110,22 @@ export class ApiServer {
   /**
    * One request straight to the API server, far faster than kubectl. Resolves with the parsed reply; for
    * a status outside 2xx, rejects with an error that has `status` and `body`. A PATCH is a merge patch
-   * unless `headers` has another "content-type".
+   * unless `headers` has another "content-type". Like kubectl, it asks again while a kind is being rebuilt.
    *
    *     await plane.request("PATCH", "/api/v1/namespaces/default/pods/web/status", { status });
    */
-  async request(method, path, body, { user = "admin", headers = {} } = {}) {
+  async request(...args) {
+    for (let triesLeft = 50; ; triesLeft--) {
+      try {
+        return await this.#requestOnce(...args);
+      } catch (error) {
+        if (triesLeft === 0 || !REBUILDING.test(error.message)) throw error;
+        await sleep(100);
+      }
+    }
+  }
+
+  async #requestOnce(method, path, body, { user = "admin", headers = {} } = {}) {
     const payload = body === undefined ? "" : JSON.stringify(body);
     const all = {
       authorization: `Bearer ${this.users[user].token}`,

@@ -101,14 +101,16 @@ test("setting columns again redraws, sorts and filters by the new values, on the
       ];
       element.columns = window.columns;
     }, usage);
-  const requests = site.requests.length;
+  await expectLive(table);
+  const lists = () => site.requests.filter(({ url }) => !/[?&](watch=1|limit=1)\b/.test(url)).length;
+  const listed = lists();
   await use({ a: "2", b: "500m" });
   await expectColumn(table, "CPU", ["[500m]", "[2]", "[undefined]"]);
   await use({ a: "5m", b: "500m", c: "50m" });
   await expectColumn(table, "CPU", ["[5m]", "[50m]", "[500m]"]);
   await setAttributes(table, { filter: "50" });
   await expectColumn(table, "Name", ["c", "b"]);
-  assert.equal(site.requests.length, requests);
+  assert.deepEqual([lists(), listed], [1, 1]);
 });
 
 test("text stays text, only safe links are made, and a function that throws empties its cell", async (t) => {
