@@ -456,6 +456,32 @@ describe("a custom resource", () =>
     ],
     "in the phase Completed": [custom({ phase: "Completed" }), "done"],
     "in the phase CompletedWithoutErrors": [custom({ phase: "CompletedWithoutErrors" }), "done"],
+    "whose one good step says that it is under way": [
+      custom(says("Running=True Running Creating the volume")),
+      "waiting",
+    ],
+    "whose progress is unknown": [custom(says("Available=True", "Progressing=Unknown")), "unknown"],
+    "with a member whose health is unknown": [
+      custom({ ...says("Ready=True"), zones: [{ health: "Unknown" }] }),
+      "unknown",
+    ],
+    "with a member that was not applied": [
+      custom({ ...says("Ready=True"), zones: [{ applied: false }] }),
+      "waiting",
+    ],
+    "whose state is a sentence that starts with bad news": [
+      custom({ state: "Error, the key was lost on its way here" }),
+      "failing",
+    ],
+    "whose state is a sentence that only mentions an error": [
+      custom({ state: "The job that counts each error is up" }),
+      "unknown",
+    ],
+    "that describes an error": [custom({ state: "Odd", errorDescription: "no room" }), "failing", /no room/],
+    "of a kind that runs to an end, while it runs": [
+      of("example.com/v1", "TestRun")({ phase: "Running" }),
+      "waiting",
+    ],
   }));
 
 describe("as a real kubelet or controller wrote it,", () => {

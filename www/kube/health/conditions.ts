@@ -10,7 +10,7 @@ import {
   type Parts,
   verdict,
 } from "./verdict.js";
-import { isWorking, meaning, meaningOfType, wordsOf } from "./words.js";
+import { firstWordOf, isWorking, meaning, meaningOfType, wordsOf } from "./words.js";
 
 /** Types that sum up the whole object. */
 const SUMMARY = /^(ready|available|healthy)$/;
@@ -51,6 +51,9 @@ function whenTrue(one: Condition): HealthState | undefined {
   // Ready=True with a reason such as Degraded or Updating is not plainly True.
   if (says === "ok" && (one.why === "failing" || (one.why === "waiting" && isWorking(one.reason))))
     return one.why;
+  // Nor is a step whose message is "Creating the volume". A summary's message may be left from before.
+  if (says === "ok" && !SUMMARY.test(one.type) && isWorking(firstWordOf(text(one.source.message))))
+    return "waiting";
   if (says !== "waiting") return says === "unknown" ? undefined : says;
   return isBusy(one) || /^(not|un|partial)/.test(one.type) ? "waiting" : undefined;
 }
@@ -66,6 +69,7 @@ function whenNotTrue({ source, type, value, why }: Condition, context: Context):
   const says = meaningOfType(type);
   if (says === "failing" || says === "suspended" || /^(not |unavailable)/.test(type)) return undefined;
   if (why === "failing") return "failing";
+  if (type === "progressing" && value === "unknown") return "unknown";
   const isEssential = ESSENTIAL.test(type);
   if (!isEssential && (context.isSummaryTrue || (says !== "ok" && says !== "done"))) return undefined;
   if (why === "suspended") return SUMMARY.test(type) || type === "synced" ? why : undefined;

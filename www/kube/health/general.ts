@@ -11,21 +11,23 @@ import {
   tally,
   verdict,
 } from "./verdict.js";
-import { meaning, wordsOf } from "./words.js";
+import { firstWordOf, meaning, wordsOf } from "./words.js";
 
 const PRECEDENCE: readonly HealthState[] = ["failing", "suspended", "waiting", "ok", "done", "unknown"];
 const PHASE_FIELD = /(phase|state|status|health)$/i;
 const READY_FIELD = /^(ready(ToUse)?|available|healthy)$/;
 /** Flags for which only one value is news: `passed: false`, and `degraded: true`. */
-const CHECK_FIELD = /^(pass(ed)?|success(ful)?|valid|synced|ok)$/;
+const CHECK_FIELD = /^(pass(ed)?|success(ful)?|valid|synced|applied|ok)$/;
 const ALARM_FIELD = /^(failed|degraded|unhealthy|stalled|error)$/;
 /** Counts of parts that are not well, such as `unavailableReplicas` and `failedTasksCount`. */
 const SHORTFALL_FIELD = /^(failed|failing|degraded|unhealthy|unavailable|unready|notReady)[A-Z]/;
-const ERROR_FIELD = /^(err(or)?|failure)(s|Msg|Message|Reason)?$/;
+const ERROR_FIELD = /^(err(or)?|failure)(s|Msg|Message|Reason|Description)?$/;
 /** Members that tell of the past, or copy the spec. */
 const PAST = /^(last|prev)|history|spec$/i;
-/** Longer text is a message, in which a word such as "error" proves nothing. */
+/** Longer text is a sentence. */
 const MAX_PHASE_WORDS = 5;
+/** Kinds that run to an end. As with a Job, one that is running is not there yet. */
+const TASK_KIND = /(Run|Workflow|Build|Backup|Restore)$/;
 
 /** From fields such as `phase: "Failed"` and `ready: false`. */
 function phaseFindings(fields: Fields, prefix = ""): Health[] {
@@ -45,8 +47,11 @@ function phaseFindings(fields: Fields, prefix = ""): Health[] {
     }
     if (!text(value) || !PHASE_FIELD.test(name) || PAST.test(name)) return [];
     const words = wordsOf(text(value));
-    if (words.split(" ").length > MAX_PHASE_WORDS) return [];
-    return [verdict(meaning(words), `Its ${prefix}${name} is ${value}`, source)];
+    const isSentence = words.split(" ").length > MAX_PHASE_WORDS;
+    const state = meaning(isSentence ? firstWordOf(words) : words);
+    return isSentence && !isProblem(state)
+      ? []
+      : [verdict(state, `Its ${prefix}${name} is ${value}`, source)];
   });
 }
 
@@ -96,7 +101,7 @@ const isDecisive = (finding: Health | undefined): finding is Health =>
   !!finding && finding.state !== "unknown";
 
 export function generalHealth(parts: Parts): Health {
-  const { metadata, spec, status } = parts;
+  const { object, metadata, spec, status } = parts;
   const pause = ["suspend", "suspended", "paused"].find((name) => spec[name] === true);
   if (pause) return verdict("suspended", `Its spec.${pause} is true`);
 
@@ -120,8 +125,11 @@ export function generalHealth(parts: Parts): Health {
   // A summary or a phase that is not understood may be bad news, so good news from elsewhere does not outweigh it.
   const doubt =
     conditions.find(({ state }) => state === "unknown") ??
-    own.find(({ reason }) => / is unknown\b/i.test(reason));
+    [...own, ...inner].find(({ state, reason }) => state === "unknown" && / is unknown\b/i.test(reason));
   if (doubt) return doubt;
+  const running =
+    TASK_KIND.test(text(object.kind)) && own.find(({ reason }) => / is running\b/i.test(reason));
+  if (running) return { ...running, state: "waiting" };
   if (isDecisive(stated)) return stated;
   const implied = worst([...inner, ...counts]);
   if (isDecisive(implied) && !(stated && ["ok", "done"].includes(implied.state))) return implied;

@@ -38,6 +38,9 @@ export function wordsOf(text: string): string {
 
 export const isWorking = (words: string): boolean => WORKING.test(words);
 
+/** In a sentence, a word such as "error" proves nothing unless it comes first. */
+export const firstWordOf = (text: string): string => wordsOf(text).split(" ")[0] ?? "";
+
 export function meaning(words: string): HealthState {
   if (FAILING.test(words)) return "failing";
   if (SUSPENDED.test(words)) return "suspended";
