@@ -176,6 +176,20 @@ test("a role that may only list gets a timeline, in which a rollout names its im
   await expectText(page.locator(".verdict"), /^ Healthy/);
 });
 
+test("a role that may only list gets Problems and a tree, which say that they are polled", async (t) => {
+  const owner = workload("ReplicaSet", "web-5d");
+  const crashing = pod("web-5d-a", { labels: { app: "web-5d" }, waiting: "CrashLoopBackOff" });
+  const prepare = (site) => {
+    site.apply(ownedBy(site.apply(owner), crashing));
+    site.faults.refuse(403, { verb: "watch" });
+  };
+  const { page } = await open(t, "?view=problems", { objects: [], prepare, live: false });
+  await expectText(page.locator("kt-problems"), /Polled every 15s .*Pod web-5d-a: .*CrashLoopBackOff/);
+  await page.locator(".problem > a").click();
+  await expectText(page.locator("kt-relations"), /Related ?Polled every 15s .*web-5d-a/);
+  assert.equal(await page.locator(".unread").count(), 0);
+});
+
 test("! or o twice returns to the kind, the filter, the sort and the selector", async (t) => {
   const { page } = await open(t, "?resource=secrets&filter=db&sort=-name&selector=%21app");
   const expectReturn = async (keys) => {

@@ -50,7 +50,7 @@ class Relations extends Pane {
     const kinds = new Set(searched.map((kind) => kind.split(".")[0]));
     const where = html`<p class="note">Looked in: ${[...kinds].sort().join(", ")}. It may own objects of other kinds.</p>`;
     return html`
-      <div class="section"><h3>Related</h3>${status.state === "live" ? nothing : freshnessBadge(status)}</div>
+      <div class="section"><h3>Related</h3>${status.state === "live" && !status.pollMs ? nothing : freshnessBadge(status)}</div>
       <ol class="tree">${this.#node(ownersOnTop(root), undefined)}</ol>
       ${mayOwnMore ? where : nothing}
       ${refused.length ? html`<p class="note">Not checked: ${unreadKinds(refused)}.</p>` : nothing}

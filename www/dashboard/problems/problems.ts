@@ -1,7 +1,7 @@
 import { html, nothing, type TemplateResult } from "lit";
 import { repeat } from "lit/directives/repeat.js";
 import { type Problem, type Problems, problems } from "../../kube/index.js";
-import { formatCount, formatNamespaces } from "../../ui/freshness.js";
+import { formatCount, formatNamespaces, freshnessBadge } from "../../ui/freshness.js";
 import { healthMark } from "../../ui/icons.js";
 import { Keeper } from "../../ui/keeper.js";
 import { notice } from "../../ui/notice.js";
@@ -20,13 +20,19 @@ const PAGE = 100;
 const REDRAW_MS = 300;
 
 const BADGES = {
-  live: ["live", "Live"],
   partial: ["stale", "Partly live"],
   refused: ["failed", "No access"],
   loading: ["loading", "Loading"],
   outage: ["stale", "Stale"],
   failed: ["failed", "Not live"],
 } as const;
+
+function badgeOf(found: Problems): TemplateResult {
+  const coverage = coverageOf(found);
+  if (coverage === "live") return freshnessBadge(found.status);
+  const [tone, label] = BADGES[coverage];
+  return html`<span class="badge ${tone}" part="status"><span role="status">${label}</span></span>`;
+}
 
 /** Draws `problems`: one line for each top owner, and one for each node that is down. */
 class ProblemsPane extends Pane {
@@ -73,7 +79,6 @@ class ProblemsPane extends Pane {
     const failing = all.filter((problem) => problem.state === "failing").length;
     const tally = (health: "failing" | "waiting", count: number, words: string): unknown =>
       count ? html`<span>${healthMark(health)}${formatCount(count)} ${words}</span>` : nothing;
-    const [tone, label] = BADGES[coverageOf(found)];
     const filterBox = searchBox({
       label: "Filter problems",
       value: state.filter,
@@ -84,7 +89,7 @@ class ProblemsPane extends Pane {
       <div class="toolbar">
         ${filterBox}
         <span class="tally">${tally("failing", failing, "failing")}${tally("waiting", all.length - failing, "not ready")}</span>
-        <span class="badge ${tone}" part="status" role="status">${label}</span>
+        ${badgeOf(found)}
       </div>
       ${this.#unread(found)}
       <div class="fill">${shown.length ? this.#list(shown) : this.#notice(found)}</div>

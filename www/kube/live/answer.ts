@@ -39,13 +39,19 @@ function statusOfAll(
   return combinedStatus((isDenied ? essential : all.filter(isAllowed)).map(statusOf));
 }
 
+/** A watch that joined an earlier one's rows is ready even if it is refused, so its status counts too. */
+function obstacleOf({ failure, taken: { status, isRead } }: Followed): KubetideError | undefined {
+  if (status.reason === "refused") return status.error;
+  return isRead ? undefined : failure;
+}
+
 /** True once every watch has loaded or is left out. Else the error that keeps it from that, if there is one. */
 function readinessOf(all: readonly Followed[], essential: readonly Followed[]): boolean | KubetideError {
   const missing = all.filter(({ taken }) => !taken.isRead && !taken.refusal);
-  if (essential.length > 0 && !essential.some(({ taken }) => taken.isRead)) {
-    // A watch that joined an earlier one's rows was ready before it was refused.
-    const errors = essential.map(({ failure, taken }) => failure ?? taken.refusal);
-    return (errors.every(Boolean) && errors[0]) || false;
+  if (essential.length > 0) {
+    const errors = essential.map(obstacleOf);
+    if (errors[0] && errors.every(Boolean)) return errors[0];
+    if (!essential.some(({ taken }) => taken.isRead)) return false;
   }
   return (
     missing.length === 0 ||

@@ -17,6 +17,8 @@ export type Scope = Pick<WatchOptions, "name" | "labelSelector" | "fieldSelector
   namespace?: string | undefined;
 };
 
+const POLL_MS = 15_000;
+
 /** How a watch stood when its changes were last taken. */
 export interface Standing {
   readonly status: WatchStatus;
@@ -45,11 +47,13 @@ export class Followed {
   constructor(cluster: Cluster, kind: string, scope: Scope, isDispensable: boolean, onChange: () => void) {
     this.kind = kind;
     this.scope = scope;
-    this.watch = cluster.watch(kind, scope);
+    const { settings, excuseDenial } = servicesOf(cluster);
+    // For a role that may only list. The watch must stay `live` between two lists.
+    this.watch = cluster.watch(kind, { ...scope, pollMs: Math.min(POLL_MS, settings.staleAfterMs / 2) });
     this.#isDispensable = isDispensable;
     this.#told = this.watch.status;
     this.taken = { status: this.#told, isRead: false, refusal: undefined };
-    if (isDispensable) servicesOf(cluster).excuseDenial(this.watch);
+    if (isDispensable) excuseDenial(this.watch);
     this.watch.on("batch", (batch) => {
       this.#batches.push(batch);
       onChange();
