@@ -70,7 +70,8 @@ class Stage {
   }
 }
 
-export async function actOut(t, name, scenario, { plane, node }) {
+/** `seen(index, objects)` gets the objects on which each step passed. */
+export async function actOut(t, name, scenario, { plane, node, seen }) {
   const stage = new Stage(plane, name, node);
   await stage.create(`Namespace/${name}`);
   await scenario.prepare?.(stage);
@@ -91,6 +92,7 @@ export async function actOut(t, name, scenario, { plane, node }) {
         const objects = (await Promise.all([...kinds].map((kind) => stage.list(kind)))).flat();
         views.checkAgainst(objects, step);
         views.check(step);
+        seen?.(index, objects);
       })
       .catch((cause) => assert.fail(`step ${index + 1}: ${cause.message}`));
   }
