@@ -85,6 +85,24 @@ fn the_scanner_accepts_exactly_what_serde_json_accepts_and_compacts_to_the_same_
 }
 
 #[test]
+fn a_number_is_refused_exactly_if_it_overflows_a_double() {
+    each_seed(|writer| {
+        let digits = ["17976931348623157", "179769313486231580", "17976931348623158080", "1", "9", "0"];
+        let digits = digits[writer.below(digits.len())];
+        let zeros = "0".repeat(writer.below(3) * writer.below(200));
+        let (mantissa, scale) = match writer.below(3) {
+            0 if digits != "0" => (format!("{digits}{zeros}"), (digits.len() + zeros.len() - 1) as i64),
+            1 => (format!("0.{zeros}{digits}"), -(zeros.len() as i64) - 1),
+            _ => (format!("-{}.{}0", &digits[..1], &digits[1..]), 0),
+        };
+        let exponent = [306, 307, 308, 308, 309, 1 << 40, -(1 << 40)][writer.below(7)] - scale;
+        let text = format!("{mantissa}e{exponent}");
+        let is_accepted = Scanner::new(format!("{text} ").as_bytes(), 1).value().is_ok();
+        assert_eq!(is_accepted, text.parse::<f64>().unwrap().is_finite(), "{text}");
+    });
+}
+
+#[test]
 fn any_start_of_valid_json_is_incomplete_and_never_wrong() {
     each_seed(|writer| {
         let elements = vec![writer.value(3)];

@@ -2,7 +2,7 @@
 
 mod error;
 mod lookup;
-mod rare;
+mod scalars;
 mod scan;
 pub mod simd;
 mod write;

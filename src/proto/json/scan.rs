@@ -1,7 +1,8 @@
 //! A validating cursor over JSON text. It accepts what serde_json accepts.
 
 use super::error::{Error, Result};
-use super::{rare, simd};
+use super::scalars::{escape, scalar_end, unescape};
+use super::simd;
 use std::borrow::Cow;
 
 /// The most nesting that a caller may allow. It bounds the scanner's own recursion.
@@ -215,13 +216,9 @@ impl<'a> Scanner<'a> {
     fn special_end(&mut self, at: usize) -> Result<usize> {
         let rest = self.bytes.get(at..).unwrap_or_default();
         match rest {
-            [] | [b'\\'] => Err(Error::Incomplete),
-            [b'\\', b'"' | b'\\' | b'/' | b'b' | b'f' | b'n' | b'r' | b't', ..] => Ok(at + 2),
-            [b'\\', ..] => match code_unit(rest, 0)? {
-                0xD800..0xDC00 if (0xDC00..0xE000).contains(&code_unit(rest, 6)?) => Ok(at + 12),
-                0xD800..0xE000 => Err(Error::Syntax),
-                _ => Ok(at + 6),
-            },
+            [] => Err(Error::Incomplete),
+            [b'\\', b'"' | b'\\' | b'n', ..] => Ok(at + 2),
+            [b'\\', ..] => Ok(at + escape(rest)?.1),
             [0x80..=0xFF, ..] => {
                 self.irregular = true;
                 let run = rest.iter().position(u8::is_ascii).ok_or(Error::Incomplete)?;
@@ -236,64 +233,6 @@ fn unquote(raw: &[u8]) -> Result<Cow<'_, str>> {
     let inner = raw.get(1..raw.len() - 1).unwrap_or_default();
     match simd::plain_text(inner) {
         Some(text) => Ok(Cow::Borrowed(text)),
-        None => rare::read(raw).map(Cow::Owned),
+        None => unescape(inner).map(Cow::Owned),
     }
-}
-
-fn byte_at(bytes: &[u8], at: usize) -> Result<u8> {
-    bytes.get(at).copied().ok_or(Error::Incomplete)
-}
-
-/// The value of the `\uXXXX` at `at`.
-fn code_unit(bytes: &[u8], at: usize) -> Result<u32> {
-    let digits = word_end(bytes, at, b"\\u")?;
-    (digits..digits + 4).try_fold(0, |unit, i| {
-        Ok(unit << 4 | char::from(byte_at(bytes, i)?).to_digit(16).ok_or(Error::Syntax)?)
-    })
-}
-
-fn word_end(bytes: &[u8], at: usize, word: &[u8]) -> Result<usize> {
-    for (i, &wanted) in word.iter().enumerate() {
-        if byte_at(bytes, at + i)? != wanted {
-            return Err(Error::Syntax);
-        }
-    }
-    Ok(at + word.len())
-}
-
-#[inline(never)]
-fn scalar_end(bytes: &[u8], at: usize) -> Result<usize> {
-    match byte_at(bytes, at)? {
-        b't' => word_end(bytes, at, b"true"),
-        b'f' => word_end(bytes, at, b"false"),
-        b'n' => word_end(bytes, at, b"null"),
-        _ => number_end(bytes, at),
-    }
-}
-
-/// A number that touches the end of the input may go on, so it is incomplete.
-fn number_end(bytes: &[u8], start: usize) -> Result<usize> {
-    let mut at = start + usize::from(byte_at(bytes, start)? == b'-');
-    at = if byte_at(bytes, at)? == b'0' { at + 1 } else { digits_end(bytes, at)? };
-    if byte_at(bytes, at)? == b'.' {
-        at = digits_end(bytes, at + 1)?;
-    }
-    let scaled = byte_at(bytes, at)? | 0x20 == b'e';
-    if scaled {
-        let signed = matches!(byte_at(bytes, at + 1)?, b'+' | b'-');
-        at = digits_end(bytes, at + 1 + usize::from(signed))?;
-    }
-    // Only these can overflow a double, which `JSON.parse` would quietly make Infinity.
-    if scaled || at - start > 300 {
-        rare::read(&bytes[start..at])?;
-    }
-    Ok(at)
-}
-
-fn digits_end(bytes: &[u8], start: usize) -> Result<usize> {
-    let mut at = start;
-    while byte_at(bytes, at)?.is_ascii_digit() {
-        at += 1;
-    }
-    if at == start { Err(Error::Syntax) } else { Ok(at) }
 }
