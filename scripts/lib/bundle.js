@@ -6,7 +6,7 @@ import { runDependency } from "./dependencies.js";
 import { Models } from "./models.js";
 import { bundledPackages, notices } from "./notices.js";
 import { root, ScriptError } from "./process.js";
-import { unlessFresh } from "./stamp.js";
+import { digest, unlessFresh } from "./stamp.js";
 
 /** The importable entries. They are split together, so that they share one copy of the library. */
 const ENTRIES = {
@@ -18,6 +18,7 @@ const ENTRIES = {
   kube: "www/kube/index.ts",
   logs: "www/logs/index.ts",
   query: "www/query/index.ts",
+  tabs: "www/tabs/index.ts",
   vue: "www/vue/index.ts",
   testing: "server/testing/index.ts",
 };
@@ -119,6 +120,7 @@ async function bundle(options) {
     format: "esm",
     metafile: true,
     minify: true,
+    define: { KUBETIDE_BUILD: JSON.stringify(digest(["www/lib", "www/tabs", "build/core"]).slice(0, 16)) },
     target: "es2022",
     ...options,
   }).catch(() => {

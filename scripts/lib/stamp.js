@@ -6,7 +6,7 @@ import { filesUnder } from "./files.js";
 import { root, step } from "./process.js";
 
 /** @param {string[]} paths */
-function digest(paths) {
+export function digest(paths) {
   const hash = createHash("sha256");
   for (const file of paths.flatMap(filesUnder)) {
     hash.update(`\0${file}\0`).update(readFileSync(join(root, file)));

@@ -49,17 +49,16 @@ interface! {
         get known_json as knownJson: String;
         /// Their column definitions.
         get columns_json as columnsJson: String;
+        /// If another core has kept them live until now, the age of its evidence.
+        get evidence_age as evidenceAgeMs: Option<u32>;
+        /// If the library has sent the first request already, how long ago.
+        get request_age as requestAgeMs: Option<u32>;
     }
 }
 
 impl Config {
     #[cold]
     pub fn query(&self) -> Query {
-        let mut shape = Shape::Whole;
-        if let Some(paths) = self.select_json() {
-            shape = Shape::NOTHING;
-            each_list(&paths, &mut |path| shape.keep(path));
-        }
         Query {
             group: self.group(),
             version: self.version(),
@@ -74,7 +73,7 @@ impl Config {
                 FormName::MetadataTable => Form::MetadataTable,
                 _ => Form::Object,
             },
-            shape,
+            shape: shape_of(self.select_json()),
             managed_fields: self.managed_fields(),
         }
     }
@@ -114,6 +113,13 @@ impl Config {
         store.restore_columns(self.columns_json().as_bytes());
         store
     }
+}
+
+pub fn shape_of(select_json: Option<String>) -> Shape {
+    let Some(paths) = select_json else { return Shape::Whole };
+    let mut shape = Shape::NOTHING;
+    each_list(&paths, &mut |path| shape.keep(path));
+    shape
 }
 
 /// Visits each element of an array of arrays of strings, up to the first that is not one.

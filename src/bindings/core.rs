@@ -80,14 +80,21 @@ impl Core {
     #[wasm_bindgen(constructor)]
     pub fn new(group: &CoreGroup, config: &Config, host: Host) -> Self {
         let mut transport = HostTransport { host, clock: group.clock.clone() };
-        let watcher = Watcher::new(
+        let now = transport.now();
+        let mut watcher = Watcher::new(
             config.query(),
             config.settings(),
             group.pacing.clone(),
             config.store(),
             config.resource_version(),
-            transport.now(),
+            now,
         );
+        if let Some(age) = config.evidence_age() {
+            watcher.take_over(now - Millis::from(age));
+        }
+        if let Some(age) = config.request_age() {
+            watcher.sent_early(now - Millis::from(age));
+        }
         Self { driver: Driver::new(watcher, transport), alarm: None, has_given_objects: false }
     }
 

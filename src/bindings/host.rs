@@ -116,8 +116,11 @@ extern "C" {
     fn monotonic_time() -> f64;
 }
 
+/// The clock starts here, so that a core can be told of times before it was made.
+const FIRST_TIME: Millis = 1 << 32;
+
 pub fn read_clock(clock: &RefCell<Clock>) -> Millis {
-    clock.borrow_mut().read(wall_time() as i64, monotonic_time() as i64)
+    FIRST_TIME + clock.borrow_mut().read(wall_time() as i64, monotonic_time() as i64)
 }
 
 pub struct HostTransport {

@@ -1,6 +1,8 @@
-//! Finds the part of an object's text that a path leads to, so that the library parses only that.
+//! Takes parts of a cached object's text, so that the library need not parse it.
 
+use super::config::shape_of;
 use crate::proto::json::{self, Scanner};
+use crate::proto::{Decoder, Limits, Query};
 use wasm_bindgen::prelude::*;
 
 /// Deeper than any object that a watcher accepts.
@@ -23,6 +25,16 @@ pub fn narrow_to(object: &[u8], path: &str) -> Option<String> {
     json::push_number(&mut result, followed);
     result.extend([b",", value, b"]"].concat());
     String::from_utf8(result).ok()
+}
+
+/// The text that a core with these options would have stored. Gives nothing if `object` is not valid.
+#[wasm_bindgen(js_name = keepFields)]
+pub fn keep_fields(object: &str, select_json: Option<String>, managed_fields: bool) -> Option<String> {
+    let query = Query { shape: shape_of(select_json), managed_fields, ..Query::default() };
+    let mut decoder = Decoder::new(&query, Limits { max_depth: MAX_DEPTH, ..Limits::default() });
+    let mut kept = Vec::new();
+    decoder.trim(object.as_bytes()).ok()?.write_json(&mut kept);
+    String::from_utf8(kept).ok()
 }
 
 fn member<'a>(object: &'a [u8], name: &str) -> Option<&'a [u8]> {

@@ -74,6 +74,11 @@ impl Decoder {
         Ok(object)
     }
 
+    /// What the query keeps of `json`, which `Object::write_json` wrote for a query that keeps more.
+    pub fn trim(&mut self, json: &[u8]) -> Result<Object> {
+        Ok(self.read_in_full(Scanner::new(json, self.limits.max_depth))?.0)
+    }
+
     fn read_alike(&mut self, input: &[u8]) -> Option<Result<(Object, usize)>> {
         let (index, read) = (self.siblings.iter_mut().enumerate())
             .find_map(|(index, sibling)| Some((index, sibling.as_mut()?.read_alike(input)?)))?;

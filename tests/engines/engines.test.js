@@ -8,6 +8,7 @@ import { ENGINES, startEngine } from "../support/webdriver.js";
 import { library } from "./library.js";
 import { logs } from "./logs.js";
 import { persist } from "./persist.js";
+import { tabs } from "./tabs.js";
 import { widget } from "./widget.js";
 
 const plane = await startControlPlane();
@@ -58,5 +59,6 @@ for (const engine of ENGINES) {
     describe("the widget", () => widget(world));
     describe("persist", () => persist(world));
     describe("logs", () => logs(world));
+    describe("tabs", () => tabs(world));
   });
 }

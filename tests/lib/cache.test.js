@@ -60,7 +60,7 @@ test("get needs a namespace only where there could be several", async (t) => {
   const all = (await live([pod("a", 1)])).watch;
   assert.throws(() => all.get("a"), { name: "TypeError", message: /namespace/ });
   assert.equal(all.get("nope", "ns"), undefined);
-  assert.equal((await live([pod("a", 1)], { namespace: "ns" })).watch.get("a").kind, "Pod");
+  assert.equal((await wire(t).live([pod("a", 1)], { namespace: "ns" })).watch.get("a").kind, "Pod");
   const nodes = cluster.watch("nodes", { namespace: "ignored" });
   const request = (await next()).sync(10, [{ metadata: { name: "n" } }]);
   await nodes.ready;
@@ -91,15 +91,14 @@ test("select keeps its paths, and a change outside them gives no event", async (
 });
 
 test("managedFields are kept when asked for, by the option or by a path", async (t) => {
-  const { live } = wire(t);
   const object = pod("a", 1, { metadata: { managedFields: [{ manager: "x" }] } });
   for (const options of [{ managedFields: true }, { select: ["metadata.managedFields.manager"] }]) {
-    assert.deepEqual((await live([object], options)).watch.list(), [object]);
+    assert.deepEqual((await wire(t).live([object], options)).watch.list(), [object]);
   }
 });
 
 test("a server with no Table or metadata form still gives what was asked for", async (t) => {
-  const { live } = wire(t);
+  const live = (...args) => wire(t).live(...args);
   const table = (await live([pod("a", 1, { spec: {} })], { as: "table" })).watch;
   assert.deepEqual([table.columns, table.entries()[0].cells, table.list()[0].spec], [[], [], {}]);
   assert.deepEqual((await live([pod("a", 1, { spec: {} })], { as: "metadata" })).watch.list(), [pod("a", 1)]);

@@ -24,7 +24,7 @@ async function exhaust(wireUrl) {
   (await next()).sample(11, [pod("a", 1), pod("b", 11)]);
   (await next()).send(["ADDED", pod("b", 11)]);
   await soon(() => other.status.state === "live" && other.size === 2);
-  const later = (await live([pod("c", 1)], { namespace: "ns" })).watch;
+  const later = (await live([pod("c", 1)], { fieldSelector: "spec.nodeName=n" })).watch;
   console.log(JSON.stringify([victim.status.state, error.code, error.message, heard, later.status.state]));
   cluster.close();
 }

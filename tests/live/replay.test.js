@@ -25,8 +25,8 @@ test("a recorded stream gives a second watch the same events, statuses and rows,
   const recorded = clusterOn(
     { fetch: server.fetch, backoff: { initialMs: 1, maxMs: 20 } },
     {
-      sources: (cores) => (query, from, reader) =>
-        cores(query, from, {
+      sources: (cores) => (query, reader) =>
+        cores(query, {
           ...reader,
           receive(changes) {
             // As JSON, to show that it is plain data.
@@ -60,7 +60,7 @@ test("a recorded stream gives a second watch the same events, statuses and rows,
     {
       loadCore: async () => {},
       clock: { now: () => now, after: () => () => {} },
-      sources: () => (_query, _from, reader) => {
+      sources: () => (_query, reader) => {
         ({ receive } = reader);
         return { send() {}, close() {} };
       },

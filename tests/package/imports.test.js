@@ -7,7 +7,9 @@ import { filesUnder } from "../../scripts/lib/files.js";
 import { root } from "../support/processes.js";
 
 /** A folder may import only itself and those before it. */
-const ORDER = "lib kinds query kube logs hooks react vue ui element dashboard testing demo cli".split(" ");
+const ORDER = "lib tabs kinds query kube logs hooks react vue ui element dashboard testing demo cli".split(
+  " ",
+);
 
 const imports = new Map(
   ["www", "server/testing", "server/demo", "cli"]
@@ -42,7 +44,7 @@ test("each folder imports only those below it, and of the library and the widget
   const isWrong = ([file, target]) =>
     !ORDER.includes(folderOf(file)) ||
     ORDER.indexOf(folderOf(target)) > ORDER.indexOf(folderOf(file)) ||
-    (!/^(lib|testing)$/.test(folderOf(file)) && folderOf(target) === "lib" && !SHARED.test(target)) ||
+    (!/^(lib|tabs|testing)$/.test(folderOf(file)) && folderOf(target) === "lib" && !SHARED.test(target)) ||
     (folderOf(file) === "dashboard" && folderOf(target) === "element" && !target.endsWith("/index.ts"));
   assert.deepEqual(edges.filter(isWrong), []);
 });

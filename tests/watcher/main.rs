@@ -24,3 +24,4 @@ mod polling;
 mod story;
 mod streams;
 mod tables;
+mod taking_over;

@@ -15,7 +15,7 @@ import { Session } from "./persist/session.js";
 import { Storage } from "./persist/storage.js";
 import { coreSources } from "./source/core-source.js";
 import type { OpenSource } from "./source/source.js";
-import type { Cluster, ResourceInfo } from "./types.js";
+import type { Cluster, ResourceInfo, Sharing } from "./types.js";
 import { FeedPool } from "./watch/feed-pool.js";
 import { WatchHandle } from "./watch/watch.js";
 
@@ -27,13 +27,20 @@ export interface Platform {
   sources?(cores: OpenSource): OpenSource;
 }
 
+/** What `acrossTabs` gives. */
+export interface SharedSources extends Sharing {
+  sources(cores: OpenSource, cluster: { settings: Settings; session: Session; clock: Clock }): OpenSource;
+}
+
 export function createCluster(settings: Settings, platform: Platform): Cluster {
   const { loadCore, clock = systemClock } = platform;
   const session = new Session(settings);
   const http = new Http(settings, session.answered);
   const discovery = new Discovery(http, settings);
   const cores = coreSources(http, settings, clock);
-  const feeds = new FeedPool(platform.sources?.(cores) ?? cores, settings, clock);
+  const share = settings.share as SharedSources | undefined;
+  const sources = platform.sources?.(cores) ?? share?.sources(cores, { settings, session, clock }) ?? cores;
+  const feeds = new FeedPool(sources, settings, clock, session);
   const members = new Members(settings, clock, (event) => feeds.onPageEvent(event));
   const storage = settings.persist && new Storage(settings.persist, settings, session);
   const closing = new AbortController();
@@ -50,7 +57,14 @@ export function createCluster(settings: Settings, platform: Platform): Cluster {
     watch(resource: unknown, options: unknown) {
       requireHost(settings);
       const plan = readWatchOptions(resource, options, settings.staleAfterMs);
-      return new WatchHandle(plan, { ...services, discovery, feeds, storage, members }) as never;
+      return new WatchHandle(plan, {
+        ...services,
+        discovery,
+        feeds,
+        storage,
+        members,
+        early: http.early,
+      }) as never;
     },
 
     get status() {

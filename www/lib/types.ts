@@ -74,7 +74,17 @@ export interface ConnectOptions {
   limits?: { maxObjectBytes?: number; maxDepth?: number; maxObjects?: number } | undefined;
   /** Stores each watch's rows in the browser, so that they show at once after a reload. Secrets are never stored. */
   persist?: PersistOptions | undefined;
+  /** How long a cache outlives its last watch, with no connection. An equal watch starts from it. Default: 0. */
+  keepMs?: number | undefined;
+  /** From `kubetide/tabs`: shares connections and caches with the user's other tabs. */
+  share?: Sharing | undefined;
   log?: ((record: LogRecord) => void) | undefined;
+}
+
+/** What `acrossTabs` gives. */
+export interface Sharing {
+  /** Names the user. */
+  readonly key: string;
 }
 
 export interface PersistOptions {

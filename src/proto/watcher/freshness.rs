@@ -129,6 +129,12 @@ impl Freshness {
         }
     }
 
+    /// Another watcher showed that the cache was current at `time`. That keeps this one `Live` until the
+    /// evidence runs out, but is no proof, so no silence can extend it.
+    pub fn inherit(&mut self, time: Millis) {
+        (self.evidence, self.level) = (Some(time), Level::Live { since: time });
+    }
+
     fn renew(&mut self, now: Millis) {
         let Some(proof) = self.proof else { return };
         let grace = if self.is_demanded() { 0 } else { self.grace() };

@@ -159,6 +159,7 @@ pub struct Watcher<C> {
     phase: Phase,
     /// The last list was cut by `Settings::first`.
     has_more: bool,
+    sent_early: Option<Millis>,
 
     freshness: Freshness,
     confirmation: Confirmation,
@@ -192,6 +193,7 @@ impl<C: Cache> Watcher<C> {
             },
             phase: Phase::Suspended,
             has_more: false,
+            sent_early: None,
             freshness: Freshness::new(settings.stale_after, is_restored || cache.count() > 0),
             confirmation: Confirmation::new(&query),
             retry: Retry::new(settings.backoff),
@@ -211,6 +213,19 @@ impl<C: Cache> Watcher<C> {
         };
         watcher.resume(now);
         watcher
+    }
+
+    /// The cache was taken over from a watcher that was `Live`, on evidence from `time`. This one is
+    /// `Live` on that evidence while it checks the cluster. To be called before the first request.
+    pub fn take_over(&mut self, time: Millis) {
+        if time + self.settings.stale_after / 10 * 9 > self.now {
+            self.freshness.inherit(time);
+        }
+    }
+
+    /// The driver sent the first request at `time`, before there was a watcher. The answer proves no later moment.
+    pub fn sent_early(&mut self, time: Millis) {
+        self.sent_early = Some(time);
     }
 
     fn is_polling(&self) -> bool {

@@ -44,7 +44,8 @@ impl<C: Cache> Watcher<C> {
             return None;
         }
         let seconds = self.watch_seconds(lane);
-        let run = Run { rewound: self.rewind_to().is_some(), ..Run::new(purpose, lane, self.now, seconds) };
+        let sent = self.sent_early.take().unwrap_or(self.now);
+        let run = Run { rewound: self.rewind_to().is_some(), ..Run::new(purpose, lane, sent, seconds) };
         self.phase = Phase::Open(Exchange::new(ticket, run));
         if let (Purpose::Check, Stage::Following(following)) = (purpose, &mut self.stage) {
             following.verification.begin_check();

@@ -1,5 +1,6 @@
 // Runs in the page: starts a watch and writes down all that a listener can learn of it.
 import { connect } from "kubetide";
+import { acrossTabs } from "kubetide/tabs";
 
 const clusters = new Map();
 export const recorders = [];
@@ -14,12 +15,16 @@ export const describeStatus = ({ error, namespaces, ...status }) => ({
     Object.fromEntries(Object.entries(namespaces).map(([name, s]) => [name, describeStatus(s)])),
 });
 
-/** Watches with equal `connection` options are on one `Cluster`. */
+/** Watches with equal `connection` options are on one `Cluster`. Their `share` holds the options of `acrossTabs`. */
 export function clusterFor(connection = {}) {
   const key = JSON.stringify(connection);
   if (!clusters.has(key)) {
     const logs = [];
-    clusters.set(key, { cluster: connect({ log: (record) => logs.push(record), ...connection }), logs });
+    const share = connection.share && acrossTabs(connection.share);
+    clusters.set(key, {
+      cluster: connect({ log: (record) => logs.push(record), ...connection, share }),
+      logs,
+    });
   }
   return clusters.get(key);
 }

@@ -5,6 +5,7 @@ import { describe, NAMESPACES } from "./world.js";
 
 const FILTERS = [undefined, undefined, ({ spec }) => spec.count % 2 === 0, ({ spec }) => spec.count < 4];
 const SCOPES = [undefined, "a", ["a", "b"], NAMESPACES];
+const SELECTORS = [{}, {}, {}, { labelSelector: "tier=web" }, { name: "p" }];
 
 /** A cache that is built from events alone, and refuses one that is out of turn. */
 class Replay {
@@ -35,12 +36,14 @@ export class Observer {
   #isWhole = false;
   /** The filters that the cache may be under: a paused watch keeps its old one. */
   #filters;
+  /** For each namespace, the index in the history of what it last showed. */
+  #moments = new Map();
   #replays = new Set();
   #lastState;
   #world;
 
   /** With `earlier`, it may start from that one's snapshot. */
-  constructor(world, earlier) {
+  constructor(world, earlier, options = world.below(3) === 0 && earlier?.options) {
     this.#world = world;
     // Only a listener that is added in the same tick gets no replay of a snapshot's rows.
     this.isFresh = true;
@@ -50,15 +53,20 @@ export class Observer {
     const from = earlier && world.below(2) ? earlier.watch.snapshot() : undefined;
     this.options = from
       ? earlier.options
-      : { namespace: world.pick(SCOPES), select: world.pick([undefined, ["spec"]]) };
+      : options || {
+          namespace: world.pick(SCOPES),
+          select: world.pick([undefined, ["spec"]]),
+          ...world.pick(SELECTORS),
+        };
     this.#filters = [world.pick(FILTERS)];
-    this.watch = world.cluster.watch(world.pick(["pods", "po"]), {
+    this.cluster = world.pick(world.clusters);
+    this.watch = this.cluster.watch(world.pick(["pods", "po"]), {
       ...this.options,
       filter: this.#filters[0],
       from,
     });
     if (from && this.watch.size > 0) world.seen.add("restored");
-    if (!from && earlier?.options.namespace === this.options.namespace) world.seen.add("shared");
+    if (!from && earlier?.options === this.options) world.seen.add("shared");
     this.#listen(this.watch.list());
     this.watch.on(
       "status",
@@ -88,11 +96,15 @@ export class Observer {
     for (const scope of [this.options.namespace].flat()) {
       const inScope = (object) => !scope || object.metadata.namespace === scope;
       const shown = String(objects.filter(inScope).map(describe));
-      const wasHeld = (filter = () => true) =>
-        this.#world.history.some(
-          (state) => String(state.filter(inScope).filter(filter).map(describe)) === shown,
-        );
-      assert.ok(filters.some(wasHeld), `the server never held ${shown}`);
+      // The rows may never go back to before the earliest moment that they can last have stood for.
+      const since = objects === this.watch.list() ? (this.#moments.get(scope) ?? 0) : 0;
+      const isShown = (state, filter = () => true) =>
+        String(state.filter(inScope).filter(this.#isSelected).filter(filter).map(describe)) === shown;
+      const moment = this.#world.history.findIndex(
+        (state, index) => index >= since && filters.some((filter) => isShown(state, filter)),
+      );
+      assert.ok(moment >= 0, `the server never held ${shown} after state ${since}`);
+      if (objects === this.watch.list()) this.#moments.set(scope, moment);
     }
   }
 
@@ -105,12 +117,24 @@ export class Observer {
     if (this.watch.status.state !== "live") return;
     const namespaces = [this.options.namespace ?? NAMESPACES].flat();
     const held = this.#world.history.at(-1).filter(({ metadata }) => namespaces.includes(metadata.namespace));
-    assert.deepEqual(cache, held.filter(this.#filters.at(-1) ?? Boolean).map(describe), "a live cache");
+    assert.deepEqual(
+      cache,
+      held
+        .filter(this.#isSelected)
+        .filter(this.#filters.at(-1) ?? Boolean)
+        .map(describe),
+      "a live cache",
+    );
   }
 
   checkStopped() {
     assert.deepEqual([this.watch.status.state, this.#lastState], ["stopped", "stopped"]);
   }
+
+  #isSelected = ({ metadata }) => {
+    const { name = metadata.name, labelSelector } = this.options;
+    return metadata.name === name && (!labelSelector || metadata.labels.tier === "web");
+  };
 
   #heardStatus({ state }) {
     assert.notEqual(this.#lastState, "stopped", "a status after stopped");

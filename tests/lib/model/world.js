@@ -22,10 +22,19 @@ export class World {
   /** While lists are slow, the pieces that wait for `deliverSome`. */
   #held;
 
+  clusters = [];
+  /** How many full lists have been asked for. */
+  lists = 0;
+
   constructor(server, seed, seen) {
     Object.assign(this, { server, seen });
     this.#state = seed * 7919;
-    this.cluster = server.connect({ fetch: (url, init) => this.#fetch(url, init) });
+  }
+
+  connect(options) {
+    const cluster = this.server.connect({ ...options, fetch: (url, init) => this.#fetch(url, init) });
+    this.clusters.push(cluster);
+    return cluster;
   }
 
   below(bound) {
@@ -46,9 +55,10 @@ export class World {
     if (old && choice === 0) return;
     const uid = this.#objects.get(key)?.metadata.uid ?? `uid-${++this.#counter}`;
     const spec = { count: this.below(6) };
+    const labels = { tier: this.pick(["web", "web", "db"]) };
     this.#record(
       key,
-      this.server.apply({ apiVersion: "v1", kind: "Pod", metadata: { namespace, name, uid }, spec }),
+      this.server.apply({ apiVersion: "v1", kind: "Pod", metadata: { namespace, name, uid, labels }, spec }),
     );
   }
 
@@ -87,7 +97,7 @@ export class World {
     this.server.faults.clear();
     for (const release of this.#held ?? []) release();
     this.#held = undefined;
-    this.cluster.retry();
+    for (const cluster of this.clusters) cluster.retry();
   }
 
   openRequests() {
@@ -117,6 +127,7 @@ export class World {
 
   async #fetch(url, init) {
     this.#signals.push(init.signal);
+    if (url.includes("limit=1000")) this.lists++;
     const response = await this.server.fetch(url, init);
     if (!this.#held || !url.includes("limit=1000")) return response;
     const bytes = new Uint8Array(await response.arrayBuffer());

@@ -13,7 +13,7 @@ export function groupOf(apiVersion: string): string {
 
 /** The path of a kind's objects, or of the one with `name`. A cluster-wide kind ignores `namespace`. */
 export function pathOf(
-  { group, version, plural, namespaced }: ResourceInfo,
+  { group, version, plural, namespaced }: Pick<ResourceInfo, "group" | "version" | "plural" | "namespaced">,
   { namespace, name }: { namespace?: string | undefined; name?: string | undefined } = {},
 ): string {
   const segments = [

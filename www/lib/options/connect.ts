@@ -1,6 +1,6 @@
 import { requireGlobals } from "../live/globals.js";
 import { reportThrown } from "../live/subscribers.js";
-import type { ConnectOptions, LogRecord } from "../types.js";
+import type { ConnectOptions, LogRecord, Sharing } from "../types.js";
 import { amount, callback, choice, duration, expect, fields, isName } from "./check.js";
 
 /** The options of `connect`, checked and with their defaults. */
@@ -22,6 +22,8 @@ export interface Settings {
   maxDepth: number;
   maxObjects: number;
   persist: { key: string; maxAgeMs: number } | undefined;
+  keepMs: number;
+  share: Sharing | undefined;
   log: ((level: LogRecord["level"], resource: string, message: string) => void) | undefined;
 }
 
@@ -37,6 +39,8 @@ const KNOWN: readonly (keyof ConnectOptions)[] = [
   "connectTimeoutMs",
   "limits",
   "persist",
+  "keepMs",
+  "share",
   "log",
 ];
 const DAY_MS = 24 * 3_600_000;
@@ -79,6 +83,8 @@ export function readConnectOptions(options: unknown, alsoKnown: readonly string[
     maxDepth: amount(limits.maxDepth, "limits.maxDepth", 1, 10_000) ?? 1000,
     maxObjects: amount(limits.maxObjects, "limits.maxObjects", 1, 10_000_000) ?? 1_000_000,
     persist: readPersist(given.persist),
+    keepMs: amount(given.keepMs, "keepMs", 0, 2 ** 31 - 1) ?? 0,
+    share: readShare(given.share),
     log: guarded(callback(given.log, "log")),
   };
 }
@@ -89,6 +95,12 @@ function readPersist(persist: unknown): Settings["persist"] {
   const { key, maxAgeMs } = fields(persist, "persist", ["key", "maxAgeMs"]);
   expect(isName(key), "persist.key", "a string that names the user, and is not a token");
   return { key, maxAgeMs: amount(maxAgeMs, "persist.maxAgeMs", 1, Number.MAX_SAFE_INTEGER) ?? DAY_MS };
+}
+
+function readShare(share: unknown): Settings["share"] {
+  const isSharing = share === undefined || typeof Object(share).sources === "function";
+  expect(isSharing, "share", 'what `acrossTabs({ key })` from "kubetide/tabs" gave');
+  return share as Settings["share"];
 }
 
 export function areHeaders(headers: unknown): boolean {

@@ -1,4 +1,4 @@
-// Owns one invariant: a cluster reads and stores rows only until the first sign-out after its `connect`.
+// Owns one invariant: a cluster reads, stores, keeps and shares rows only until the first sign-out after its `connect`.
 //
 // A sign-out is `forget()` or a refusal of the credentials, on any cluster of the origin, since they may all share
 // one cookie. Tabs send each other nothing. A cluster notes two marks in the database when it connects, and each
@@ -9,8 +9,8 @@ import { attempt, commit, databaseExists, transact } from "./database.js";
 
 /** The key of the origin's last sign-out. */
 const SIGN_OUT = ["sign-out"];
-/** `forget()` waits this long for the database. */
-const SIGN_OUT_TIMEOUT_MS = 6000;
+/** `forget()` waits this long for the database, and so does a tab that wants to share. */
+const TIMEOUT_MS = 6000;
 
 interface SignOut {
   id: string;
@@ -30,7 +30,7 @@ interface Marks {
 /** The last sign-out that this page began. `done` never rejects. */
 let lastHere: { id: string; done: Promise<void> } | undefined;
 
-/** One cluster's right to the stored rows. A cluster with no `persist` has none, but can sign the others out. */
+/** One cluster's right to the stored rows. A cluster with no `persist` or `share` has none, but can sign the others out. */
 export class Session {
   /** The marks when the cluster connected, or `undefined` if a sign-out came before they could be read. */
   readonly #marks: Promise<Marks | undefined> | undefined;
@@ -42,7 +42,7 @@ export class Session {
 
   constructor(settings: Settings) {
     this.#settings = settings;
-    this.#marks = settings.persist && this.#join();
+    this.#marks = this.#user === undefined ? undefined : this.#join();
     // A failure is logged by whatever needs the marks.
     this.#marks?.catch(() => {});
   }
@@ -66,6 +66,12 @@ export class Session {
     });
   }
 
+  /** Names this session, alike in each of its tabs. Gives `undefined` once it is over, or if nothing can tell. */
+  name(): Promise<string | undefined> {
+    const named = this.transact("readonly", async () => JSON.stringify(await this.#marks));
+    return attempt(this.#settings, "read the session", named, TIMEOUT_MS);
+  }
+
   /** To be called with the last answer to each request. A run of refusals is one sign-out. */
   readonly answered = ({ status, redirect }: { status: number; redirect?: boolean }): void => {
     if (status >= 200 && status < 300 && !redirect) this.#isRefused = false;
@@ -77,7 +83,7 @@ export class Session {
   /** Ends every session of the origin, and deletes this user's rows, or everyone's if the user is not known. */
   readonly signOut = (): Promise<void> => {
     const mark: SignOut = { id: randomId(), at: Date.now() };
-    const user = this.#settings.persist?.key;
+    const user = this.#user;
     const write = async (): Promise<void> => {
       if (user === undefined && !(await databaseExists())) return;
       // Two transactions, so that a full disk cannot undo the deletion.
@@ -88,10 +94,14 @@ export class Session {
         commit((store) => store.put(mark, SIGN_OUT)),
       ]);
     };
-    const done = attempt(this.#settings, "delete the stored rows", write(), SIGN_OUT_TIMEOUT_MS);
+    const done = attempt(this.#settings, "delete the stored rows", write(), TIMEOUT_MS);
     lastHere = { id: mark.id, done };
     return done;
   };
+
+  get #user(): string | undefined {
+    return (this.#settings.persist ?? this.#settings.share)?.key;
+  }
 
   async #join(): Promise<Marks | undefined> {
     const isSinceConnect = startPeriod();
@@ -117,7 +127,7 @@ export class Session {
   }
 
   #sessionKey(): string[] {
-    return [this.#settings.persist?.key ?? "", this.#settings.url];
+    return [this.#user ?? "", this.#settings.url];
   }
 
   #end(): undefined {

@@ -1,5 +1,6 @@
 import { del, get, keys, promisifyRequest } from "idb-keyval";
 import type { Settings } from "../options/connect.js";
+import { CacheEntry } from "../store/entry.js";
 import type { Saved } from "../store/store.js";
 import { attempt, transact } from "./database.js";
 import { type Persisted, readPersisted, writePersisted } from "./format.js";
@@ -7,6 +8,9 @@ import type { Session } from "./session.js";
 
 /** A watch waits this long for the database, and then starts from nothing. A busy machine can take over a second. */
 const OPEN_TIMEOUT_MS = 2000;
+/** To confirm stored rows by a watch takes a second or more. Up to these sizes, a new list takes less. */
+const SHORT_LIST_OBJECTS = 2000;
+const SHORT_LIST_PACKED_BYTES = 1_500_000;
 
 type Key = [user: string, url: string, query: string];
 
@@ -65,7 +69,8 @@ export class Storage {
     const saved = record && (await attempt(this.#settings, "read the stored rows", readPersisted(record)));
     const isYoung = Date.now() - (saved?.lastContact ?? 0) <= this.#maxAgeMs;
     if (saved && !isYoung) void this.drop(query);
-    return isYoung && !this.session.isOver ? saved : undefined;
+    if (!saved || !isYoung || this.session.isOver) return undefined;
+    return isQuickerToList(saved) ? { ...saved, resourceVersion: "" } : saved;
   }
 
   /** Reads one record at a time, since each brings its whole body into memory. */
@@ -79,4 +84,9 @@ export class Storage {
   #key(query: string): Key {
     return [this.#user, this.#settings.url, query];
   }
+}
+
+function isQuickerToList({ entries }: Saved): boolean {
+  const addBytes = (sum: number, entry: CacheEntry): number => sum + CacheEntry.packed(entry).text.length;
+  return entries.length <= SHORT_LIST_OBJECTS && entries.reduce(addBytes, 0) <= SHORT_LIST_PACKED_BYTES;
 }

@@ -29,10 +29,10 @@ export interface SourceProgress extends Progress {
 
 /**
  * A list runs from "list-start" to "list-end", and tells only how the cluster differs from all the
- * changes before it. It may start again before it ends.
+ * changes before it, unless it `isWhole`. It may start again before it ends.
  */
 export type Change =
-  | { type: "list-start" }
+  | { type: "list-start"; isWhole?: boolean }
   | { type: "columns"; columns: readonly Column[] }
   | { type: "put"; object: PackedObject }
   /** `last` is the object's final state, if the server gave it. */

@@ -17,7 +17,9 @@ import type { OpenSource, Source, SourceReader } from "./source.js";
 /** Opens sources that each run a core in this tab. The wasm must have loaded. */
 export function coreSources(http: Http, settings: Settings, clock: Clock): OpenSource {
   const buffering = new BufferingCheck(settings);
-  return ({ target, selection, ...query }, { resourceVersion, known, columns }, reader) => {
+  return ({ target, selection, ...query }, reader) => {
+    const { resourceVersion, known, columns, liveAsOf = Number.NaN } = reader.position();
+    const evidenceAge = clock.now() - liveAsOf;
     const config: Config = {
       ...settings,
       ...target,
@@ -28,6 +30,8 @@ export function coreSources(http: Http, settings: Settings, clock: Clock): OpenS
       resourceVersion,
       knownJson: JSON.stringify(known),
       columnsJson: columnsKey(columns),
+      evidenceAgeMs: evidenceAge >= 0 && evidenceAge < settings.staleAfterMs ? evidenceAge : undefined,
+      requestAgeMs: http.early.ageMs,
       seed: Math.floor(Math.random() * 2 ** 53),
     };
     return new CoreSource(config, { http, clock, buffering }, reader);
@@ -70,7 +74,7 @@ class CoreSource implements Source {
       this.#core = undefined;
       soon(() => this.#abandon() && reader.lost());
     });
-    this.#core = this.#callCore(() => new Core(coreGroupOf(http), config, this.#host(buffering)));
+    this.#core = this.#callCore(() => new Core(coreGroupOf(http), config, this.#host(buffering, config)));
     this.send("tick");
   }
 
@@ -108,7 +112,7 @@ class CoreSource implements Source {
   #step(): boolean {
     const [core, command] = [this.#core, this.#commands.shift()];
     const batch = this.#callCore(() => {
-      if (core) coreGroupOf(this.#http).setHidden(globalThis.document?.hidden === true);
+      if (core) coreGroupOf(this.#http).setHidden(this.#reader.isHidden());
       return command ? core?.command(command) : core?.poll();
     });
     if (batch && this.#core && this.#progress) {
@@ -148,7 +152,9 @@ class CoreSource implements Source {
     this.#reader.receive([{ type: "status", progress, failures: [failure] }]);
   }
 
-  #host(buffering: BufferingCheck): Host {
+  #host(buffering: BufferingCheck, { requestAgeMs }: Config): Host {
+    /** The core knows the age of no answer but the first. */
+    let mayTakeEarly = requestAgeMs !== undefined;
     const [retryAt, lastContact] = [epochTime(this.#clock), epochTime(this.#clock)];
     const afterCore = (work: () => void): unknown => this.#afterCore.push(work);
     /** Why the last request could not be made. The core knows only that it could not. */
@@ -160,6 +166,11 @@ class CoreSource implements Source {
         if (this.#changedAt > arrivals.sent) buffering.watched(arrivals);
       },
       log: (message) => this.#reader.log("debug", message),
+      takeEarly: (...request) => {
+        const reply = mayTakeEarly ? this.#http.early.take(...request) : undefined;
+        mayTakeEarly = false;
+        return reply;
+      },
       wake: this.#run,
       afterCore,
       failed: (fault) => {

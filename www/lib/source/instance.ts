@@ -49,6 +49,17 @@ export function narrowTo(
   return part ? JSON.parse(part) : undefined;
 }
 
+/** The text that a core with these options would store for an object. The wasm must have loaded. */
+export function keepFields(json: string, selectJson: string | undefined, managedFields: boolean): string {
+  const kept = core.keepFields(json, selectJson, managedFields);
+  if (kept === undefined) throw new Error("a cached object is not valid");
+  return kept;
+}
+
+export function hasCoreLoaded(): boolean {
+  return isLoaded;
+}
+
 /** The wait that a core would choose after `failures` in a row. Gives nothing if the wasm has not loaded. */
 export function retryDelay(
   { initialMs, maxMs }: { initialMs: number; maxMs: number },

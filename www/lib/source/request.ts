@@ -11,6 +11,8 @@ export interface RequestOwner {
   readonly http: Http;
   readonly clock: Clock;
   log(message: string): void;
+  /** The answer to an equal request that was sent before the core was made. */
+  takeEarly(target: string, accept: string, signal: AbortSignal): Promise<Reply> | undefined;
   /** A watch by fetch has come to its end, and the core has read all of it. */
   watched(arrivals: Arrivals): void;
   /** The request has something new. */
@@ -51,7 +53,7 @@ export class CoreRequest implements HostRequest {
   }
 
   send(target: string, accept: string, uncompressed: boolean): void {
-    const { http, log, afterCore } = this.#owner;
+    const { http, log, afterCore, takeEarly } = this.#owner;
     const { signal } = this.#abort;
     const isSocket = this.lane === "socket";
     this.#arrivals.sent = this.#owner.clock.now();
@@ -59,7 +61,9 @@ export class CoreRequest implements HostRequest {
       log(`${isSocket ? "WebSocket" : "GET"} ${target.replace(/(continue=)[^&]*/, "$1…")}`);
       // With a Range, a browser asks for no content coding. The API server ignores the header.
       const headers = uncompressed ? { Accept: accept, Range: "bytes=0-" } : { Accept: accept };
-      const reply = isSocket ? http.openSocket(target, signal) : http.get(target, headers, signal);
+      const reply = isSocket
+        ? http.openSocket(target, signal)
+        : (takeEarly(target, accept, signal) ?? http.get(target, headers, signal));
       reply.then(this.#answered, this.#failed);
     });
   }

@@ -1,7 +1,9 @@
-// What a feed needs of whatever gives it changes: a core in this tab, or a recording of one.
+// What a feed needs of whatever gives it changes: a core in this tab, a wider feed, another tab, or a recording.
 import type { Command } from "../../../build/core/kubetide.js";
-import type { Target } from "../discovery/resolve.js";
+import { type Target, targetKey } from "../discovery/resolve.js";
 import type { Selection } from "../options/watch.js";
+import type { Diff } from "../store/diff.js";
+import type { Store } from "../store/store.js";
 import type { Column } from "../types.js";
 import type { Change } from "./change.js";
 
@@ -18,19 +20,41 @@ export interface SourceQuery {
   limit: number | undefined;
 }
 
+/** The same for two queries whose streams are equal. */
+export function queryKey(query: SourceQuery): string {
+  // Only a whole object says what kind it is. For the other forms, the core goes by the target.
+  const kind = query.selection.form.startsWith("metadata") && query.target.kind;
+  return JSON.stringify({ ...query, target: targetKey(query.target), kind });
+}
+
 /** What the reader holds already. The stream goes on from there. */
 export interface Position {
   resourceVersion: string;
   known: readonly (readonly [namespace: string, name: string, uid: string])[];
   columns: readonly Column[] | undefined;
+  /** If the reader is live, the time of its evidence. */
+  liveAsOf: number | undefined;
+}
+
+/** Hears what each change did to a feed's store. It must only take note: listeners have yet to hear of it. */
+export type Follower = (change: Change, diffs: readonly Diff[]) => void;
+
+/** A feed, to those that pass its state on. */
+export interface Followed {
+  readonly store: Store;
+  /** Returns the remover. */
+  follow(follower: Follower): () => void;
 }
 
 /** `receive` and `lost` are not called before the source has been returned. */
-export interface SourceReader {
-  /** Each group of changes ends with a status. */
+export interface SourceReader extends Followed {
+  /** Where a new stream must begin. Any list that the last one left unfinished is forgotten. */
+  position(): Position;
   receive(changes: readonly Change[]): void;
   /** The source has closed, and another may take over, as when a different core has trapped. */
   lost(): void;
+  /** Nobody can see the rows, so changes may come late. */
+  isHidden(): boolean;
   log(level: "debug" | "info", message: string): void;
 }
 
@@ -39,4 +63,16 @@ export interface Source {
   close(): void;
 }
 
-export type OpenSource = (query: SourceQuery, from: Position, reader: SourceReader) => Source;
+export type OpenSource = (query: SourceQuery, reader: SourceReader) => Source;
+
+/** The status for a store whose source has let go. With rows it reads as `stale`. */
+export function lapsed({ entries, progress: { more = false } }: Store): Change {
+  const progress = {
+    state: "connecting",
+    attempt: 0,
+    loaded: entries.size,
+    more,
+    isReconnecting: true,
+  } as const;
+  return { type: "status", progress, failures: [] };
+}

@@ -88,6 +88,11 @@ export class CacheEntry implements Entry {
     };
   }
 
+  /** About what it holds once its object has been read. */
+  static mostBytes(entry: CacheEntry): number {
+    return entry.#text.length + (entry.#template ?? entry.#text).length;
+  }
+
   static isBuilt(entry: CacheEntry): boolean {
     return entry.#object !== undefined;
   }

@@ -78,9 +78,12 @@ export class Store {
     return this.#columns.definitions;
   }
 
+  get isTable(): boolean {
+    return this.#options.isTable;
+  }
+
   /** Gives what this did to `entries`. */
   apply(change: Change): readonly Diff[] {
-    const pending = this.#pending;
     switch (change.type) {
       case "put":
         return this.#put(this.#toEntry(change.object));
@@ -94,9 +97,7 @@ export class Store {
         this.#setColumns(toColumns(change.columns));
         break;
       case "list-start":
-        // A list that starts again goes on from the changes of the one before.
-        if (this.content !== "partial" && !pending)
-          this.#pending = { written: new Collection(), deleted: new Collection(), columns: this.#columns };
+        this.#startList(change.isWhole ? this.entries.values() : undefined);
         break;
       case "status":
         this.#setProgress(change.progress, change.failures.at(-1));
@@ -122,6 +123,16 @@ export class Store {
       columns: fits ? this.columns : undefined,
       entries,
     };
+  }
+
+  /** `unseen` are deleted unless the list has them. */
+  #startList(unseen: readonly CacheEntry[] | undefined): void {
+    // A list that starts again goes on from the changes of the one before.
+    if (this.#pending && !unseen) return;
+    const waits = this.content !== "partial" || !!unseen?.length;
+    this.#pending = waits
+      ? { written: new Collection(), deleted: Collection.of(unseen ?? []), columns: this.#columns }
+      : undefined;
   }
 
   #toEntry({ namespace, name, uid, resourceVersion, template, text, row }: PackedObject): CacheEntry {

@@ -1,16 +1,28 @@
-import { targetKey } from "../discovery/resolve.js";
 import type { Clock } from "../live/clock.js";
 import type { PageEvent } from "../net/lifecycle.js";
 import type { Settings } from "../options/connect.js";
-import type { Command, OpenSource, SourceQuery } from "../source/source.js";
-import type { Store } from "../store/store.js";
+import type { Session } from "../persist/session.js";
+import { narrowerSource } from "../source/narrower-source.js";
+import { narrowing } from "../source/narrowing.js";
+import type { Lens } from "../source/retell.js";
+import { type Command, type OpenSource, queryKey, type SourceQuery } from "../source/source.js";
+import type { Saved, Store } from "../store/store.js";
 import { Feed, type FeedReader } from "./feed.js";
+import { KeptFeeds } from "./kept.js";
 
 /** How long a feed outlives its last reader, so that a remounted component does not list again. */
 const LINGER_MS = 500;
 
+/** A feed that holds the answer to a query. */
+interface Found {
+  feed: Feed;
+  lens: Lens;
+}
+
 interface Shared {
   key: string;
+  /** The wider feed that it began with. */
+  wider: Feed | undefined;
   cancelLinger?: () => void;
 }
 
@@ -18,24 +30,28 @@ interface Shared {
 export class FeedPool {
   readonly #byKey = new Map<string, Feed>();
   readonly #shared = new Map<Feed, Shared>();
+  readonly #kept: KeptFeeds;
   #isPageAway = false;
 
   constructor(
     private readonly open: OpenSource,
     private readonly settings: Settings,
     private readonly clock: Clock,
-  ) {}
+    session: Session,
+  ) {
+    this.#kept = new KeptFeeds(settings.keepMs, session, clock);
+  }
 
-  /** If there is no equal feed, the new one fills the store that `createStore` gives. */
-  join(reader: FeedReader, query: SourceQuery, createStore: () => Store): Feed {
-    // Only a whole object says what kind it is. For the other forms, the core goes by the target.
-    const kind = query.selection.form.startsWith("metadata") && query.target.kind;
-    const key = JSON.stringify({ ...query, target: targetKey(query.target), kind });
+  /** If there is no equal feed, the new one fills the store that `createStore` gives. That is told of any kept rows. */
+  join(reader: FeedReader, query: SourceQuery, createStore: (kept: Saved | undefined) => Store): Feed {
+    const key = queryKey(query);
     let feed = this.#byKey.get(key);
     if (!feed || feed.store.progress.state === "failed") {
-      feed = new Feed(query, createStore(), this.open, this.settings.log);
+      const kept = this.#kept.take(key)?.store.save(query.namespace);
+      const wider = this.#findWider(query);
+      feed = new Feed(query, createStore(kept), this.#startingWith(wider), this.settings.log, !!kept);
       this.#byKey.set(key, feed);
-      this.#shared.set(feed, { key });
+      this.#shared.set(feed, { key, wider: wider?.feed });
     }
     this.#shared.get(feed)?.cancelLinger?.();
     feed.readers = [...feed.readers, reader];
@@ -59,9 +75,9 @@ export class FeedPool {
     feed.send(isWanted ? "resume" : "suspend");
   }
 
-  /** Whether a running feed has a newer state than the one that is stored under `name`. */
+  /** Whether a running or kept feed has a newer state than the one that is stored under `name`. */
   holds(name: string): boolean {
-    return [...this.#shared.keys()].some((feed) => feed.isPersistedAs(name));
+    return [...this.#shared.keys(), ...this.#kept.feeds].some((feed) => feed.isPersistedAs(name));
   }
 
   sendAll(command: Command): void {
@@ -69,6 +85,7 @@ export class FeedPool {
   }
 
   onPageEvent(event: PageEvent): void {
+    if (event === "beat") this.#kept.dropIfSignedOut();
     if (event === "network") this.sendAll("recheck");
     if (event === "visible") this.sendAll("wake");
     if (event === "hidden" || event === "leaving") for (const feed of this.#shared.keys()) feed.saveNow();
@@ -81,6 +98,27 @@ export class FeedPool {
 
   close(): void {
     for (const feed of this.#shared.keys()) this.#drop(feed);
+    this.#kept.clear();
+  }
+
+  /** The smallest that is live. */
+  #findWider(query: SourceQuery): Found | undefined {
+    let found: Found | undefined;
+    for (const feed of this.#shared.keys()) {
+      const isSmaller = !found || feed.store.entries.size < found.feed.store.entries.size;
+      const lens = isSmaller && feed.mayBeFollowed && narrowing(feed.query, query);
+      if (lens) found = { feed, lens };
+    }
+    return found;
+  }
+
+  /** Only a feed's first source is a wider feed, so two never wait for each other. */
+  #startingWith(wider: Found | undefined): OpenSource {
+    return (query, reader) => {
+      const source = wider ? narrowerSource(wider.feed, wider.lens, reader) : this.open(query, reader);
+      wider = undefined;
+      return source;
+    };
   }
 
   #drop(feed: Feed): void {
@@ -88,7 +126,16 @@ export class FeedPool {
     shared?.cancelLinger?.();
     feed.close();
     this.#shared.delete(feed);
-    if (shared && this.#byKey.get(shared.key) === feed) this.#byKey.delete(shared.key);
+    for (const [other, its] of this.#shared) {
+      if (its.wider !== feed) continue;
+      its.wider = undefined;
+      // It would connect only to linger.
+      if (other.readers.length === 0) this.#drop(other);
+    }
+    if (shared && this.#byKey.get(shared.key) === feed) {
+      this.#byKey.delete(shared.key);
+      this.#kept.add(shared.key, feed);
+    }
     if (this.#shared.size === 0) this.#isPageAway = false;
   }
 }

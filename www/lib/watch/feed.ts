@@ -3,7 +3,8 @@ import type { Settings } from "../options/connect.js";
 import { Saver } from "../persist/saver.js";
 import type { Storage } from "../persist/storage.js";
 import type { Change, Failure } from "../source/change.js";
-import type { Command, OpenSource, Source, SourceQuery } from "../source/source.js";
+import type { Wider } from "../source/narrower-source.js";
+import type { Command, Follower, OpenSource, Position, Source, SourceQuery } from "../source/source.js";
 import type { Diff } from "../store/diff.js";
 import type { Store } from "../store/store.js";
 
@@ -19,7 +20,7 @@ export interface FeedReader {
 }
 
 /** One stream of changes and the store that it fills, shared by every equal watch. */
-export class Feed {
+export class Feed implements Wider {
   readonly store: Store;
   /** Replaced and never changed, so that a reader can leave during a loop over it. */
   readers: readonly FeedReader[] = [];
@@ -29,16 +30,48 @@ export class Feed {
   #source: Source | undefined;
   /** By the name under which the state is stored. */
   readonly #savers = new Map<string, Saver>();
+  readonly #followers = new Set<Follower>();
+  readonly #releaseListeners = new Set<() => void>();
+  /** The user has been refused, and the feed has not been live since. */
+  #isRefused = false;
+  /** The store began with rows that the library had kept, and not with a caller's snapshot. */
+  readonly #isFromKept: boolean;
 
   /** From now on only this feed changes `store`. */
   constructor(
-    private readonly query: SourceQuery,
+    readonly query: SourceQuery,
     store: Store,
     private readonly open: OpenSource,
     private readonly log: Settings["log"],
+    isFromKept: boolean,
   ) {
     this.store = store;
+    this.#isFromKept = isFromKept;
     this.#start();
+  }
+
+  /** Whether a narrower feed may be fed from this one. */
+  get mayBeFollowed(): boolean {
+    return this.#isLive && !this.#isSuspended && !this.store.progress.isPolling;
+  }
+
+  /** Whether its rows are a whole state that the user may still see. */
+  get mayBeKept(): boolean {
+    return (this.store.content === "synced" || this.#isFromKept) && !this.#isRefused;
+  }
+
+  get #isLive(): boolean {
+    return this.store.progress.state === "live" && !this.isInterrupted;
+  }
+
+  readonly follow = (follower: Follower): (() => void) => {
+    this.#followers.add(follower);
+    return () => this.#followers.delete(follower);
+  };
+
+  onRelease(released: () => void): () => void {
+    this.#releaseListeners.add(released);
+    return () => this.#releaseListeners.delete(released);
   }
 
   send(command: Command): void {
@@ -46,6 +79,7 @@ export class Feed {
       if (this.#isSuspended === (command === "suspend")) return;
       this.#isSuspended = command === "suspend";
       this.isInterrupted ||= this.#isSuspended;
+      if (this.#isSuspended) this.#release();
     }
     this.#source?.send(command);
   }
@@ -67,42 +101,54 @@ export class Feed {
   }
 
   close(): void {
+    this.#release();
     this.#source?.close();
     this.#source = undefined;
     this.saveNow();
   }
 
+  #release(): void {
+    for (const released of this.#releaseListeners) released();
+  }
+
   /** Opens a source that goes on from the committed state. */
   #start(): void {
     this.#source?.close();
-    this.store.abandonList();
-    const { entries, resourceVersion, columns } = this.store;
-    const known = entries.values().map(({ namespace = "", name, uid }) => [namespace, name, uid] as const);
-    const source = this.open(
-      this.query,
-      { resourceVersion, known, columns },
-      {
-        receive: (changes) => {
-          for (const change of changes) if (this.#source === source) this.#apply(change);
-        },
-        lost: () => this.#start(),
-        log: (level, message) =>
-          this.log?.(level, this.readers[0]?.label ?? this.query.target.plural, message),
+    const source = this.open(this.query, {
+      store: this.store,
+      follow: this.follow,
+      position: () => this.#position(),
+      receive: (changes) => {
+        for (const change of changes) if (this.#source === source) this.#apply(change);
       },
-    );
+      lost: () => {
+        if (this.#source === source) this.#start();
+      },
+      isHidden: () => globalThis.document?.hidden === true,
+      log: (level, message) => this.log?.(level, this.readers[0]?.label ?? this.query.target.plural, message),
+    });
     this.#source = source;
     if (this.#isSuspended) source.send("suspend");
+  }
+
+  #position(): Position {
+    this.store.abandonList();
+    const { entries, resourceVersion, columns, progress } = this.store;
+    const known = entries.values().map(({ namespace = "", name, uid }) => [namespace, name, uid] as const);
+    return { resourceVersion, known, columns, liveAsOf: this.#isLive ? progress.lastContact : undefined };
   }
 
   #apply(change: Change): void {
     const diffs = this.store.apply(change);
     const { readers } = this;
+    for (const follower of this.#followers) follower(change, diffs);
     for (const reader of readers) reader.committed(diffs);
     if (diffs.length > 0) for (const reader of readers) reader.flush();
     if (change.type !== "status") return;
 
     const { state } = change.progress;
-    if (state !== "live") this.isInterrupted = false;
+    if (state === "live") this.#isRefused = false;
+    else this.isInterrupted = false;
     for (const failure of change.failures) {
       const httpStatus = accessRefusal(failure);
       if (httpStatus) this.#refused(httpStatus);
@@ -112,10 +158,12 @@ export class Feed {
     for (const reader of readers) reader.progressed(change.failures);
   }
 
-  /** A user who is refused loses what was stored, and any stored rows that the page still shows. */
+  /** A user who is refused loses what was stored, and any stored or kept rows that the page still shows. */
   #refused(httpStatus: 401 | 403): void {
+    this.#isRefused = true;
     for (const saver of this.#savers.values()) saver.refused(httpStatus);
-    if (this.#savers.size === 0 || this.store.content !== "restored" || this.store.entries.size === 0) return;
+    const isOurs = this.#savers.size > 0 || this.#isFromKept;
+    if (!isOurs || this.store.content !== "restored" || this.store.entries.size === 0) return;
     this.#apply({ type: "clear" });
     if (this.#source) this.#start();
   }

@@ -4,10 +4,14 @@ import type { KubetideError } from "../errors/error.js";
 import { accessRefusal } from "../errors/fault.js";
 import { explain } from "../errors/words.js";
 import type { Urgency } from "../live/retrier.js";
+import { soon } from "../live/scheduler.js";
 import { combinedStatus, deriveStatus, type Facts } from "../live/status.js";
+import type { EarlyRequests } from "../net/early.js";
 import type { WatchPlan } from "../options/watch.js";
 import type { Storage } from "../persist/storage.js";
 import type { Failure } from "../source/change.js";
+import { firstPage } from "../source/early.js";
+import { hasCoreLoaded } from "../source/instance.js";
 import { readSnapshot, writeSnapshot } from "../store/snapshot.js";
 import type { WatchStatus } from "../types.js";
 import type { FeedPool } from "./feed-pool.js";
@@ -17,6 +21,7 @@ import { type Presentation, View, type ViewReader } from "./view.js";
 export interface ViewServices extends LookupServices {
   readonly feeds: FeedPool;
   readonly storage: Storage | undefined;
+  readonly early: EarlyRequests;
 }
 
 /** Where the news of all the views goes. */
@@ -32,7 +37,7 @@ export class NamespaceViews {
   target: Target | undefined;
   /** Present until the views have joined their feeds. */
   lookup: Lookup | undefined;
-  #isClosed = false;
+  readonly #closing = new AbortController();
   /** The views show what `persist` stored. */
   #isFromStorage = false;
   /** For when the kind goes missing: each view's rounds of discovery. */
@@ -57,6 +62,7 @@ export class NamespaceViews {
 
   start(snapshot: Uint8Array | undefined): void {
     const loading = snapshot && this.#openSnapshot(snapshot) ? undefined : this.#loadStored();
+    if (!snapshot && !loading && !hasCoreLoaded()) soon(() => this.#askEarly());
     this.lookup = new Lookup(
       this.plan,
       this.services,
@@ -103,9 +109,23 @@ export class NamespaceViews {
   }
 
   close(mayLinger: boolean): void {
-    this.#isClosed = this.#presentation.isFrozen = true;
+    this.#presentation.isFrozen = true;
+    this.#closing.abort();
     this.lookup?.cancel();
     for (const view of this.all) view.detach(mayLinger);
+  }
+
+  get #isClosed(): boolean {
+    return this.#closing.signal.aborted;
+  }
+
+  /** Sends the first requests without waiting for the wasm, unless another tab may have their answers. */
+  #askEarly(): void {
+    const { target, plan } = this;
+    const { settings, early } = this.services;
+    if (!target || !settings.url || settings.share || plan.limit || this.#presentation.isFrozen) return;
+    for (const { namespace } of this.all)
+      early.send(...firstPage(target, namespace, plan.selection), this.#closing.signal);
   }
 
   /** With no view, as for `namespace: []`, there is nothing to be behind on. */
@@ -237,14 +257,14 @@ export class NamespaceViews {
 
   #attach(target: Target): void {
     if (this.#isClosed) return;
-    const { discovery, storage } = this.services;
+    const { discovery, storage, clock } = this.services;
     const { selection, resyncMs, pollMs, onlyLists, limit } = this.plan;
     this.lookup = undefined;
     this.target = target;
     this.#setNamespaces(this.#wantedNamespaces());
     for (const view of this.all) {
       this.#nextKinds.set(view, discovery.follow());
-      const feed = view.attach({ target, selection, resyncMs, pollMs, onlyLists, limit });
+      const feed = view.attach({ target, selection, resyncMs, pollMs, onlyLists, limit }, clock.now());
       if (storage && !isSecret(target)) feed.persistAs(this.#queryName([view.namespace]), storage);
     }
     // A feed that was running may be in trouble already.

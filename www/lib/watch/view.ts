@@ -71,10 +71,13 @@ export class View implements FeedReader {
     this.refresh();
   }
 
-  attach(query: Omit<SourceQuery, "namespace">): Feed {
+  attach(query: Omit<SourceQuery, "namespace">, now: number): Feed {
     const isFirst = !this.feed;
     this.detach(false);
-    const createStore = (): Store => (isFirst ? this.store : new Store(query.selection));
+    const createStore = (kept: Saved | undefined): Store => {
+      if (kept) this.restoredAt = now;
+      return isFirst && !kept ? this.store : new Store(query.selection, kept);
+    };
     this.feed = this.feeds.join(this, { ...query, namespace: this.namespace }, createStore);
     this.refresh();
     return this.feed;
