@@ -1,5 +1,6 @@
 import { isRefusal, KubetideError } from "../errors/error.js";
 import { EVENT_NAMES, type EventName, EventQueue, type Replay } from "../events/event-queue.js";
+import { FOLLOWED, type Followed } from "../live/followers.js";
 import { dispose, Life } from "../live/life.js";
 import { memoLast } from "../live/memo.js";
 import { FrameTask, soon } from "../live/scheduler.js";
@@ -34,6 +35,7 @@ export class WatchHandle implements Watch {
   readonly retry: () => void;
   readonly stop: () => void;
   declare [Symbol.dispose]: () => void;
+  readonly [FOLLOWED]: Followed = { followers: new Set(), isReady: () => this.#life.isReady };
   #filter: Filter | undefined;
   #isPaused = false;
   /** Until the first microtask no listener is late, so a snapshot's objects give no events. */
@@ -211,7 +213,9 @@ export class WatchHandle implements Watch {
 
   #changed(diff: Diff, isFirstState: boolean): void {
     this.#entries = undefined;
-    if (this.#life.hasSubscribers) this.#events.requestFrame();
+    const { followers } = this[FOLLOWED];
+    for (const follower of followers) follower.changed(diff, isFirstState);
+    if (this.#life.hasSubscribers || followers.size > 0) this.#events.requestFrame();
     if (isFirstState && !this.#plan.initial) return;
     this.#services.settings.log?.("debug", this.#plan.label, describe(diff));
     this.#events.queueChange(diff, isFirstState);
@@ -284,6 +288,7 @@ export class WatchHandle implements Watch {
     this.#events.releaseBatches();
     this.#life.queueValue();
     this.#life.flush();
+    for (const follower of this[FOLLOWED].followers) follower.batchEnded();
   };
 
   #tellProgress(): void {
