@@ -64,7 +64,8 @@ export class Source {
   fetch = async (url, { signal } = {}) => {
     const { pathname, searchParams: query } = new URL(url, location.href);
     if (query.get("limit") === "1") return this.#probe();
-    if (query.get("limit") === String(PAGE_SIZE)) return this.#page(Number(query.get("continue")));
+    // A table's short first page is played at full length.
+    if (query.has("limit")) return this.#page(Number(query.get("continue")));
     if (pathname !== "/api/v1/pods" || !query.has("watch")) {
       return new Response(`the benchmark serves only pods, in pages of ${PAGE_SIZE}, not ${url}`, {
         status: 404,

@@ -58,3 +58,13 @@ fn a_404_empties_the_cache_only_as_the_answer_to_a_list() {
     assert_eq!(story.ask().refuse(404).names(), ["b", "c"]);
     assert!(story.expect("page").refuse(404).names().is_empty());
 }
+
+#[test]
+fn a_table_starts_with_a_short_page_unless_the_server_wants_all_pages_alike() {
+    let mut story = Story::new(with!(pods(), form: Form::Table), Settings::default());
+    assert_eq!(story.ask().param("limit"), Some("250"));
+    story.page(json!({ "resourceVersion": "7", "continue": "t" }), &[pod("a", 1)]);
+    assert_eq!(story.ask().param("limit"), Some("1000"));
+    story.refuse(400).ask();
+    assert_eq!((story.param("limit"), story.param("continue")), (Some("1000"), None));
+}

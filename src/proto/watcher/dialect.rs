@@ -6,9 +6,12 @@
 use super::exchange::Purpose;
 use crate::proto::request::{Ask, Form};
 
-/// Every page of a list must be asked for with the same parameters. Larger pages delay the first
-/// rows of a Table, and smaller ones cost more round trips than reading ahead can hide.
+/// Smaller pages cost more round trips than reading ahead can hide.
 const PAGE_SIZE: u64 = 1000;
+/// A server sends nothing of a Table until it has printed every row with its object, so the very
+/// first page is short. kube-apiserver lets `limit` differ between pages, but the API does not
+/// promise that: after a lost token, all pages are alike.
+const FIRST_TABLE_PAGE_SIZE: u64 = 250;
 const MIN_PAGE_SIZE: u64 = 10;
 /// After this many `continue` tokens that did not work, the list is asked for in one piece.
 const MAX_LOST_TOKENS: u32 = 2;
@@ -16,6 +19,7 @@ const MAX_LOST_TOKENS: u32 = 2;
 pub struct Dialect {
     form: Form,
     page_size: u64,
+    starts_short: bool,
     lost_tokens: u32,
     refuses: Refuses,
 }
@@ -35,6 +39,7 @@ impl Dialect {
         Self {
             form,
             page_size: wanted.div_ceil(wanted.div_ceil(PAGE_SIZE)),
+            starts_short: form == Form::Table && first.is_none(),
             lost_tokens: 0,
             refuses: Refuses::default(),
         }
@@ -45,7 +50,8 @@ impl Dialect {
     }
 
     pub fn page<'a>(&self, token: &'a str) -> Ask<'a> {
-        let limit = (self.lost_tokens < MAX_LOST_TOKENS).then_some(self.page_size);
+        let size = if self.starts_short && token.is_empty() { FIRST_TABLE_PAGE_SIZE } else { self.page_size };
+        let limit = (self.lost_tokens < MAX_LOST_TOKENS).then_some(size);
         if self.refuses.list_options { Ask::PlainList { token } } else { Ask::Page { limit, token } }
     }
 
@@ -96,6 +102,7 @@ impl Dialect {
 
     pub fn lose_token(&mut self) {
         self.lost_tokens = self.lost_tokens.saturating_add(1);
+        self.starts_short = false;
     }
 
     pub fn stop_paging(&mut self) {
@@ -105,10 +112,12 @@ impl Dialect {
     /// A page was cut off after `count` objects, perhaps by a limit on the time of a request.
     pub fn shrink_pages(&mut self, count: usize) {
         self.page_size = (count as u64 / 4).min(self.page_size).max(MIN_PAGE_SIZE);
+        self.starts_short = false;
         self.lost_tokens = 0;
     }
 
     pub fn end_list(&mut self) {
+        self.starts_short = false;
         self.lost_tokens = 0;
     }
 }
