@@ -19,7 +19,9 @@ const takePackageFrom = (checkout) => ({
 /** Bundles the page, as a user's build would, and gives its path in this checkout. */
 export async function buildPage(otherCheckout) {
   const folder = otherCheckout ? "build/bench-other/" : "build/bench/";
-  const entryPoints = [fileURLToPath(new URL("page/trials.js", import.meta.url))];
+  const entryPoints = ["page/trials.js", "page/reuse.js"].map((path) =>
+    fileURLToPath(new URL(path, import.meta.url)),
+  );
   const define = { "process.env.NODE_ENV": '"production"' };
   await build({
     entryPoints,

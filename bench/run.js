@@ -11,6 +11,7 @@ import { logs } from "./cases/logs.js";
 import { node } from "./cases/node.js";
 import { query } from "./cases/query.js";
 import { reload } from "./cases/reload.js";
+import { reuse, small } from "./cases/reuse.js";
 import { size } from "./cases/size.js";
 import { tabs, token } from "./cases/tabs.js";
 import { compare, withOtherBuild } from "./compare.js";
@@ -20,6 +21,8 @@ import { startServer } from "./server.js";
 const CASES = {
   link,
   reload,
+  reuse,
+  small,
   sync,
   pairs,
   changes,
@@ -38,7 +41,7 @@ const COMPARABLE = ["sync", "pairs", "changes", "relist", "steady", "widget", "s
 const USAGE = `usage: npm run bench -- [case...] [--rounds N] [--pods N] [--no-peers] [--against DIR]
   cases       ${Object.keys(CASES).join(", ")}
   --rounds    how often each contender runs (default 3)
-  --pods      the size of the fleet, a multiple of 1000 (default 50000; link and reload take a fifth)
+  --pods      the size of the fleet, a multiple of 1000 (default 50000; link, reload and reuse take a fifth)
   --no-peers  runs kubetide alone and prints its raw figures, for tuning
   --against   the peer is the kubetide of another checkout, in ${COMPARABLE.join(", ")}`;
 

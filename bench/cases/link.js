@@ -27,8 +27,8 @@ const FORMS = {
 const WRITERS = 8;
 
 /** Writes the fleet as a controller and a kubelet would, and gives the pods as the server holds them. */
-export async function populate(plane, fleet) {
-  for (const name of new Set(fleet.pods.map((pod) => pod.namespace))) {
+export async function populate(plane, fleet, onlyNamespace) {
+  for (const name of new Set(fleet.pods.map((pod) => onlyNamespace ?? pod.namespace))) {
     await plane.request("POST", "/api/v1/namespaces", { metadata: { name } });
   }
   const stored = [];
@@ -37,7 +37,7 @@ export async function populate(plane, fleet) {
     for (const pod of queue) {
       const { metadata, spec, status } = JSON.parse(fleet.print(pod));
       const { name, generateName, labels, annotations, ownerReferences } = metadata;
-      const path = `/api/v1/namespaces/${pod.namespace}/pods`;
+      const path = `/api/v1/namespaces/${onlyNamespace ?? pod.namespace}/pods`;
       const body = { metadata: { name, generateName, labels, annotations, ownerReferences }, spec };
       await plane.request("POST", `${path}?fieldManager=kube-controller-manager`, body);
       const object = await plane.request("PATCH", `${path}/${name}/status?fieldManager=kubelet`, { status });

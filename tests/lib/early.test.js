@@ -29,7 +29,7 @@ test("each is sent once, as its core would send it, and proves no later moment t
   const start = (query, options) => {
     const asked = [];
     const fetch = (url, init) => {
-      if (url.includes("limit=1000")) asked.push({ url, signal: init.signal, at: Date.now() });
+      if (/limit=\d\d/.test(url)) asked.push({ url, signal: init.signal, at: Date.now() });
       return server.fetch(url, init);
     };
     const backoff = { initialMs: 600_000 };

@@ -2,9 +2,13 @@ import { findKind, pathOf } from "../lib/discovery/names.js";
 import { type Cluster, connect, KubetideError, type ResourceInfo } from "../lib/index.js";
 import { Retrier } from "../lib/live/retrier.js";
 import { servicesOf } from "../lib/live/services.js";
+import { acrossTabs } from "../tabs/index.js";
 import { ServerClock } from "./clock.js";
 import { type ClusterIdentity, readIdentity } from "./identity.js";
 import type { KubeContext } from "./site.js";
+
+/** A server forgets old versions after about this long, and a return then needs a list anyway. */
+const KEEP_MS = 300_000;
 
 /** One context's cluster, and what the panes need to know about it. */
 export class Connection {
@@ -25,7 +29,12 @@ export class Connection {
   /** `changed` is called whenever discovery or `identify` ends. */
   constructor(context: KubeContext, changed: () => void) {
     this.context = context;
-    this.cluster = connect({ url: context.url || "/" });
+    this.cluster = connect({
+      url: context.url || "/",
+      keepMs: KEEP_MS,
+      // The command's URL names the user as well as the cluster. Behind any other host, the user is not known.
+      share: context.server ? acrossTabs({ key: "dashboard" }) : undefined,
+    });
     this.clock = new ServerClock(this.cluster);
     this.#changed = changed;
     const { settings, clock } = servicesOf(this.cluster);

@@ -2,7 +2,7 @@ import { soon } from "../lib/live/scheduler.js";
 import type { Change, Failure } from "../lib/source/change.js";
 import { compareVersions } from "../lib/source/instance.js";
 import { type Lens, packedObject, retell } from "../lib/source/retell.js";
-import type { Followed, Source } from "../lib/source/source.js";
+import type { FeedState, Source } from "../lib/source/source.js";
 import { type Answer, type Call, type Item, ItemWriter } from "./messages.js";
 import type { TabParts } from "./tab.js";
 
@@ -29,7 +29,7 @@ export class Leader {
   constructor(
     private readonly tab: TabParts,
     place: string,
-    private readonly feed: Followed,
+    private readonly feed: FeedState,
     private readonly core: Source,
   ) {
     this.#place = tab.openChannel(place);
@@ -97,7 +97,7 @@ class Line {
     private readonly tab: TabParts,
     private readonly leader: string,
     { follower, holds }: Extract<Call, { type: "join" }>,
-    private readonly feed: Followed,
+    private readonly feed: FeedState,
   ) {
     this.#channel = tab.openChannel(follower);
     this.#holds = holds;

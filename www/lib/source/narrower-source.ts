@@ -1,9 +1,9 @@
 import { soon } from "../live/scheduler.js";
 import { type Lens, retell } from "./retell.js";
-import { type Command, type Followed, lapsed, type Source, type SourceReader } from "./source.js";
+import { type Command, type FeedState, lapsed, type Source, type SourceReader } from "./source.js";
 
 /** A feed that others may be fed from. */
-export interface Wider extends Followed {
+export interface Wider extends FeedState {
   send(command: Command): void;
   /** `released` is called when the feed is about to disconnect. Returns the remover. */
   onRelease(released: () => void): () => void;

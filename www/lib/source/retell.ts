@@ -4,7 +4,7 @@ import type { Diff } from "../store/diff.js";
 import { CacheEntry } from "../store/entry.js";
 import type { Store } from "../store/store.js";
 import type { Change, PackedObject } from "./change.js";
-import type { Followed } from "./source.js";
+import type { FeedState } from "./source.js";
 
 /** Gives the change that one diff is to the other feed, if it is one. */
 export type Lens = (diff: Diff) => Change | undefined;
@@ -23,7 +23,7 @@ export function packedObject(entry: CacheEntry): PackedObject {
  * in a microtask, and keeps within the time budget. The feed's rows must not be restored ones that no server has
  * confirmed. Returns the function that stops it.
  */
-export function retell(feed: Followed, lens: Lens, tell: (change: Change) => void): () => void {
+export function retell(feed: FeedState, lens: Lens, tell: (change: Change) => void): () => void {
   const { store } = feed;
   const present = store.entries.values().map((after): Diff => ({ before: undefined, after }));
   /** What is still to be told begins at `next`. */
@@ -50,7 +50,7 @@ export function retell(feed: Followed, lens: Lens, tell: (change: Change) => voi
   if (store.content === "synced") add([{ type: "list-end" }]);
   add([{ type: "status", progress: store.progress, failures: store.failure ? [store.failure] : [] }]);
 
-  const unfollow = feed.follow((change, diffs) => {
+  const stopListening = feed.onCommit((change, diffs) => {
     if (change.type === "put" || change.type === "delete") add(diffs);
     else if (change.type === "columns") add(columnsOf(store));
     // A later list is committed whole, so it is told only now.
@@ -58,7 +58,7 @@ export function retell(feed: Followed, lens: Lens, tell: (change: Change) => voi
     else if (change.type !== "list-start") add([change]);
   });
   return () => {
-    unfollow();
+    stopListening();
     next = queue.length;
   };
 }

@@ -37,17 +37,17 @@ export interface Position {
 }
 
 /** Hears what each change did to a feed's store. It must only take note: listeners have yet to hear of it. */
-export type Follower = (change: Change, diffs: readonly Diff[]) => void;
+export type CommitListener = (change: Change, diffs: readonly Diff[]) => void;
 
 /** A feed, to those that pass its state on. */
-export interface Followed {
+export interface FeedState {
   readonly store: Store;
   /** Returns the remover. */
-  follow(follower: Follower): () => void;
+  onCommit(listener: CommitListener): () => void;
 }
 
 /** `receive` and `lost` are not called before the source has been returned. */
-export interface SourceReader extends Followed {
+export interface SourceReader extends FeedState {
   /** Where a new stream must begin. Any list that the last one left unfinished is forgotten. */
   position(): Position;
   receive(changes: readonly Change[]): void;

@@ -106,7 +106,7 @@ export class FeedPool {
     let found: Found | undefined;
     for (const feed of this.#shared.keys()) {
       const isSmaller = !found || feed.store.entries.size < found.feed.store.entries.size;
-      const lens = isSmaller && feed.mayBeFollowed && narrowing(feed.query, query);
+      const lens = isSmaller && feed.mayFeedOthers && narrowing(feed.query, query);
       if (lens) found = { feed, lens };
     }
     return found;

@@ -4,7 +4,7 @@ import { Saver } from "../persist/saver.js";
 import type { Storage } from "../persist/storage.js";
 import type { Change, Failure } from "../source/change.js";
 import type { Wider } from "../source/narrower-source.js";
-import type { Command, Follower, OpenSource, Position, Source, SourceQuery } from "../source/source.js";
+import type { Command, CommitListener, OpenSource, Position, Source, SourceQuery } from "../source/source.js";
 import type { Diff } from "../store/diff.js";
 import type { Store } from "../store/store.js";
 
@@ -30,7 +30,7 @@ export class Feed implements Wider {
   #source: Source | undefined;
   /** By the name under which the state is stored. */
   readonly #savers = new Map<string, Saver>();
-  readonly #followers = new Set<Follower>();
+  readonly #commitListeners = new Set<CommitListener>();
   readonly #releaseListeners = new Set<() => void>();
   /** The user has been refused, and the feed has not been live since. */
   #isRefused = false;
@@ -51,7 +51,7 @@ export class Feed implements Wider {
   }
 
   /** Whether a narrower feed may be fed from this one. */
-  get mayBeFollowed(): boolean {
+  get mayFeedOthers(): boolean {
     return this.#isLive && !this.#isSuspended && !this.store.progress.isPolling;
   }
 
@@ -64,9 +64,9 @@ export class Feed implements Wider {
     return this.store.progress.state === "live" && !this.isInterrupted;
   }
 
-  readonly follow = (follower: Follower): (() => void) => {
-    this.#followers.add(follower);
-    return () => this.#followers.delete(follower);
+  readonly onCommit = (listener: CommitListener): (() => void) => {
+    this.#commitListeners.add(listener);
+    return () => this.#commitListeners.delete(listener);
   };
 
   onRelease(released: () => void): () => void {
@@ -116,7 +116,7 @@ export class Feed implements Wider {
     this.#source?.close();
     const source = this.open(this.query, {
       store: this.store,
-      follow: this.follow,
+      onCommit: this.onCommit,
       position: () => this.#position(),
       receive: (changes) => {
         for (const change of changes) if (this.#source === source) this.#apply(change);
@@ -141,7 +141,7 @@ export class Feed implements Wider {
   #apply(change: Change): void {
     const diffs = this.store.apply(change);
     const { readers } = this;
-    for (const follower of this.#followers) follower(change, diffs);
+    for (const listener of this.#commitListeners) listener(change, diffs);
     for (const reader of readers) reader.committed(diffs);
     if (diffs.length > 0) for (const reader of readers) reader.flush();
     if (change.type !== "status") return;

@@ -10,7 +10,7 @@ import type { EarlyRequests } from "../net/early.js";
 import type { WatchPlan } from "../options/watch.js";
 import type { Storage } from "../persist/storage.js";
 import type { Failure } from "../source/change.js";
-import { firstPage } from "../source/early.js";
+import { firstPage } from "../source/first-page.js";
 import { hasCoreLoaded } from "../source/instance.js";
 import { readSnapshot, writeSnapshot } from "../store/snapshot.js";
 import type { WatchStatus } from "../types.js";

@@ -3,9 +3,9 @@ import { pathOf } from "../discovery/names.js";
 import type { Target } from "../discovery/resolve.js";
 import type { Selection } from "../options/watch.js";
 
-const AS = (kind: string): string => `application/json;as=${kind};v=v1;g=meta.k8s.io,application/json`;
+const acceptAs = (kind: string): string => `application/json;as=${kind};v=v1;g=meta.k8s.io,application/json`;
 
-/** The request for the first page of a list, as `Query::target` and `Ask::accept` make it. */
+/** The request for the first page of a list, as `Dialect::page`, `Query::target` and `Ask::accept` make it. */
 export function firstPage(
   target: Target,
   namespace: string,
@@ -16,8 +16,12 @@ export function firstPage(
     value ? `&${name}=${encode(value)}` : "",
   );
   return [
-    `${pathOf({ ...target, namespaced: true }, { namespace })}?pretty=false&limit=1000${terms.join("")}`,
-    isTable ? AS("Table") : form === "object" ? "application/json" : AS("PartialObjectMetadataList"),
+    `${pathOf({ ...target, namespaced: true }, { namespace })}?pretty=false&limit=${form === "table" ? 250 : 1000}${terms.join("")}`,
+    isTable
+      ? acceptAs("Table")
+      : form === "object"
+        ? "application/json"
+        : acceptAs("PartialObjectMetadataList"),
   ];
 }
 
