@@ -204,7 +204,7 @@ describe("a workload", () =>
     "whose pods are ready, and not yet available,": [
       deployment({ ...replicas(3, 3), readyReplicas: 3 }, THREE),
       "waiting",
-      "0 of 3 replicas are available.",
+      "0 of 3 replicas are available, as 3 must first stay ready for minReadySeconds.",
     ],
     "that is rolled back midway": [
       statefulSet({ ...replicas(3, 1, 3), currentRevision: "a", updateRevision: "a" }, THREE),
@@ -496,6 +496,20 @@ describe("as a real kubelet or controller wrote it,", () => {
     "a DaemonSet whose only node is lost": [objects["daemonset-node-lost"], "waiting"],
     "a pod whose sidecar has exited with 143": [objects["pod-sidecar-stopping"], "done"],
     "a pod that has completed in the phase Running": [objects["pod-completed-phase-running"], "done"],
+  });
+
+  test("a pod that keeps restarting is failing also when the kubelet has lost its last exit", (t) => {
+    const pod = structuredClone(objects["pod-liveness-restarts"]);
+    const [container] = pod.status.containerStatuses;
+    container.lastState = {};
+    const stateAfter = (ms) => {
+      t.mock.method(Date, "now", () => Date.parse(container.state.running.startedAt) + ms);
+      return health(pod);
+    };
+    assert.match(stateAfter(30_000).reason, /^Container \w+ keeps restarting, \d+ times so far\.$/);
+    assert.deepEqual([stateAfter(30_000).state, stateAfter(1_300_000).state], ["failing", "ok"]);
+    pod.status.startTime = "2020-01-01T00:00:00Z";
+    assert.equal(stateAfter(30_000).state, "ok", "a few restarts in years");
   });
 
   test("a pod that its probe kills is failing between two kills", (t) => {

@@ -251,8 +251,27 @@ describe("a failed pod or Job", () =>
     ],
   }));
 
+/** A container that has restarted after short runs, and whose present run has only begun. */
+const KILLED = container(
+  { running: { startedAt: "2999-01-01T00:00:00Z" } },
+  { restartCount: 3, lastState: { terminated: { exitCode: 137, startedAt: day(1), finishedAt: day(1) } } },
+);
+const PROBE_FAILED = warning("Pod/p", "Unhealthy", "(combined from similar events): Liveness probe failed: ");
+
 describe("a warning", () =>
   check({
+    "of a probe explains a container that keeps restarting": [
+      [pod("p", undefined, { ...STATUS.ready, ...KILLED }), PROBE_FAILED],
+      "failing Pod/p",
+      ["Pod/p failing"],
+      /keeps restarting.*\(Unhealthy\): Liveness probe failed\.$/,
+    ],
+    "of a probe does not explain a lost node": [
+      [pod("p", undefined, { ...STATUS.lost, ...KILLED }), PROBE_FAILED],
+      "failing Pod/p",
+      ["Pod/p failing"],
+      /has stopped reporting on it\.$/,
+    ],
     "explains a pod that cannot mount": [
       [pod("p", undefined, "creating"), warning("Pod/p", "FailedMount", 'configmap "nope" not found')],
       "waiting Pod/p",
@@ -267,7 +286,7 @@ describe("a warning", () =>
       ],
       "waiting Job/j",
       ["CronJob/c waiting by Job/j"],
-      /exceeded quota/,
+      /^It cannot create its pods \(FailedCreate\): exceeded quota/,
     ],
     "explains a CronJob that may make no Job": [
       [cronJob({}), warning("CronJob/c", "FailedCreate", "exceeded quota")],

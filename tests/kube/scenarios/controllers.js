@@ -42,7 +42,7 @@ export const scenarios = {
         truth: (stage) => stage.expectRollout("Deployment/web", /0 of 3 updated replicas are available/),
         own: "waiting",
         pods: ["ok", "ok", "ok"],
-        worst: /^waiting .*: 0 of 3 replicas are available/,
+        worst: /^waiting .*: 0 of 3 replicas are available, as 3 must first stay ready for minReadySeconds/,
         listed: ["Deployment/web"],
       },
       {

@@ -20,7 +20,7 @@ function healthOf(pod: KubeObject, { role, status }: Container): Health {
     apiVersion: "v1",
     kind: "Pod",
     spec,
-    status: { phase: "Running", containerStatuses: [status] },
+    status: { phase: "Running", startTime: pod.status?.startTime, containerStatuses: [status] },
   }).state;
 }
 

@@ -21,6 +21,7 @@ const REDRAW_MS = 300;
 
 const BADGES = {
   partial: ["stale", "Partly live"],
+  partlyPolled: ["stale", "Partly polled"],
   refused: ["failed", "No access"],
   loading: ["loading", "Loading"],
   outage: ["stale", "Stale"],
@@ -30,7 +31,7 @@ const BADGES = {
 function badgeOf(found: Problems): TemplateResult {
   const coverage = coverageOf(found);
   if (coverage === "live") return freshnessBadge(found.status);
-  const [tone, label] = BADGES[coverage];
+  const [tone, label] = BADGES[coverage === "partial" && found.status.pollMs ? "partlyPolled" : coverage];
   return html`<span class="badge ${tone}" part="status"><span role="status">${label}</span></span>`;
 }
 

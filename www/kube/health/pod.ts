@@ -15,7 +15,7 @@ import { type Health, type Parts, verdict } from "./verdict.js";
 /** All that these rules read, for a watch's `select`. */
 export const POD_PATHS: readonly string[] = [
   ...["nodeName", "restartPolicy", "volumes.persistentVolumeClaim.claimName"].map((name) => `spec.${name}`),
-  ...["phase", "reason", "message"].map((name) => `status.${name}`),
+  ...["phase", "reason", "message", "startTime"].map((name) => `status.${name}`),
   ...["type", "status", "reason", "message"].map((name) => `status.conditions.${name}`),
   ...["name", "ready", "restartCount", "state", "lastState"].flatMap((name) => [
     `status.containerStatuses.${name}`,
@@ -43,14 +43,15 @@ function containerFailure(container: Fields): Health | undefined {
   return verdict("failing", `${subject} ${ending(ended)}`, { message: ended.message });
 }
 
-function restartLoop(container: Fields, { spec, now }: Parts): Health | undefined {
+function restartLoop(container: Fields, { spec, status, now }: Parts): Health | undefined {
   // A container that its probe stops may exit with 0, and is then briefly in this state.
   const isBetweenRuns =
     spec.restartPolicy === "Always" && record(container.state).terminated && !container.ready;
-  const ms = shortRunMs(container);
-  if (ms === undefined || !(isBetweenRuns || now < recoversAt(container))) return undefined;
+  const ms = shortRunMs(container, status);
+  if (ms === undefined || !(isBetweenRuns || now < recoversAt(container, status))) return undefined;
   const last = lastExit(container);
   const claim = `Container ${text(container.name)} keeps restarting, ${container.restartCount} times so far`;
+  if (!last.startedAt) return verdict("failing", claim);
   return verdict("failing", `${claim}, and last ${ending(last)} after ${ms / 1000} s`, {
     message: last.message,
   });

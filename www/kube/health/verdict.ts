@@ -32,7 +32,7 @@ export function verdict(state: HealthState, claim: string, source: Fields = {}):
   const line = whole
     .slice(0, MAX_REASON)
     .replace(/\s+/g, " ")
-    .replace(/[ .]+$/, "");
+    .replace(/[ .:]+$/, "");
   return { state, reason: line + (whole.length > MAX_REASON ? "…" : ".") };
 }
 

@@ -21,8 +21,10 @@ const available = (status: Fields): number => count(status.availableReplicas);
 
 function settled(want: number, status: Fields): Health {
   const surplus = count(status.replicas) - want;
-  if (surplus <= 0 || available(status) < want)
-    return tally(available(status), want, "replicas are available");
+  const isShort = available(status) < want;
+  const recent = count(status.readyReplicas) - available(status);
+  const why = isShort && recent > 0 ? `, as ${recent} must first stay ready for minReadySeconds` : "";
+  if (surplus <= 0 || isShort) return tally(available(status), want, `replicas are available${why}`);
   return verdict("waiting", `${surplus} old ${surplus === 1 ? "replica has" : "replicas have"} yet to stop`);
 }
 

@@ -17,7 +17,12 @@ function podInContext(pod: Item, evidence: Evidence): Health {
   const because = (pattern: RegExp, since?: unknown): Health =>
     explained(health, warningAbout(evidence, pod, pattern, timeOf(since)));
   if (health.state === "failing") {
-    const killed = containers.find((container) => shortRunMs(container) !== undefined);
+    // A probe explains only a verdict that is about the container which it kills.
+    const killed = containers.find(
+      (container) =>
+        health.reason.startsWith(`Container ${text(container.name)} `) &&
+        shortRunMs(container, pod.status) !== undefined,
+    );
     return killed ? because(/^Unhealthy: (Liveness|Startup)/, lastExit(killed).startedAt) : health;
   }
   const running = containers.filter(({ state }) => record(state).running);
@@ -54,7 +59,7 @@ function makerInContext(lacksPods: (item: Item) => boolean) {
   return (item: Item, evidence: Evidence): Health => {
     if (item.health.state !== "waiting" || !lacksPods(item)) return item.health;
     const warning = warningAbout(evidence, item, /^FailedCreate/, lastCreation(evidence, item));
-    return explained(item.health, warning);
+    return warning ? verdict("waiting", "It cannot create its pods", warning) : item.health;
   };
 }
 

@@ -17,6 +17,9 @@ const WARNINGS: Scope = {
   select: ["involvedObject", "type", "reason", "message", ...TIMES],
 };
 
+/** A controller puts this before the message of an Event that recurs in several wordings. */
+const COMBINED = "(combined from similar events): ";
+
 export const timeOf = (value: unknown): number => Date.parse(text(value)) || 0;
 
 const lastSeen = ({ series, lastTimestamp, eventTime, metadata }: Fields): number =>
@@ -31,7 +34,7 @@ export function warningAbout(evidence: Evidence, item: Item, pattern: RegExp, si
   const { kind, namespace, name } = item.reference;
   return [KEYS.id(item.id), KEYS.name(kind, namespace, name)]
     .flatMap((key) => [...evidence.objects.get(KEYS.about(key)).values()])
-    .map(({ object }): Fields => object)
+    .map(({ object }): Fields => ({ ...object, message: text(object.message).replace(COMBINED, "") }))
     .filter((event) => event.type === "Warning" && lastSeen(event) >= since)
     .filter(({ reason, message }) => pattern.test(`${text(reason)}: ${text(message)}`))
     .sort((a, b) => lastSeen(b) - lastSeen(a))[0];
