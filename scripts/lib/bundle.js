@@ -53,6 +53,25 @@ const checkTextCodecs = {
   },
 };
 
+/**
+ * To esbuild, the widget's html`…` and css`…` are only strings, whose indentation and comments it would keep.
+ * @type {import("esbuild").Plugin}
+ */
+const minifyLitTemplates = {
+  name: "minify-lit-templates",
+  setup(build) {
+    // Without `charset` an arrow would become a CSS escape, which a template literal cannot hold.
+    const minify = (/** @type {string} */ css) =>
+      build.esbuild.transformSync(css, { loader: "css", minify: true, charset: "utf8" }).code;
+    build.onLoad({ filter: /www.(ui|element).[\w-]+\.ts$/ }, ({ path }) => ({
+      contents: readFileSync(path, "utf8")
+        .replace(/^ +/gm, "")
+        .replace(/(?<=\bcss`)[^`]+/, minify),
+      loader: "ts",
+    }));
+  },
+};
+
 /** Makes dist/, the folder that is published. */
 export function buildPackage() {
   const configuration = ["package.json", "package-lock.json", "tsconfig.json", "scripts/lib"];
@@ -80,7 +99,7 @@ async function bundleEntries() {
     entryPoints: ENTRIES,
     splitting: true,
     external: ["react", "vue"],
-    plugins: [litOnServers, checkTextCodecs],
+    plugins: [litOnServers, checkTextCodecs, minifyLitTemplates],
   });
   await writeCommonJs(ENTRIES, Object.keys(entries.metafile?.outputs ?? {}), bundle);
   // Apart from the entries: sharing would move the widget into a chunk, which bundlers may drop as unused.

@@ -111,9 +111,9 @@ export function answerOf({ fault, httpStatus, serverMessage }: KubetideError): s
   return fault?.cause === "api" || fault?.cause === "gateway" ? `The answer was ${httpStatus}.` : "";
 }
 
-/** All of it as running text. Without the headline, a title nearby must say what the error's code means. */
+/** A watch's error as running text. Without the headline, a title nearby must say what the error's code means. */
 export function errorText(error: KubetideError, { withHeadline = true } = {}): string {
-  const { headline, advice } = wordsFor(error);
+  const [headline, advice] = pairFor(error);
   const saysMoreThanCode = headline !== BY_CODE[error.code][0];
   return [(withHeadline || saysMoreThanCode) && headline, answerOf(error), advice].filter(Boolean).join(" ");
 }
