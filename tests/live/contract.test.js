@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { describe, test } from "node:test";
 import { problems, related } from "kubetide/kube";
 import { followLog } from "kubetide/logs";
-import { groupBy, merge } from "kubetide/query";
+import { groupBy, merge, windowOf } from "kubetide/query";
 import { eventually } from "../support/eventually.js";
 import { pod, serverFor } from "../testing/setup.js";
 
@@ -39,6 +39,10 @@ const THINGS = {
   "a query": {
     start: (cluster) => groupBy(pods(cluster), "metadata.labels.step"),
     shows: (groups) => groups.keys()[0],
+  },
+  "a window": {
+    start: (cluster) => windowOf(pods(cluster), { sort: "metadata.labels.step", limit: 1 }),
+    shows: ({ rows }) => labelOf(rows[0]),
   },
   "a merge": {
     start: (cluster) => merge({ pods: pods(cluster), services: cluster.watch("services") }),

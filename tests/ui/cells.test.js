@@ -1,14 +1,13 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { importSource } from "../support/source.js";
+import { fedRows } from "./fed-rows.js";
 
 const { formatDuration, parseDuration } = await importSource("www/ui/duration.ts");
 const { layOut } = await importSource("www/ui/fields.ts");
 const { readColumns } = await importSource("www/ui/columns.ts");
 const { evidenceFor } = await importSource("www/ui/evidence.ts");
 const { judgeBy } = await importSource("www/ui/health.ts");
-const { rowTest } = await importSource("www/ui/row-index.ts");
-const { Rows } = await importSource("www/ui/rows.ts");
 
 const NOW = Date.parse("2030-01-01T00:00:00Z");
 const columns = (...names) =>
@@ -65,15 +64,13 @@ test("an age is exact by the creation time, unless the browser's clock is off", 
   assert.equal(age.text(entry(["30s"], -3600_000), NOW + 1000), "31s");
 });
 
-const HOOKS = { changed() {}, backlogCleared() {}, removed() {} };
-const added = (value, i) => ({ type: "ADDED", name: `row-${i}`, ...entry([value], -1e6) });
-const valuesOf = ({ shown: { view } }) => view.slice(0, view.size).map((row) => row.entry.cells[0]);
+const rowOf = (value, i) => ({ name: `row-${i}`, ...entry([value], -1e6) });
+const valuesOf = ({ rows }) => rows.shown.view.slice().map((row) => row.entry.cells[0]);
 
 function sorted(name, values, sort = name) {
-  const rows = new Rows(HOOKS);
-  rows.arrange(layOut(columns(name), { wide: false, namespace: false, resource: "pods" }), sort);
-  rows.apply(values.map(added));
-  return rows;
+  const fed = fedRows(layOut(columns(name), { wide: false, namespace: false, resource: "pods" }), sort);
+  fed.put(values.map(rowOf));
+  return fed;
 }
 
 test("a column sorts on one scale, with missing values last in both directions", (t) => {
@@ -116,13 +113,13 @@ test("a column sorts on one scale, with missing values last in both directions",
 
 test("the scale follows the values as they come and go, whatever the filter shows", (t) => {
   t.mock.method(performance, "now", () => 0);
-  const rows = sorted("Any", ["1.10", "1.9"]);
-  rows.setTest(rowTest("!.3", false));
-  assert.deepEqual(valuesOf(rows), ["1.10", "1.9"]);
-  rows.apply([added("1.9.3", 2)]);
-  assert.deepEqual(valuesOf(rows), ["1.9", "1.10"]);
-  rows.apply([{ ...added("1.9.3", 2), type: "DELETED" }]);
-  assert.deepEqual(valuesOf(rows), ["1.10", "1.9"]);
+  const fed = sorted("Any", ["1.10", "1.9"]);
+  fed.rows.setTest({ filter: "!.3", problemsOnly: false });
+  assert.deepEqual(valuesOf(fed), ["1.10", "1.9"]);
+  fed.put([rowOf("1.9.3", 2)]);
+  assert.deepEqual(valuesOf(fed), ["1.9", "1.10"]);
+  fed.remove([rowOf("1.9.3", 2)]);
+  assert.deepEqual(valuesOf(fed), ["1.10", "1.9"]);
 });
 
 test("a time that lies ahead counts down, and is never guessed among several", () => {

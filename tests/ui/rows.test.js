@@ -2,12 +2,14 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { setImmediate as nextTask } from "node:timers/promises";
 import { importSource } from "../support/source.js";
+import { fedRows } from "./fed-rows.js";
 
 const { layOut } = await importSource("www/ui/fields.ts");
-const { RowIndex, rowTest } = await importSource("www/ui/row-index.ts");
-const { Rows } = await importSource("www/ui/rows.ts");
-const { TableRows } = await importSource("www/ui/table-rows.ts");
+const { RowIndex } = await importSource("www/ui/row-index.ts");
 const { Viewport } = await importSource("www/element/viewport.ts");
+
+const NO_COLUMNS = [];
+const podLayout = (chosen) => layOut(NO_COLUMNS, { wide: false, namespace: false, resource: "pods", chosen });
 
 function seeded(seed) {
   return (below) => {
@@ -21,11 +23,11 @@ test("after any changes, the index equals sorting and filtering from scratch", (
   const layout = layOut(columns, { wide: false, namespace: false, resource: "pods" });
   for (let seed = 1; seed <= 5; seed++) {
     const random = seeded(seed);
-    const index = new RowIndex(layout, "-restarts", rowTest("", false));
+    const index = new RowIndex(layout, "-restarts");
     const truth = new Map();
     for (let round = 0; round < 12; round++) {
       const problems = round % 3 === 1;
-      index.setTest(rowTest("", problems));
+      index.setTest({ filter: "", problemsOnly: problems });
       for (let i = 0; i < 1500; i++) {
         const name = `pod-${random(3000)}`;
         const [word, phase] = random(4) ? ["Completed", "Succeeded"] : ["Error", "Failed"];
@@ -33,10 +35,10 @@ test("after any changes, the index equals sorting and filtering from scratch", (
         const entry = { name, uid: name, cells: [name, word, random(40)], object };
         // Later rounds mostly remove, so that blocks empty as well as split.
         if (random(12) < round) {
-          index.remove(entry);
+          index.remove({ entry });
           truth.delete(name);
         } else {
-          index.put(entry, 0);
+          index.put({ entry }, false);
           truth.set(name, entry);
         }
       }
@@ -49,7 +51,7 @@ test("after any changes, the index equals sorting and filtering from scratch", (
         rows.map((row) => row.entry),
         expected,
       );
-      assert.equal(index.counts.failing, failing.length);
+      assert.deepEqual([index.counts.failing, index.viewCounts.failing], [failing.length, failing.length]);
       const at = random(rows.length);
       assert.equal(index.view.position(rows[at]), at);
       assert.deepEqual(index.view.slice(at, at + 40), rows.slice(at, at + 40));
@@ -58,28 +60,20 @@ test("after any changes, the index equals sorting and filtering from scratch", (
 });
 
 test("typing on, and deleting, give the rows that each filter gives by itself", () => {
-  const index = new RowIndex(
-    layOut([], { wide: false, namespace: false, resource: "pods" }),
-    "",
-    rowTest("", false),
-  );
-  for (const name of ["web-1", "web-12", "web-2", "worker"]) index.put({ name }, 0);
+  const index = new RowIndex(podLayout(), "");
+  for (const name of ["web-1", "web-12", "web-2", "worker"]) index.put({ entry: { name } }, false);
   const steps = { w: 4, web: 3, "web !": 3, "web !1": 1, "web !12": 2, we: 3, "": 4 };
   for (const [filter, size] of Object.entries(steps)) {
-    index.setTest(rowTest(filter, false));
+    index.setTest({ filter, problemsOnly: false });
     assert.equal(index.view.size, size, filter);
   }
 });
 
-test("the deletion of an older object leaves its namesake alone", () => {
-  const index = new RowIndex(
-    layOut([], { wide: false, namespace: false, resource: "pods" }),
-    "",
-    rowTest("", false),
-  );
-  index.put({ name: "db-0", uid: "new" }, 0);
-  index.remove({ name: "db-0", uid: "old" });
-  assert.equal(index.view.size, 1);
+test("an object that is replaced within one batch is reported as gone, and its namesake has the row", () => {
+  const gone = [];
+  const { rows, put } = fedRows(podLayout(), "", { removed: ({ uid }) => gone.push(uid) });
+  for (const uid of ["old", "old", "new"]) put([{ name: "db-0", uid }]);
+  assert.deepEqual([gone, rows.shown.view.slice().map(({ entry }) => entry.uid)], [["old"], ["new"]]);
 });
 
 function viewportOf(count) {
@@ -125,60 +119,77 @@ async function caughtUp(rows) {
   while (rows.lag !== undefined) await nextTask();
 }
 
-const added = (from, count) =>
-  Array.from({ length: count }, (_, i) => ({ type: "ADDED", name: `pod-${from + i}` }));
+const entries = (from, count) => Array.from({ length: count }, (_, i) => ({ name: `pod-${from + i}` }));
 
 test("a new order is shown once it is whole, even if changes never let up, and it loses none", async (t) => {
   slowClock(t);
-  const layout = layOut([], { wide: false, namespace: false, resource: "pods" });
-  const rows = new Rows({ changed() {}, backlogCleared() {} });
-  rows.arrange(layout, "");
-  rows.apply(added(0, 500));
+  const layout = podLayout();
+  const { rows, put } = fedRows(layout);
+  put(entries(0, 1500));
   await caughtUp(rows);
 
   rows.arrange(layout, "-name");
-  let count = 500;
+  let count = 1500;
   for (; rows.shown.direction === 1; count += 100) {
-    assert.equal(rows.shown.view.size, 500);
-    assert.ok(count < 5000, "the new order never came");
-    rows.apply(added(count, 100));
+    assert.ok(count < 9000, "the new order never came");
+    put(entries(count, 100));
   }
-  assert.ok(rows.shown.view.size >= 500);
+  assert.ok(count > 1500 && rows.shown.view.size >= 1500);
   await caughtUp(rows);
   assert.equal(rows.shown.view.size, count);
   assert.equal(rows.shown.view.slice(0, 1)[0].key, `pod-${count - 1}`);
-  assert.equal(rows.lag, undefined);
 });
 
 test("rows that have caught up are live, even if the next batch always comes before a drawing", async (t) => {
   slowClock(t);
-  const listeners = {};
-  const watch = {
-    status: { state: "live" },
-    on: (name, listener) => Object.assign(listeners, { [name]: listener }),
-    stop() {},
-  };
-  const query = { cluster: { watch: () => watch }, resource: "pods" };
-  const controllers = [];
-  const table = new TableRows(
-    { addController: (controller) => controllers.push(controller), requestUpdate() {} },
-    { query: () => query, arrangement: () => ({ sort: "", filter: "" }), changed() {} },
+  const { rows, put } = fedRows(podLayout());
+  await caughtUp(rows);
+  put(entries(0, 600));
+  assert.notEqual(rows.lag, undefined);
+  assert.equal(rows.status.state, "live");
+
+  put(entries(600, 9000));
+  while (rows.lag < 1000) await nextTask();
+  assert.equal(rows.status.state, "syncing", "rows that fall a second behind are live no longer");
+  await caughtUp(rows);
+  assert.equal(rows.status.state, "live");
+});
+
+test("figures from another watch re-index no row, and judge none even when the rows are sorted by them", async () => {
+  let [reads, figures, sign] = [0, 0, 1];
+  const figureOf = ({ name }) => ++figures && sign * Number(name.slice(4));
+  const withUsage = () => podLayout([{ name: "*" }, { name: "CPU", sortValue: figureOf, render: figureOf }]);
+  const { rows, put } = fedRows(podLayout());
+  // Judging a row reads its object.
+  put(
+    entries(0, 300).map(({ name }) => ({
+      name,
+      get object() {
+        return ++reads && {};
+      },
+    })),
   );
-  const [keeper] = controllers;
-  keeper.hostConnected();
-  t.after(() => keeper.hostDisconnected());
-  keeper.hostUpdate();
+  rows.setTest({ filter: "pod-1", problemsOnly: false });
+  await caughtUp(rows);
+  const [index, before] = [rows.shown, rows.shown.view.slice()];
+  assert.deepEqual([reads, before.length], [300, 111]);
 
-  listeners.batch(added(0, 100));
-  assert.equal(table.status.state, "syncing");
-  await caughtUp(table.rows);
-  listeners.batch(added(100, 100));
-  assert.notEqual(table.rows.lag, undefined);
-  assert.equal(table.status.state, "live");
+  // The columns come, get new figures, and go.
+  for (const layout of [withUsage(), withUsage(), podLayout()]) {
+    rows.arrange(layout, "");
+    assert.deepEqual([rows.shown === index, rows.shown.layout === layout, rows.lag], [true, true, undefined]);
+  }
+  assert.ok(rows.shown.view.slice().every((row, i) => row === before[i]));
+  assert.deepEqual([reads, figures], [300, 0]);
 
-  listeners.batch(added(200, 5000));
-  while (table.rows.lag < 1000) await nextTask();
-  assert.equal(table.status.state, "syncing", "rows that fall a second behind are live no longer");
+  const layout = withUsage();
+  for (const top of ["pod-199", "pod-1"]) {
+    rows.arrange(layout, "-cpu");
+    await caughtUp(rows);
+    assert.equal(rows.shown.view.slice(0, 1)[0].key, top);
+    sign = -1;
+  }
+  assert.deepEqual([reads, figures], [300, 600]);
 });
 
 test("the row of a pod that kept restarting clears by itself", (t) => {
@@ -195,9 +206,9 @@ test("the row of a pod that kept restarting clears by itself", (t) => {
     kind: "Pod",
     status: { phase: "Running", containerStatuses: [container] },
   };
-  const rows = new Rows({ changed() {}, backlogCleared() {}, removed() {} });
-  rows.arrange(layOut([], { wide: false, namespace: false, resource: "pods" }), "");
-  rows.apply([{ type: "ADDED", name: "web", uid: "1", object: { metadata: {}, ...object } }]);
+  const { rows, put } = fedRows(podLayout());
+  put([{ name: "web", uid: "1", object: { metadata: {}, ...object } }]);
+  rows.arrange(podLayout(), "name");
   t.mock.timers.tick(129_000);
   assert.equal(rows.shown.counts.failing, 1);
   t.mock.timers.tick(1000);

@@ -15,7 +15,7 @@ import { formatFigure, formatUsage, type Resource, type UsageQuery, UsageWatch }
 
 /** The widget, tied to the page's state, with columns for usage where the cluster measures it. */
 class TablePane extends Pane {
-  /** The figures that `#columns` were made for. New columns make the widget ask for every row's value again. */
+  /** The figures that `#columns` were made for. New columns make the widget draw again, and sort if it is by usage. */
   #figures: readonly unknown[] = [];
   #columns: (string | KubetideColumn)[] | undefined;
   /** Whether the last thing that the user pressed was a pointer, not a key. */
@@ -61,8 +61,8 @@ class TablePane extends Pane {
       const figureOf = (row: KubetideRow) => this.#usage.of(row.name, row.namespace)?.[resource];
       return {
         name,
-        // It sorts by the value, which must be a bare quantity.
-        value(row) {
+        // With a `value`, each new figure would change its row's text for the filter.
+        sortValue(row) {
           const figure = figureOf(row);
           return figure && formatUsage[resource](figure.amount);
         },

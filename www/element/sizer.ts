@@ -75,7 +75,8 @@ export class Sizer {
       const column = this.#columns[i] as Measured;
       const heading = head.children[i] as HTMLElement;
       const cells = rows.flatMap((row) => row.children[i] ?? []);
-      this.#measure(column, cells, layout.chosen[field.choice ?? -1]?.render ? 0 : (layout.lengths[i] ?? 0));
+      const length = layout.lengths[layout.searched.indexOf(field)] ?? 0;
+      this.#measure(column, cells, layout.chosen[field.choice ?? -1]?.render ? 0 : length);
       const { paddingLeft, paddingRight } = getComputedStyle(cells[0] ?? heading);
       const padding = Number.parseFloat(paddingLeft) + Number.parseFloat(paddingRight);
       const title = (heading.querySelector("span")?.offsetWidth ?? 0) + ARROW_EMS * fontSize(heading);

@@ -1,8 +1,8 @@
 import type { Entry, Watch } from "../lib/index.js";
-import { compareValues, type Reader, readerOf } from "./key.js";
+import { type Reader, readerOf } from "./key.js";
+import { compareRanks } from "./rank.js";
 import { liveResult } from "./result.js";
-import { compareSlots, type Slot } from "./slot.js";
-import type { Index } from "./slots.js";
+import { compareSlots, type Index, type Slot, shownEntry } from "./slot.js";
 import { SortedList } from "./sorted-list.js";
 import { membersOf, tableOf } from "./source.js";
 import { Sums } from "./sums.js";
@@ -31,7 +31,7 @@ class GroupIndex implements Index {
   }
 
   keys(): readonly GroupKey[] {
-    this.#keys ??= Array.from(this.groups.values(), ({ key }) => key).sort(compareValues);
+    this.#keys ??= Array.from(this.groups.values(), ({ key }) => key).sort(compareRanks);
     return this.#keys;
   }
 
@@ -106,7 +106,7 @@ export function groupBy(source: object, key: unknown): unknown {
     get(name) {
       const group = find(name);
       if (!group) return NONE;
-      group.entries ??= group.slots.slice().map((slot) => slot.shown);
+      group.entries ??= group.slots.slice().map(shownEntry);
       return group.entries;
     },
     count: (name) => find(name)?.slots.size ?? 0,

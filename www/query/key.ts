@@ -1,7 +1,7 @@
 import { reportThrown } from "../lib/live/subscribers.js";
 import { parsePath } from "../lib/options/path.js";
 import { peekObject, valuesAt } from "../lib/values.js";
-import type { Slot } from "./slot.js";
+import { type Slot, shownEntry } from "./slot.js";
 import type { NamedWatch } from "./table.js";
 
 type Path = readonly string[];
@@ -19,11 +19,14 @@ const IDENTITY: readonly Path[] = [
   ...["name", "namespace", "uid", "resourceVersion"].map((field) => ["metadata", field]),
 ];
 
-function readPath(key: unknown, members: readonly NamedWatch[]): Path {
+/** Checks a key that is no function. `option` is what an error calls it. */
+export function readPath(key: unknown, members: readonly NamedWatch[], option = "key"): Path {
   if (typeof key !== "string" && !Array.isArray(key)) {
-    throw new TypeError('kubetide: `key` must be a path such as "status.phase", or a function of the object');
+    throw new TypeError(
+      `kubetide: \`${option}\` must be a path such as "status.phase", or a function of the object`,
+    );
   }
-  const path = parsePath(key, "key");
+  const path = parsePath(key, option);
   const contains = (kept: Path): boolean => kept.every((field, i) => field === path[i]);
   for (const [source, { select }] of members) {
     if (!select || [...IDENTITY, ...select].some(contains)) continue;
@@ -53,7 +56,7 @@ export function readerOf(key: unknown, members: readonly NamedWatch[], objectOf 
   };
   return (slot) => {
     try {
-      const values = path ? valuesAt(slot.entry, path) : asList(call(objectOf(slot.entry), slot.shown));
+      const values = path ? valuesAt(slot.entry, path) : asList(call(objectOf(slot.entry), shownEntry(slot)));
       if (values.every(isValue)) return values;
       if (values.some((value) => typeof value === "object" && value !== null)) {
         const name = path ? JSON.stringify(key) : "function";
@@ -67,13 +70,4 @@ export function readerOf(key: unknown, members: readonly NamedWatch[], objectOf 
       return [];
     }
   };
-}
-
-const TYPE_ORDER = ["boolean", "number", "string"];
-
-/** Booleans, then numbers, then strings by their UTF-16 code units. */
-export function compareValues(a: Value, b: Value): number {
-  if (a === b) return 0;
-  if (typeof a !== typeof b) return TYPE_ORDER.indexOf(typeof a) - TYPE_ORDER.indexOf(typeof b);
-  return a < b ? -1 : 1;
 }

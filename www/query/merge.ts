@@ -1,7 +1,6 @@
 import type { Watch } from "../lib/index.js";
 import { liveResult } from "./result.js";
-import { compareSlots, type Slot } from "./slot.js";
-import type { Index } from "./slots.js";
+import { compareSlots, type Index, type Slot, shownEntry } from "./slot.js";
 import { SortedList } from "./sorted-list.js";
 import { membersOf, register } from "./source.js";
 import { type NamedWatch, Table } from "./table.js";
@@ -12,7 +11,7 @@ class NameIndex implements Index {
   #entries: readonly MergedEntry[] | undefined;
 
   entries(): readonly MergedEntry[] {
-    this.#entries ??= this.list.slice().map((slot) => slot.shown as MergedEntry);
+    this.#entries ??= this.list.slice().map((slot) => shownEntry(slot) as MergedEntry);
     return this.#entries;
   }
 

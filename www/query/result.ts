@@ -1,7 +1,7 @@
 import type { WatchStatus } from "../lib/index.js";
 import { joined, Life } from "../lib/live/life.js";
 import { memoLast } from "../lib/live/memo.js";
-import type { Index } from "./slots.js";
+import type { Index } from "./slot.js";
 import type { Table } from "./table.js";
 import type { Live, Reading } from "./types.js";
 
@@ -26,6 +26,7 @@ export function liveResult<R extends object>(
       for (const [, watch] of table.members) watch.retry();
     },
     release() {
+      table.finish(index);
       table.detach(index);
       onStop?.();
     },

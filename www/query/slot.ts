@@ -1,36 +1,22 @@
 import type { Entry } from "../lib/index.js";
 
 /** The place of one name in a table. It stays while the object changes, and all indexes share it. */
-export class Slot {
+export interface Slot {
   /** Small and reused, so that an index can keep what it knows of each slot in an array. */
   readonly id: number;
   /** Which watch of a merge it belongs to. */
   readonly source: string | undefined;
-  #entry: Entry;
-  #withSource: Entry | undefined;
-
-  constructor(id: number, source: string | undefined, entry: Entry) {
-    this.id = id;
-    this.source = source;
-    this.#entry = entry;
-  }
-
   /** The watch's own entry. */
-  get entry(): Entry {
-    return this.#entry;
-  }
+  entry: Entry;
+  /** What `shownEntry` made of that entry in a merge. */
+  withSource: Entry | undefined;
+}
 
-  set entry(entry: Entry) {
-    this.#entry = entry;
-    this.#withSource = undefined;
-  }
-
-  /** The entry that a result gives out. */
-  get shown(): Entry {
-    if (this.source === undefined) return this.#entry;
-    this.#withSource ??= withSource(this.#entry, this.source);
-    return this.#withSource;
-  }
+/** The entry that a result gives out. */
+export function shownEntry(slot: Slot): Entry {
+  if (slot.source === undefined) return slot.entry;
+  slot.withSource ??= withSource(slot.entry, slot.source);
+  return slot.withSource;
 }
 
 function withSource(entry: Entry, source: string): Entry {
@@ -56,9 +42,21 @@ function withSource(entry: Entry, source: string): Entry {
 
 const compareText = (a = "", b = ""): number => (a === b ? 0 : a < b ? -1 : 1);
 
-/** By namespace and name, as a watch sorts its entries. */
-export const compareEntries = (a: Entry, b: Entry): number =>
-  compareText(a.namespace, b.namespace) || compareText(a.name, b.name);
-
+/** By namespace, name and source. */
 export const compareSlots = (a: Slot, b: Slot): number =>
-  a === b ? 0 : compareEntries(a.entry, b.entry) || compareText(a.source, b.source);
+  a === b
+    ? 0
+    : compareText(a.entry.namespace, b.entry.namespace) ||
+      compareText(a.entry.name, b.entry.name) ||
+      compareText(a.source, b.source);
+
+/** `namespace/name`, or the name alone for a cluster-wide kind. */
+export const keyOf = ({ namespace, name }: Pick<Entry, "namespace" | "name">): string =>
+  namespace ? `${namespace}/${name}` : name;
+
+/** A structure that a query keeps over the slots of a table. */
+export interface Index {
+  /** The slot is new to this index, or has a new entry. `isNews` is false for one that was there from the start. */
+  put(slot: Slot, isNews: boolean): void;
+  remove(slot: Slot): void;
+}

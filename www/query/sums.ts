@@ -1,6 +1,6 @@
 import type { Entry } from "../lib/index.js";
 import { type Reader, readerOf } from "./key.js";
-import type { Slot } from "./slot.js";
+import { type Slot, shownEntry } from "./slot.js";
 import type { NamedWatch } from "./table.js";
 
 /** What one object adds to a sum. */
@@ -35,7 +35,7 @@ export class Sums {
 function remembered(read: Reader): Amount {
   const amounts = new WeakMap<Entry, number>();
   return (slot) => {
-    let amount = amounts.get(slot.shown);
+    let amount = amounts.get(shownEntry(slot));
     if (amount !== undefined) return amount;
     amount = 0;
     for (const value of read(slot)) {
@@ -47,7 +47,7 @@ function remembered(read: Reader): Amount {
       }
       amount += Number(value);
     }
-    amounts.set(slot.shown, amount);
+    amounts.set(shownEntry(slot), amount);
     return amount;
   };
 }

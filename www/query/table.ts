@@ -1,132 +1,135 @@
-import type { KubetideError, Watch, WatchStatus, WatchValue } from "../lib/index.js";
+import type { KubetideError, Watch, WatchStatus } from "../lib/index.js";
 import { soon } from "../lib/live/scheduler.js";
-import { asShown, combinedStatus } from "../lib/live/status.js";
+import { combinedStatus } from "../lib/live/status.js";
+import { Ids, Input } from "./input.js";
 import { SlicedWork } from "./sliced-work.js";
-import { Ids, type Index, Slots } from "./slots.js";
+import type { Index, Slot } from "./slot.js";
 
 /** A watch, and its name if it is part of a merge. */
 export type NamedWatch = readonly [source: string | undefined, watch: Watch];
 
-interface Input {
-  readonly watch: Watch;
-  readonly slots: Slots;
-  /** The last value that the watch gave. */
-  latest?: WatchValue;
-  /** The value that readers see. */
-  shown?: WatchValue | undefined;
-  /** Why the watch's `ready` was rejected. */
-  refusal?: KubetideError;
+interface Attachment {
+  /** Called after each update. */
+  tell(): void;
+  /** Gives the index a slot that the table had before it. */
+  fill(slot: Slot): void;
 }
 
 /**
  * The entries of one watch or one merge, and the indexes of the queries on it.
  *
- * An update takes the indexes from one value of each watch to its latest. A large one is spread over
- * several tasks. Nobody sees it half done: listeners hear when it has ended, and a read finishes it.
+ * An update fills any new indexes, and then gives all of them the changes that have come since the last. A large
+ * one is spread over several tasks. Listeners hear when it has ended, and `catchUp` finishes it for a reader.
  */
 export class Table {
   readonly members: readonly NamedWatch[];
+  readonly inputs: readonly Input[];
   isStopped = false;
-  readonly #inputs: readonly Input[];
-  readonly #unsubscribers: (() => void)[];
-  readonly #listeners = new Map<Index, () => void>();
+  readonly #attached = new Map<Index, Attachment>();
   /** The attached indexes that have been filled. The next update fills the others, in one pass. */
   readonly #filled = new Set<Index>();
-  readonly #work = new SlicedWork(
-    () => this.#nextUpdate(),
-    () => this.#tell(),
-  );
-  #isUpdateDue = false;
+  readonly #work: SlicedWork;
+  /** When the next update became due, and when the one in hand did. */
+  #dueSince: number | undefined;
+  #behindSince: number | undefined;
+  #isChanging = false;
 
-  constructor(members: readonly NamedWatch[]) {
+  /** `beforeUpdate` may attach indexes, which that update then fills. */
+  constructor(members: readonly NamedWatch[], beforeUpdate?: () => void) {
     const ids = new Ids();
     this.members = members;
-    this.#inputs = members.map(([source, watch]) => ({ watch, slots: new Slots(source, ids) }));
-    this.#unsubscribers = this.#inputs.map((input) => {
-      input.watch.ready.catch((error: KubetideError) => {
-        input.refusal = error;
-        this.#update();
-      });
-      return input.watch.subscribe((value) => {
-        input.latest = value;
-        this.#update();
-      });
-    });
+    this.inputs = members.map(([source, watch]) => new Input(source, watch, ids, () => this.update()));
+    this.#work = new SlicedWork(
+      () => {
+        if (this.#dueSince === undefined || this.isStopped) return undefined;
+        beforeUpdate?.();
+        [this.#behindSince, this.#dueSince] = [this.#dueSince, undefined];
+        return this.#updating([...this.#attached].filter(([index]) => !this.#filled.has(index)));
+      },
+      () => this.#tell(),
+    );
   }
 
   get status(): WatchStatus {
-    const parts = this.#inputs.map(({ watch: { status }, latest, shown = latest }) =>
-      asShown(status, shown?.status ?? status),
-    );
+    const parts = this.inputs.map(({ status }) => status);
     return parts.length === 1 ? (parts[0] as WatchStatus) : combinedStatus(parts);
   }
 
   /** True once each watch has delivered or been refused. If all were refused, the error of the first. */
   get readiness(): boolean | KubetideError {
-    if (!this.#inputs.every((input) => isReady(input) || input.refusal)) return false;
-    return this.#inputs.some(isReady) || (this.#inputs[0]?.refusal ?? true);
+    const { inputs } = this;
+    if (!inputs.every(({ isReady, refusal }) => isReady || refusal)) return false;
+    return inputs.some(({ isReady }) => isReady) || (inputs[0]?.refusal ?? true);
   }
 
-  /** `listener` is called after each update. */
-  attach(index: Index, listener: () => void): void {
-    this.#listeners.set(index, listener);
-    this.#isUpdateDue = true;
+  /** How long work has been waiting, in milliseconds, or `undefined` if none is. */
+  get lag(): number | undefined {
+    const since = this.#behindSince ?? this.#dueSince;
+    return since === undefined ? undefined : performance.now() - since;
+  }
+
+  /** Whether this index holds one state of the watches, and not part of one or a mix of two. */
+  isWhole(index: Index): boolean {
+    return this.#filled.has(index) && !this.#isChanging;
+  }
+
+  attach(index: Index, tell: () => void, fill = (slot: Slot) => index.put(slot, false)): void {
+    this.#attached.set(index, { tell, fill });
+    this.#dueSince ??= performance.now();
     soon(() => this.#work.run());
   }
 
   /** The table stops with its last index. */
   detach(index: Index): void {
-    // A first state may be left partial, as the watch's own may.
-    if (this.readiness === true) this.catchUp(index);
-    this.#listeners.delete(index);
+    this.#attached.delete(index);
     this.#filled.delete(index);
-    if (this.#listeners.size === 0) this.stop();
+    if (this.#attached.size === 0) this.stop();
   }
 
-  /** To be called before an index is read. */
+  /** Begins an update now, or after the one in hand. A small one ends within this call. */
+  update(): void {
+    this.#dueSince ??= performance.now();
+    this.#work.run();
+  }
+
+  /** Makes this index whole, without a pause. */
   catchUp(index: Index): void {
-    if (this.isStopped || !this.#listeners.has(index)) return;
+    if (this.isStopped || !this.#attached.has(index)) return;
     this.#work.finishJob(false);
     if (!this.#filled.has(index)) this.#work.finishJob(true);
   }
 
+  /** For an index that is read after its end. A first state may be left partial, as the watch's own may. */
+  finish(index: Index): void {
+    if (this.readiness === true) this.catchUp(index);
+  }
+
   stop(): void {
     if (this.isStopped) return;
-    if (this.readiness === true) for (const index of this.#listeners.keys()) this.catchUp(index);
+    for (const index of this.#attached.keys()) this.finish(index);
     this.isStopped = true;
-    for (const unsubscribe of this.#unsubscribers) unsubscribe();
+    for (const input of this.inputs) input.stop();
     this.#work.abandonJob();
     this.#tell();
   }
 
-  #update(): void {
-    this.#isUpdateDue = true;
-    if (this.#listeners.size > 0) this.#work.run();
-  }
-
-  #nextUpdate(): Generator<void> | undefined {
-    if (!this.#isUpdateDue || this.isStopped) return undefined;
-    this.#isUpdateDue = false;
-    for (const input of this.#inputs) input.shown = input.latest;
-    return this.#apply([...this.#listeners.keys()].filter((index) => !this.#filled.has(index)));
-  }
-
-  *#apply(unfilled: readonly Index[]): Generator<void> {
-    const isAttached = (index: Index): boolean => this.#listeners.has(index);
-    for (const { slots } of unfilled.length > 0 ? this.#inputs : []) {
-      for (const slot of slots) {
-        for (const index of unfilled) if (isAttached(index)) index.put(slot);
+  *#updating(unfilled: readonly [Index, Attachment][]): Generator<void> {
+    for (const input of this.inputs) {
+      for (const slot of input.slots()) {
+        unfilled = unfilled.filter(([index]) => this.#attached.has(index));
+        if (unfilled.length === 0) break;
+        for (const [, { fill }] of unfilled) fill(slot);
         yield;
       }
     }
-    for (const index of unfilled.filter(isAttached)) this.#filled.add(index);
-    for (const { slots, shown } of this.#inputs) yield* slots.moveTo(shown?.entries ?? [], this.#filled);
+    for (const [index] of unfilled) if (this.#attached.has(index)) this.#filled.add(index);
+    this.#isChanging = true;
+    for (const applying of this.inputs.map((input) => input.takeChanges(this.#filled))) yield* applying;
+    this.#isChanging = false;
+    this.#behindSince = undefined;
   }
 
   #tell(): void {
-    for (const [index, listener] of this.#listeners)
-      if (this.isStopped || this.#filled.has(index)) listener();
+    for (const [index, { tell }] of this.#attached) if (this.isStopped || this.#filled.has(index)) tell();
   }
 }
-
-const isReady = ({ latest, shown = latest }: Input): boolean => shown?.ready === true;

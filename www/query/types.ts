@@ -26,6 +26,29 @@ export interface Sorted<E = Entry> {
   slice(start?: number, end?: number): E[];
 }
 
+export interface WindowOptions<T = KubeObject, E = Entry<T>> {
+  /** As for `sortBy`. Without it, the order is by namespace and name. */
+  sort?: Key<T, E> | undefined;
+  descending?: boolean | undefined;
+  /** Every word must occur, in any letter case, and no word that starts with `!`. */
+  search?: string | undefined;
+  /** Where `search` looks. By default, in the namespace and the name. */
+  searchIn?: readonly Key<T, E>[] | undefined;
+  /** How many matching rows come before the first of `rows`. */
+  offset?: number | undefined;
+  /** The most rows to give. */
+  limit: number;
+}
+
+export interface Windowed<T = KubeObject, E = Entry<T>> {
+  /** The same array until one of them changes. */
+  readonly rows: readonly E[];
+  /** How many match the search. */
+  readonly total: number;
+  /** Changes these options, and keeps the others. */
+  set(options: Partial<WindowOptions<T, E>>): void;
+}
+
 export interface MergedEntry<T = KubeObject> extends Entry<T> {
   /** The name under which its watch was given to `merge`. */
   readonly source: string;

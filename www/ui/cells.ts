@@ -1,8 +1,9 @@
 import { type Column, type Entry, type Path, valuesAt } from "../lib/index.js";
+import type { Rank } from "../query/rank.js";
 import { DURATION, formatDuration, parseDuration, precision } from "./duration.js";
 import { INVALID, possibleTimes } from "./future-time.js";
 import { memoised } from "./memo.js";
-import { type Rank, rankText } from "./rank.js";
+import { rankText } from "./rank.js";
 
 /** How one column's cells are read. */
 export interface Cells {
@@ -11,7 +12,7 @@ export interface Cells {
   /** The cell's text as it arrived, less any time that ticks: what is searched, and what counts as a change. */
   steadyText(entry: Entry): string;
   /** Present where the order is known beforehand. Other columns choose a scale from their values. */
-  rank?(entry: Entry): Rank;
+  rank?: ((entry: Entry) => Rank) | undefined;
   /** The text that a scale reads, if that is not the steady text. */
   sortText?(entry: Entry): string;
   /** The time from which only the server can tell what the cell should show, if there is one. */

@@ -11,6 +11,8 @@ export interface KubetideColumn {
   readonly path?: Path | undefined;
   /** What to show, sort and filter by. Set `columns` again when its answers change. */
   readonly value?: ((row: KubetideRow) => string | number | boolean | null | undefined) | undefined;
+  /** What to sort by, if not the text. With `render` and no `value`, new answers cost nothing until it is sorted. */
+  readonly sortValue?: ((row: KubetideRow) => string | number | boolean | null | undefined) | undefined;
   /** Makes the cell a link. Only relative, http and https URLs are allowed. */
   readonly href?: ((row: KubetideRow) => string | URL | null | undefined) | undefined;
   /** Draws the cell. A string stays text. */

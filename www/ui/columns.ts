@@ -8,7 +8,7 @@ export interface ChosenColumns {
   readonly mistakes: readonly string[];
 }
 
-const FUNCTIONS = ["value", "href", "render"] as const;
+export const FUNCTIONS = ["value", "sortValue", "href", "render"] as const;
 
 /** `Status`, or `Image:spec.containers.image`. */
 function fromText(text: string): KubetideColumn {
@@ -20,7 +20,7 @@ function readColumn(given: unknown): KubetideColumn {
   const column = (typeof given === "string" ? fromText(given) : given) as KubetideColumn | null;
   if (typeof column?.name !== "string") throw new Error("it must be a name, or an object with a name.");
   const unknown = Object.keys(column).find((key) => !["name", "path", ...FUNCTIONS].includes(key));
-  if (unknown) throw new Error(`${unknown} is unknown. Use name, path, value, href or render.`);
+  if (unknown) throw new Error(`${unknown} is unknown. Use name, path, value, sortValue, href or render.`);
   const uncallable = FUNCTIONS.find((key) => column[key] !== undefined && typeof column[key] !== "function");
   if (uncallable) throw new Error(`${uncallable} must be a function of the row.`);
   // The library's own reader throws for a path that `select` would refuse.

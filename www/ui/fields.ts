@@ -1,7 +1,7 @@
 import type { Column, Entry } from "../lib/index.js";
 import { type Cells, CREATION_AGES, fixed, names, pathCells, print, printedCells } from "./cells.js";
 import type { KubetideColumn } from "./column-types.js";
-import { ask } from "./columns.js";
+import { ask, FUNCTIONS } from "./columns.js";
 import { type Judge, judgeBy } from "./health.js";
 
 /** One column on screen. */
@@ -16,12 +16,21 @@ export interface Field extends Cells {
   readonly wide?: boolean;
   /** Whether it has nothing but what `render` draws, and so cannot be sorted. */
   readonly drawnOnly?: boolean;
+  /** Whether it has no text for the filter. */
+  readonly isBlank?: boolean;
+  /** Whether its text, or what it sorts by, comes from a function of the page, whose answers may change. */
+  readonly isTextByPage?: boolean;
+  readonly isRankedByPage?: boolean;
   /** Its position in the layout's `chosen`, if the page named it. */
   readonly choice?: number;
 }
 
 export interface Layout {
+  /** The printed columns that it was made for. */
+  readonly columns: readonly Column[];
   readonly fields: readonly Field[];
+  /** The fields that have text. */
+  readonly searched: readonly Field[];
   /** Printed columns that `chosen` leaves out. The rows may still be sorted by one. */
   readonly hidden: readonly Field[];
   /** The page's columns. Others of the same shape may take their place, so that only their functions change. */
@@ -29,8 +38,8 @@ export interface Layout {
   /** Why any of them is left out. */
   readonly mistakes: readonly string[];
   readonly judge: Judge;
-  /** The length of the longest text seen in each field. It never shrinks, so that columns do not jitter. */
-  readonly lengths: number[];
+  /** The length of the longest text seen in each of `searched`. It never shrinks, so that columns do not jitter. */
+  lengths: number[];
 }
 
 export interface Shown {
@@ -63,7 +72,9 @@ function withIds(drafts: readonly Draft[]): Field[] {
 
 /** Equal for two lists of columns that differ in nothing but the functions given. */
 export const shapeOf = (chosen: readonly KubetideColumn[]): string =>
-  JSON.stringify(chosen.map(({ name, path, value, href, render }) => [name, path, !value, !href, !render]));
+  JSON.stringify(
+    chosen.map(({ name, path, ...column }) => [name, path, FUNCTIONS.map((key) => !column[key])]),
+  );
 
 /** The columns that the page chose, or else those that `kubectl get` would show of what the server prints. */
 export function layOut(columns: readonly Column[], show: Shown): Layout {
@@ -80,6 +91,12 @@ export function layOut(columns: readonly Column[], show: Shown): Layout {
   const taken = new Set<Draft>();
   const mistakes: string[] = [];
 
+  const answerOf =
+    (choice: number, key: "value" | "sortValue") =>
+    (entry: Entry): string => {
+      const callback = layout.chosen[choice]?.[key];
+      return print(callback && ask(callback, entry));
+    };
   const choose = ({ name, path, value, render }: KubetideColumn, choice: number): Draft | undefined => {
     // A name that is listed twice takes each of two columns of that name in turn.
     const namesakes = known.filter((draft) => draft.name.toLowerCase() === name.toLowerCase());
@@ -87,28 +104,49 @@ export function layOut(columns: readonly Column[], show: Shown): Layout {
     if (namesake) taken.add(namesake);
     const own = { name, description: "", choice };
     if (value)
-      return { ...own, ...fixed((entry) => print(ask(layout.chosen[choice]?.value ?? value, entry))) };
+      return { ...own, isTextByPage: true, isRankedByPage: true, ...fixed(answerOf(choice, "value")) };
     if (path) return { ...own, ...pathCells(path) };
     if (namesake) return { ...namesake, wide: false, choice };
-    if (render) return { ...own, drawnOnly: true, ...fixed(() => "") };
+    if (render) return { ...own, drawnOnly: true, isBlank: true, ...fixed(() => "") };
     const others = [...new Set(known.map((draft) => draft.name))].join(", ");
     mistakes.push(`There is no column “${name}”. Give it a path, or use one of: ${others}.`);
     return undefined;
   };
-  const picked = chosen.map((column, i) => (column.name === "*" ? undefined : choose(column, i)));
+  const picked = chosen.map((column, i): Draft | undefined => {
+    const draft = column.name === "*" ? undefined : choose(column, i);
+    if (!draft || !column.sortValue) return draft;
+    return {
+      ...draft,
+      drawnOnly: false,
+      isRankedByPage: true,
+      rank: undefined,
+      sortText: answerOf(i, "sortValue"),
+    };
+  });
   const rest = (drafts: readonly Draft[]): Draft[] => drafts.filter((draft) => !taken.has(draft));
   const listed = picked.flatMap((draft, i) => draft ?? (chosen[i]?.name === "*" ? rest(usual) : []));
 
   const drafts = listed.length ? listed : usual;
   const all = withIds([...drafts, ...(listed.length ? rest(known) : [])]);
   const [fields, hidden] = [all.slice(0, drafts.length), all.slice(drafts.length)];
-  const layout: Layout = { fields, hidden, chosen, mistakes, judge, lengths: fields.map(() => AGE_LENGTH) };
+  const searched = fields.filter(({ isBlank }) => !isBlank);
+  const lengths = searched.map(() => AGE_LENGTH);
+  const layout: Layout = { columns, fields, searched, hidden, chosen, mistakes, judge, lengths };
   return layout;
 }
 
+/** Whether `measure` is certain to give the same under both, for the rows of one watch. */
+export const haveSameText = (a: Layout, b: Layout): boolean =>
+  a.columns === b.columns &&
+  a.searched.length === b.searched.length &&
+  a.searched.every((field, i) => {
+    const other = b.searched[i];
+    return field.id === other?.id && !field.isTextByPage && !other.isTextByPage;
+  });
+
 /** Notes the lengths of the entry's cells, and returns its text for the filter. */
-export function measure({ fields, lengths }: Layout, entry: Entry): string {
-  const texts = fields.map((field, i) => {
+export function measure({ searched, lengths }: Layout, entry: Entry): string {
+  const texts = searched.map((field, i) => {
     const text = field.steadyText(entry);
     const room = field.name === "Restarts" && text !== "0" ? AGO_LENGTH : 0;
     lengths[i] = Math.max(lengths[i] ?? 0, text.length + room);

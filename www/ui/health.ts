@@ -1,6 +1,7 @@
 import { type HealthState, health } from "../kube/health/index.js";
 import { settlesAt } from "../kube/health/restarts.js";
-import { type Column, type Entry, valuesAt } from "../lib/index.js";
+import { type Column, type Entry, type KubeObject, valuesAt } from "../lib/index.js";
+import { peekObject } from "../lib/values.js";
 import { evidenceFor } from "./evidence.js";
 import { memoised } from "./memo.js";
 
@@ -39,10 +40,7 @@ export interface Judge {
 }
 
 /** Reading `entry.object` would keep the parsed object for as long as the row. */
-function objectHealth(entry: Entry): ReturnType<typeof health> {
-  const members = ["apiVersion", "kind", "metadata", "spec", "status"];
-  return health(Object.fromEntries(members.map((name) => [name, valuesAt(entry, name)[0]])));
-}
+const objectHealth = (entry: Entry): ReturnType<typeof health> => health(peekObject(entry) as KubeObject);
 
 export function judgeBy(resource: string, columns: readonly Column[]): Judge {
   const position = (pattern: RegExp): number => columns.findIndex(({ name }) => pattern.test(name));

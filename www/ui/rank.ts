@@ -1,5 +1,4 @@
-/** What a cell sorts by. Numbers come before text; `undefined` is a missing value, which always comes last. */
-export type Rank = number | string | undefined;
+import type { Rank } from "../query/rank.js";
 
 /** Nothing, or one of kubectl's words for nothing, such as `<none>`. */
 export const isMissing = (text: string): boolean => /^(<\w+>)?$/.test(text);
@@ -13,11 +12,3 @@ export const naturalOrder = (text: string): string =>
 /** The text itself breaks ties, so that equal ranks mean equal text. */
 export const rankText = (text: string): Rank =>
   isMissing(text) ? undefined : `${naturalOrder(text)}\0${text}`;
-
-export function compareRanks(a: Rank, b: Rank, direction: 1 | -1): number {
-  if (a === b) return 0;
-  if (a === undefined) return 1;
-  if (b === undefined) return -1;
-  if (typeof a !== typeof b) return typeof a === "number" ? -direction : direction;
-  return a < b ? -direction : direction;
-}

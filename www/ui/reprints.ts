@@ -48,8 +48,7 @@ export class Reprints {
     const unchanged = rows.lag === undefined && rows.shown.byKey.get(key)?.entry === entry;
     if (!unchanged || !printed || printed.cells.length !== entry.cells?.length) return;
     const fresh = { ...entry, cells: printed.cells, printedAt: Date.now() };
-    const event = { ...fresh, type: "MODIFIED", initial: true, previous: undefined } as const;
-    this.#tries.set(event, tries);
-    rows.apply([event]);
+    this.#tries.set(fresh, tries);
+    rows.refresh(key, fresh);
   }
 }

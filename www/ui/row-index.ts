@@ -1,9 +1,18 @@
 import type { Entry } from "../lib/index.js";
-import { SortedList } from "../query/sorted-list.js";
-import { type Field, type Layout, measure } from "./fields.js";
+import type { Replaceable } from "../query/display.js";
+import { OrderedRows } from "../query/ordered-rows.js";
+import { compareRanks, type Rank } from "../query/rank.js";
+import { narrows, textTest } from "../query/search.js";
+import { keyOf, type Slot } from "../query/slot.js";
+import type { SortedList } from "../query/sorted-list.js";
+import { type Field, haveSameText, type Layout, measure } from "./fields.js";
 import { type Health, type HealthCounts, isProblem, noHealthCounts } from "./health.js";
-import { compareRanks, type Rank } from "./rank.js";
 import { type Scale, ScaleVotes } from "./scales.js";
+
+export { keyOf, textTest };
+
+/** The scale is checked once this many rows are in, so that a long list is seldom sorted twice. */
+const SAMPLE_ROWS = 100;
 
 export interface Row {
   /** `namespace/name`, or the name alone for a cluster-wide kind. */
@@ -24,62 +33,33 @@ export interface Row {
 export interface RowTest {
   readonly filter: string;
   readonly problemsOnly: boolean;
-  readonly passes: (row: Row) => boolean;
 }
 
-export const keyOf = ({ namespace, name }: Pick<Entry, "namespace" | "name">): string =>
-  namespace ? `${namespace}/${name}` : name;
+export const NO_TEST: RowTest = { filter: "", problemsOnly: false };
 
-/** Every word must occur in the text, and no word that starts with `!`. One with a slash may be in the key instead. */
-export function textTest(filter: string): (lowerCaseText: string, key?: string) => boolean {
-  const words = filter.toLowerCase().match(/\S+/g) ?? [];
-  const wanted = words.filter((word) => word[0] !== "!");
-  const unwanted = words.filter((word) => word[0] === "!" && word.length > 1).map((word) => word.slice(1));
-  const hasSlash = filter.includes("/");
-  const occurs = (word: string, text: string, key: string): boolean =>
-    text.includes(word) || (hasSlash && word.includes("/") && key.toLowerCase().includes(word));
-  return (text, key = "") => {
-    for (const word of wanted) if (!occurs(word, text, key)) return false;
-    for (const word of unwanted) if (occurs(word, text, key)) return false;
-    return true;
-  };
-}
+/** Hears of each row that is judged or goes, but not of one that is only ranked anew. */
+export type RowListener = (index: RowIndex, before: Row | undefined, after: Row | undefined) => void;
 
-export function rowTest(filter: string, problemsOnly: boolean): RowTest {
-  const matches = textTest(filter);
-  return {
-    filter,
-    problemsOnly,
-    passes: (row) => (!problemsOnly || isProblem(row.health)) && matches(row.text, row.key),
-  };
-}
-
-/** Whether only rows that pass `old` can pass `next`, as when the user types on. A longer `!word` or a new slash lets more pass. */
-const narrows = (next: RowTest, old: RowTest): boolean =>
-  (next.problemsOnly || !old.problemsOnly) &&
-  next.filter.startsWith(old.filter) &&
-  !old.filter.includes("!") &&
-  !next.filter.includes("/", old.filter.length);
-
-/** The rows of one watch, under one set of columns and in one order, kept up to date change by change. */
-export class RowIndex {
-  readonly layout: Layout;
+/** The rows of one watch, under one set of columns and in one order, with their health. */
+export class RowIndex implements Replaceable<RowIndex> {
+  /** One with the same text and order may take its place. */
+  layout: Layout;
   readonly sort: string;
+  readonly direction: 1 | -1;
   readonly byKey = new Map<string, Row>();
   readonly counts = noHealthCounts();
-  readonly sortedBy: Field | undefined;
-  readonly direction: 1 | -1;
-  /** What ranks the sorted column, unless its order is known beforehand. */
-  readonly scale: Scale | undefined;
-  /** The rows that pass the test. */
-  view: SortedList<Row>;
   viewCounts = noHealthCounts();
-  readonly #all: SortedList<Row>;
+  sortedBy: Field | undefined;
+  /** What ranks the sorted column, unless its order is known beforehand. */
+  scale: Scale | undefined;
+  readonly #rows: OrderedRows<Row>;
   readonly #votes: ScaleVotes;
-  #test: RowTest;
+  readonly #listener: RowListener | undefined;
+  #test = NO_TEST;
+  #isSampled: boolean;
 
   /** `sort` is a field's id, after a `-` for descending order. Without one, the order is kubectl's. */
-  constructor(layout: Layout, sort: string, test: RowTest, scale?: Scale) {
+  constructor(layout: Layout, sort: string, listener?: RowListener, scale?: Scale) {
     const id = sort.replace(/^-/, "").toLowerCase();
     const direction = sort[0] === "-" ? -1 : 1;
     this.layout = layout;
@@ -88,11 +68,20 @@ export class RowIndex {
     this.direction = direction;
     this.#votes = new ScaleVotes(id);
     this.scale = scale ?? this.#votes.winner;
-    this.#test = test;
-    this.#all = new SortedList(
-      (a, b) => compareRanks(a.rank, b.rank, direction) || (a.key < b.key ? -1 : a.key > b.key ? 1 : 0),
+    this.#isSampled = scale !== undefined;
+    this.#listener = listener;
+    this.#rows = new OrderedRows(
+      (a, b) => compareRanks(a.rank, b.rank, direction) || compareRanks(a.key, b.key),
     );
-    this.view = this.#all.filter(test.passes);
+  }
+
+  get size(): number {
+    return this.byKey.size;
+  }
+
+  /** The rows that pass the test. */
+  get view(): SortedList<Row> {
+    return this.#rows.view;
   }
 
   /** The scale that suits the sorted column's values, if they are ranked on another. */
@@ -101,14 +90,25 @@ export class RowIndex {
     return winner === this.scale ? undefined : winner;
   }
 
+  /** Takes the layout of an empty index, if that would hold these rows in this order. Tells whether it did. */
+  standInFor({ layout, sort, sortedBy }: RowIndex): boolean {
+    const isSameOrder = sort === this.sort && !sortedBy === !this.sortedBy;
+    if (!isSameOrder || sortedBy?.isRankedByPage || this.sortedBy?.isRankedByPage) return false;
+    if (!haveSameText(layout, this.layout)) return false;
+    [this.layout, this.sortedBy] = [layout, sortedBy];
+    return true;
+  }
+
   setTest(test: RowTest): void {
-    const counts = noHealthCounts();
-    this.view = (narrows(test, this.#test) ? this.view : this.#all).filter((row) => {
-      const passes = test.passes(row);
-      if (passes) counts[row.health]++;
-      return passes;
-    });
-    this.viewCounts = counts;
+    const [{ filter, problemsOnly }, old] = [test, this.#test];
+    if (filter === old.filter && problemsOnly === old.problemsOnly) return;
+    const matches = textTest(filter);
+    const passes = (row: Row): boolean =>
+      (!problemsOnly || isProblem(row.health)) && matches(row.text, row.key);
+    const isNarrower = (problemsOnly || !old.problemsOnly) && narrows(filter, old.filter);
+    const hidesAny = problemsOnly || filter !== "";
+    this.#rows.setTest(hidesAny ? passes : undefined, isNarrower);
+    this.viewCounts = hidesAny ? countHealth(this.view.slice()) : { ...this.counts };
     this.#test = test;
   }
 
@@ -116,43 +116,40 @@ export class RowIndex {
   countHiddenMatches(): HealthCounts {
     const { filter, problemsOnly } = this.#test;
     if (problemsOnly && !filter) return this.counts;
-    const counts = noHealthCounts();
     const matches = textTest(filter);
-    if (problemsOnly)
-      for (const { text, key, health } of this.byKey.values()) if (matches(text, key)) counts[health]++;
-    return counts;
+    return countHealth(
+      problemsOnly ? this.#rows.all.slice().filter((row) => matches(row.text, row.key)) : [],
+    );
   }
 
-  /** `now` is 0 for an entry that is no news, and so should not flash. Returns the row that it replaces. */
-  put(entry: Entry, now: number): Row | undefined {
+  /** A row flashes if `isNews` and its text or health has changed. */
+  put({ entry }: Pick<Slot, "entry">, isNews: boolean): void {
     const key = keyOf(entry);
     const old = this.byKey.get(key);
     const text = measure(this.layout, entry);
     const health = this.layout.judge.health(entry);
-    const changed = now > 0 && (text !== old?.text || health !== old.health);
-    const changedAt = changed ? now : (old?.changedAt ?? 0);
-    if (old) this.#unlist(old);
-    this.#list({ key, entry, text, health, changedAt, changes: (old?.changes ?? 0) + Number(changed) });
-    return old;
+    const changed = isNews && (text !== old?.text || health !== old.health);
+    const changedAt = changed ? Date.now() : (old?.changedAt ?? 0);
+    const changes = (old?.changes ?? 0) + Number(changed);
+    this.#list({ key: old?.key ?? key, entry, text, health, changedAt, changes });
+    this.#listener?.(this, old, this.byKey.get(key));
   }
 
-  /** Takes over a row from an earlier index. Under the same layout, only its rank and the page's values are new. */
-  adopt(row: Row, from: RowIndex): void {
+  /** Under the same printed columns a row is not judged again, and with the same text only its rank is new. */
+  adopt(slot: Slot, earlier: RowIndex): void {
     const { layout } = this;
-    if (from.layout !== layout) this.put(row.entry, 0);
-    else if (layout.chosen.some(({ value }) => value))
-      this.#list({ ...row, text: measure(layout, row.entry) });
-    else this.#list(row);
+    const row = earlier.layout.columns === layout.columns && earlier.byKey.get(keyOf(slot.entry));
+    if (!row) this.put(slot, false);
+    else
+      this.#list(haveSameText(layout, earlier.layout) ? row : { ...row, text: measure(layout, row.entry) });
   }
 
-  /** Returns whether there was a row for this object. */
-  remove(entry: Entry): boolean {
+  remove({ entry }: Pick<Slot, "entry">): void {
     const row = this.byKey.get(keyOf(entry));
-    // A newer object may have taken the name already.
-    if (!row || row.entry.uid !== entry.uid) return false;
+    if (!row) return;
     this.byKey.delete(row.key);
-    this.#unlist(row);
-    return true;
+    this.#count(row, -1);
+    this.#listener?.(this, row, undefined);
   }
 
   #list({ key, entry, text, health, changedAt, changes }: Omit<Row, "rank" | "sortText">): void {
@@ -160,24 +157,28 @@ export class RowIndex {
     const sortText = field && !field.rank ? (field.sortText ?? field.steadyText)(entry) : undefined;
     const rank = sortText === undefined ? field?.rank?.(entry) : this.#votes.rank(sortText, this.scale);
     const row: Row = { key, entry, text, health, rank, sortText, changedAt, changes };
+    const old = this.byKey.get(key);
+    if (old) this.#count(old, -1);
     this.byKey.set(key, row);
     this.#count(row, 1);
-    this.#all.put(row);
-    if (!this.#test.passes(row)) return;
-    this.view.put(row);
-    this.viewCounts[health]++;
+    if (this.#isSampled || this.size < SAMPLE_ROWS) return;
+    this.#isSampled = true;
+    if (!this.betterScale) return;
+    this.scale = this.betterScale;
+    for (const sampled of this.#rows.all.slice()) this.#list(sampled);
   }
 
-  #unlist(row: Row): void {
-    this.#count(row, -1);
-    this.#all.remove(row);
-    if (!this.#test.passes(row)) return;
-    this.view.remove(row);
-    this.viewCounts[row.health]--;
+  /** Adds the row to the order and the counts, or takes it out of them. */
+  #count(row: Row, by: 1 | -1): void {
+    const isInView = by > 0 ? this.#rows.add(row) : this.#rows.delete(row);
+    if (isInView) this.viewCounts[row.health] += by;
+    this.counts[row.health] += by;
+    if (row.sortText !== undefined) this.#votes.count(row.sortText, by);
   }
+}
 
-  #count({ health, sortText }: Row, by: 1 | -1): void {
-    this.counts[health] += by;
-    if (sortText !== undefined) this.#votes.count(sortText, by);
-  }
+function countHealth(rows: readonly Row[]): HealthCounts {
+  const counts = noHealthCounts();
+  for (const { health } of rows) counts[health]++;
+  return counts;
 }

@@ -1,163 +1,151 @@
-import type { Entry, WatchEvent } from "../lib/index.js";
+import type { Entry, Watch, WatchStatus } from "../lib/index.js";
 import { systemClock } from "../lib/live/clock.js";
-import { withinTimeBudget } from "../lib/live/scheduler.js";
-import { type Layout, layOut } from "./fields.js";
-import { keyOf, RowIndex, type RowTest, rowTest } from "./row-index.js";
+import { memoLast } from "../lib/live/memo.js";
+import { soon } from "../lib/live/scheduler.js";
+import { withoutLive } from "../lib/live/status.js";
+import { Display } from "../query/display.js";
+import { Table } from "../query/table.js";
+import { haveSameText, type Layout, layOut } from "./fields.js";
+import { NO_TEST, type Row, RowIndex, type RowListener, type RowTest } from "./row-index.js";
 import type { Scale } from "./scales.js";
 
-/** How many steps are taken between two looks at the clock. */
-const STRIDE = 32;
-/** The scale is checked once this many rows are in, so that a long list is seldom sorted twice. */
-const SAMPLE_ROWS = 100;
 /** Rows that lag the watch by more than this are not live. */
-export const MAX_LAG_MS = 1000;
+const MAX_LAG_MS = 1000;
 
 export interface RowHooks {
+  /** The watch has news, so its columns may be new too. `arrange` may be called from here. */
+  updating(): void;
+  /** The rows may have changed. While many do, it comes once for each slice of the work. */
   changed(): void;
-  backlogCleared(): void;
+  /** An update has ended, so the status may be new. */
+  updated(): void;
   /** This object's row has gone. `byEvent` is false if it was only missing from a new watch. */
   removed(entry: Entry, byEvent: boolean): void;
 }
 
-/** Feeds changes to a `RowIndex` within the time budget, and builds the next index behind the one on screen. */
+/** The rows of one watch after another, on the engine of `windowOf`. Unlike a window, they show while they load. */
 export class Rows {
-  /** The index to draw. It stands still while another order or layout is being built. */
-  shown: RowIndex;
-  #next: RowIndex;
-  #test = rowTest("", false);
-  /** Work to do, in order. Each step of a job puts one row into `#next`, or takes one out. */
-  #jobs: Iterator<void>[] = [];
-  #behindSince: number | undefined;
-  #isWorking = false;
+  #display: Display<RowIndex> | undefined;
+  /** What is shown in place of the display's rows: none before a watch, or the last watch's until this one is ready. */
+  #standIn: RowIndex | undefined = emptyIndex();
+  #test = NO_TEST;
+  #isChangeUntold = false;
   /** By row: each cancels the timer for a verdict that changes with time. */
   readonly #expiries = new Map<string, () => void>();
+  readonly #lagging = memoLast(withoutLive);
   readonly #hooks: RowHooks;
 
   constructor(hooks: RowHooks) {
     this.#hooks = hooks;
-    this.shown = this.#next = this.#empty();
   }
 
-  /** How long changes have been waiting, in milliseconds, or `undefined` if none is. */
+  /** The index to draw. It keeps its order while another is being built. */
+  get shown(): RowIndex {
+    return this.#standIn ?? (this.#display?.shown as RowIndex);
+  }
+
+  /** How long work has been waiting, in milliseconds, or `undefined` if none is. */
   get lag(): number | undefined {
-    return this.#behindSince === undefined ? undefined : performance.now() - this.#behindSince;
+    return this.#display?.table.lag;
   }
 
-  clear(): void {
+  get isNamespaced(): boolean {
+    return this.#display?.table.inputs[0]?.isNamespaced === true;
+  }
+
+  /** The watch's status, except that it is not `live` until the rows have caught up with it. */
+  get status(): WatchStatus | undefined {
+    const status = this.#display?.status;
+    return status && (this.lag ?? 0) > MAX_LAG_MS ? this.#lagging(status, "syncing") : status;
+  }
+
+  /** Goes on to another watch, or to none. With `keepsRows`, the user keeps their place while it loads. */
+  follow(watch: Watch | undefined, keepsRows = false): void {
+    const [{ shown }, old] = [this, this.#display];
+    this.#display = undefined;
+    this.#standIn = keepsRows && shown.size > 0 ? shown : watch ? undefined : emptyIndex();
+    old?.stop();
     for (const cancel of this.#expiries.values()) cancel();
     this.#expiries.clear();
-    this.#jobs = [];
-    this.#behindSince = undefined;
-    this.shown = this.#next = this.#empty();
+    if (!watch) return;
+    const table = new Table([[undefined, watch]], this.#hooks.updating);
+    this.#display = new Display(table, this.#newIndex(emptyIndex().layout, ""), () => this.#updated());
   }
 
-  apply(batch: readonly WatchEvent[]): void {
-    this.#jobs.push(this.#applying(batch));
-    // On a machine too slow for the rate of change, long tasks are better than a queue that grows for ever.
-    this.#work((this.lag ?? 0) > MAX_LAG_MS ? batch.length : 0);
-  }
-
+  /** Call it too when the page's functions have new answers. Rows are read again only if that can move or hide one. */
   arrange(layout: Layout, sort: string): void {
-    const old = this.#next;
-    this.#startIndex(layout, sort, old.sort === sort ? old.scale : undefined);
-    this.#work(0);
-  }
-
-  /** Removes every row whose key is not among these. */
-  keepOnly(keys: ReadonlySet<string>): void {
-    this.#jobs.push(this.#sweeping(keys));
-    this.#work(0);
+    const old = this.#display?.next;
+    if (!old) return;
+    if (haveSameText(layout, old.layout)) layout.lengths = old.layout.lengths;
+    const index = this.#newIndex(layout, sort, old.sort === sort && old.size > 0 ? old.scale : undefined);
+    if (!old.standInFor(index)) this.#replace(index);
   }
 
   setTest(test: RowTest): void {
     this.#test = test;
-    for (const index of new Set([this.shown, this.#next])) index.setTest(test);
+    for (const index of [this.shown, ...(this.#display?.indexes ?? [])]) index.setTest(test);
   }
 
-  #empty(): RowIndex {
-    return new RowIndex(layOut([], { wide: false, namespace: false }), "", this.#test);
-  }
-
-  #startIndex(layout: Layout, sort: string, scale?: Scale): void {
-    const old = this.#next;
-    this.#next = new RowIndex(layout, sort, this.#test, scale);
-    this.#jobs.unshift(this.#carryingOver(old));
-    if (this.shown.byKey.size === 0) this.shown = this.#next;
-  }
-
-  #rescale(): void {
-    const { layout, sort, betterScale } = this.#next;
-    if (betterScale) this.#startIndex(layout, sort, betterScale);
-  }
-
-  *#applying(batch: readonly WatchEvent[]): Generator<void> {
-    for (const event of batch) {
-      // Every earlier job is done, so the next index now has all that the shown one has.
-      this.shown = this.#next;
-      if (event.type !== "DELETED") {
-        const old = this.#next.put(event, event.initial ? 0 : Date.now());
-        if (old && old.entry.uid !== event.uid) this.#hooks.removed(old.entry, true);
-      } else if (this.#next.remove(event)) this.#hooks.removed(event, true);
-      this.#awaitExpiry(keyOf(event));
-      yield;
+  /** Reads a row again, from this entry or else its own, though the watch has no change for it. */
+  refresh(key: string, entry?: Entry): void {
+    for (const index of this.#display?.indexes ?? []) {
+      const row = index.byKey.get(key);
+      if (row) index.put({ entry: entry ?? row.entry }, !entry);
     }
   }
 
-  #awaitExpiry(key: string): void {
-    this.#expiries.get(key)?.();
-    this.#expiries.delete(key);
-    const row = this.#next.byKey.get(key);
-    const time = row?.health === "failing" && this.#next.layout.judge.expiresAt?.(row.entry);
-    if (!time) return;
-    const expire = (): void => {
-      this.#jobs.push(this.#judgingAgain(key));
-      this.#work(0);
-    };
-    this.#expiries.set(key, systemClock.after(time - Date.now(), expire));
+  #newIndex(layout: Layout, sort: string, scale?: Scale): RowIndex {
+    const index = new RowIndex(layout, sort, this.#rowChanged, scale);
+    index.setTest(this.#test);
+    return index;
   }
 
-  *#judgingAgain(key: string): Generator<void> {
-    const row = this.#next.byKey.get(key);
-    if (row) this.#next.put(row.entry, Date.now());
-    yield this.#awaitExpiry(key);
+  #replace(index: RowIndex): void {
+    this.#display?.replace(index);
+    this.#display?.table.update();
   }
 
-  *#sweeping(keys: ReadonlySet<string>): Generator<void> {
-    for (const { key, entry } of [...this.#next.byKey.values()]) {
-      if (!keys.has(key) && this.#next.remove(entry)) this.#hooks.removed(entry, false);
-      yield;
-    }
-  }
+  readonly #rowChanged: RowListener = (index, before, after) => {
+    this.#awaitExpiry(index, (after ?? before) as Row, !after);
+    if (index !== this.shown) return;
+    if (before && before.entry.uid !== after?.entry.uid) this.#hooks.removed(before.entry, true);
+    this.#changed();
+  };
 
-  *#carryingOver(old: RowIndex): Generator<void> {
-    for (const row of old.byKey.values()) yield this.#next.adopt(row, old);
-  }
-
-  /** Takes a stride now, or `leastSteps` if that is more, and the rest as the time budget allows. */
-  #work(leastSteps: number): void {
-    if (!this.#stride(Math.max(STRIDE, leastSteps)) || this.#isWorking) return;
-    this.#isWorking = true;
-    void withinTimeBudget(() => {
-      this.#isWorking = this.#stride(STRIDE);
-      return this.#isWorking;
+  #changed(): void {
+    if (this.#isChangeUntold) return;
+    this.#isChangeUntold = true;
+    soon(() => {
+      this.#isChangeUntold = false;
+      this.#hooks.changed();
     });
   }
 
-  /** Tells whether there is more to do. */
-  #stride(most: number): boolean {
-    for (let steps = 0; steps < most && this.#jobs[0]; steps++) {
-      const size = this.#next.byKey.size;
-      const { done } = this.#jobs[0].next();
-      if (done) this.#jobs.shift();
-      if (done || (size < SAMPLE_ROWS && this.#next.byKey.size === SAMPLE_ROWS)) this.#rescale();
+  #updated(): void {
+    const [display, standIn] = [this.#display, this.#standIn];
+    if (!display) return;
+    const { shown, next } = display;
+    if (standIn && display.readiness && display.status.state !== "stopped") {
+      this.#standIn = undefined;
+      for (const { key, entry } of standIn.byKey.values())
+        if (shown.byKey.get(key)?.entry.uid !== entry.uid) this.#hooks.removed(entry, false);
     }
-    if (this.#jobs.length === 0) {
-      const wasBehind = this.#behindSince !== undefined;
-      this.shown = this.#next;
-      this.#behindSince = undefined;
-      if (wasBehind) this.#hooks.backlogCleared();
-    } else this.#behindSince ??= performance.now();
-    if (this.shown === this.#next) this.#hooks.changed();
-    return this.#jobs.length > 0;
+    const scale = next === shown && shown.betterScale;
+    if (scale) this.#replace(this.#newIndex(shown.layout, shown.sort, scale));
+    this.#changed();
+    this.#hooks.updated();
+  }
+
+  #awaitExpiry({ layout }: RowIndex, { key, entry, health }: Row, isGone: boolean): void {
+    this.#expiries.get(key)?.();
+    this.#expiries.delete(key);
+    const time = !isGone && health === "failing" && layout.judge.expiresAt?.(entry);
+    if (time)
+      this.#expiries.set(
+        key,
+        systemClock.after(time - Date.now(), () => this.refresh(key)),
+      );
   }
 }
+
+const emptyIndex = (): RowIndex => new RowIndex(layOut([], { wide: false, namespace: false }), "");

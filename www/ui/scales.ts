@@ -1,5 +1,6 @@
+import type { Rank } from "../query/rank.js";
 import { memoised } from "./memo.js";
-import { isMissing, naturalOrder, type Rank, rankText } from "./rank.js";
+import { isMissing, naturalOrder, rankText } from "./rank.js";
 
 /** One way to read a column's text as values in order. It gives `undefined` for text of another form. */
 export type Scale = (text: string) => Rank;

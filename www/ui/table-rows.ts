@@ -1,13 +1,10 @@
 import type { ReactiveControllerHost } from "lit";
 import type { Column, Entry, Watch, WatchStatus } from "../lib/index.js";
-import { memoLast } from "../lib/live/memo.js";
-import { withoutLive } from "../lib/live/status.js";
 import type { KubetideColumn } from "./column-types.js";
 import { pathsFor } from "./evidence.js";
 import { type Layout, layOut, shapeOf } from "./fields.js";
 import { KeptWatch, type WatchQuery } from "./kept-watch.js";
-import { keyOf, rowTest } from "./row-index.js";
-import { MAX_LAG_MS, Rows } from "./rows.js";
+import { Rows } from "./rows.js";
 
 export interface Arrangement {
   readonly wide: boolean;
@@ -32,6 +29,7 @@ export interface TableHooks {
 
 /** How often a kind is listed if it, or the user's role, allows no watch. */
 export const POLL_MS = 15_000;
+const NO_COLUMNS: readonly Column[] = [];
 const NO_CHOICE: readonly KubetideColumn[] = [];
 
 /** Whether two queries are for the same objects, though perhaps for other fields of them. */
@@ -49,22 +47,21 @@ export class TableRows {
   #query: WatchQuery | undefined;
   #columns: readonly Column[] | undefined;
   #namespaced = false;
-  #caughtUp = false;
-  readonly #lagging = memoLast(withoutLive);
+  /** The state after the last update of the rows. */
+  #state: string | undefined;
   #arranged:
     | { columns: readonly Column[] | undefined; shape: string; layout: Layout; sort: string }
     | undefined;
-  #test = "";
 
   constructor(host: ReactiveControllerHost, hooks: TableHooks) {
     this.#hooks = hooks;
     this.rows = new Rows({
       changed: hooks.changed,
-      // In a flood, every drawing may fall just after a batch, and so never see the backlog empty.
-      backlogCleared: () => {
-        const wasBehind = !this.#caughtUp;
-        this.#checkCaughtUp();
-        if (wasBehind && this.#caughtUp) host.requestUpdate();
+      updating: () => this.#arrange(),
+      updated: () => {
+        const { state } = this.status;
+        if (state !== this.#state) host.requestUpdate();
+        this.#state = state;
       },
       removed: (entry, byEvent) => hooks.removed?.(entry, byEvent),
     });
@@ -77,9 +74,7 @@ export class TableRows {
 
   /** The watch's status, except that it is not `live` until the rows have caught up with it. */
   get status(): WatchStatus {
-    this.#checkCaughtUp();
-    const { status } = this.kept;
-    return status.state !== "live" || this.#caughtUp ? status : this.#lagging(status, "syncing");
+    return this.rows.status ?? this.kept.status;
   }
 
   #tableQuery(): WatchQuery | undefined {
@@ -93,45 +88,19 @@ export class TableRows {
   #restart(watch: Watch | undefined): void {
     const onlyPathsDiffer = sameObjects(this.#query, this.kept.query);
     this.#query = this.kept.query;
-    this.#caughtUp = false;
-    if (onlyPathsDiffer && watch) this.#keepRowsUntilReady(watch);
-    else this.#clear();
-    watch?.on("batch", (batch) => {
-      this.#namespaced ||= Boolean(batch[0]?.namespace);
-      this.#arrange();
-      this.rows.apply(batch);
-    });
-  }
-
-  #clear(): void {
-    this.rows.clear();
+    this.#arranged = this.#state = undefined;
+    const keepsRows = onlyPathsDiffer && watch !== undefined;
+    this.rows.follow(watch, keepsRows);
+    if (keepsRows) return;
     this.#namespaced = false;
-    this.#arranged = this.#columns = undefined;
+    this.#columns = undefined;
     this.#hooks.cleared?.();
-  }
-
-  /** The user keeps their place while a new column loads. What the new watch lacks then goes. */
-  #keepRowsUntilReady(watch: Watch): void {
-    const sweep = (): void => {
-      if (watch === this.kept.watch && watch.status.state !== "stopped")
-        this.rows.keepOnly(new Set(watch.entries().map(keyOf)));
-    };
-    watch.ready.then(sweep, sweep);
-  }
-
-  /** Rows catch up when no change waits, and stay so until changes have waited too long. */
-  #checkCaughtUp(): void {
-    const { lag } = this.rows;
-    const live = this.kept.status.state === "live";
-    this.#caughtUp = live && (lag === undefined || (this.#caughtUp && lag < MAX_LAG_MS));
   }
 
   #arrange(): void {
     const { wide, namespace, sort, filter, problems, chosen = NO_CHOICE } = this.#hooks.arrangement();
-    const test = `${problems} ${filter}`;
-    if (test !== this.#test) this.rows.setTest(rowTest(filter, problems));
-    this.#test = test;
-
+    this.rows.setTest({ filter, problemsOnly: problems });
+    this.#namespaced ||= this.rows.isNamespaced;
     const columns = this.kept.watch?.columns ?? this.#columns;
     this.#columns = columns;
     const show = {
@@ -143,8 +112,8 @@ export class TableRows {
     const shape = `${show.wide} ${show.namespace} ${shapeOf(chosen)}`;
     const old = this.#arranged;
     const sameLayout = old !== undefined && old.columns === columns && old.shape === shape;
-    const layout = sameLayout ? old.layout : layOut(columns ?? [], show);
-    const newValues = layout.chosen !== chosen && chosen.some(({ value }) => value);
+    const layout = sameLayout ? old.layout : layOut(columns ?? NO_COLUMNS, show);
+    const newValues = layout.chosen !== chosen && chosen.some(({ value, sortValue }) => value ?? sortValue);
     layout.chosen = chosen;
     if (sameLayout && old.sort === sort && !newValues) return;
     this.#arranged = { columns, shape, layout, sort };

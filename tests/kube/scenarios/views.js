@@ -13,18 +13,16 @@ const flatten = (node) => [node, ...node.children.flatMap(flatten)];
 
 /** The rows that the widget draws, with no page around them. */
 function widgetRows(cluster, resource, namespace) {
-  const rows = new Rows({ changed() {}, backlogCleared() {}, removed() {} });
+  const rows = new Rows({ updating() {}, changed() {}, updated() {}, removed() {} });
+  rows.follow(cluster.watch(resource, { namespace, as: "table", select: pathsFor(resource) }));
   rows.arrange(layOut([], { wide: false, namespace: false, resource }), "");
-  cluster
-    .watch(resource, { namespace, as: "table", select: pathsFor(resource) })
-    .on("batch", (batch) => rows.apply(batch));
   return {
     verdictOn(name) {
       const { byKey, layout } = rows.shown;
       const row = byKey.get(`${namespace}/${name}`) ?? byKey.get(name);
       return row && { state: row.health, reason: layout.judge.reason(row.entry) };
     },
-    stop: () => rows.clear(),
+    stop: () => rows.follow(undefined),
   };
 }
 
