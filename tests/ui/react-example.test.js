@@ -135,7 +135,7 @@ test("the React example, on two real clusters", async (t) => {
 
   await t.test("an empty list says so only while it is live", async () => {
     await go("west", "pods");
-    await expectText(main, /Live\.There are none\./);
+    await expectText(main, /Live\..*There are none\./);
     await west.plane.stopApiServer();
     await expectText(status, /^Reconnecting/);
     assert.doesNotMatch(await main.textContent(), /none/);
@@ -145,6 +145,9 @@ test("the React example, on two real clusters", async (t) => {
   await t.test("signing out takes the rows away, and no token was in a URL or a store", async () => {
     await go("east", "pods");
     await expectText(main, /Live\..*cartPending.*stock.*till/);
+    await page.getByLabel("Search").fill("T !cart");
+    await expectRows(["stock\tPending\tunscheduled", "till\tPending\tunscheduled"]);
+    await assertAccessible(page, "the pods");
     const stored = JSON.stringify([
       await page.context().storageState({ indexedDB: true }),
       await page.evaluate(() => [{ ...sessionStorage }, location.href]),

@@ -65,6 +65,21 @@ test("says that there are no pods only while it is live", async () => {
   expect(screen.queryByText("There are none.")).toBeNull();
 }, 30_000);
 
+test("pages through pods, and searches all of them", async () => {
+  const spec = { containers: [{ name: "app", image: "web:1" }] };
+  for (let i = 100; i < 160; i++)
+    server.apply({ apiVersion: "v1", kind: "Pod", metadata: { name: `web-${i}` }, spec });
+  await open("#/east/pods");
+  const names = () => screen.getAllByRole("rowheader").map((cell) => cell.textContent);
+  expect(names()).toHaveLength(50);
+
+  await settle(() => fireEvent.click(screen.getByText("Next")));
+  expect(names()[0]).toBe("web-150");
+
+  await settle(() => fireEvent.change(screen.getByLabelText("Search"), { target: { value: "WEB-107" } }));
+  expect(names()).toEqual(["web-107"]);
+}, 30_000);
+
 test("asks for a new token when the old one expires, and catches up", async () => {
   await open("#/east/pods");
   acceptedToken = "second";

@@ -61,7 +61,9 @@ export function Deployments({ session, namespace }: { session: Session; namespac
     <>
       <List
         title={`Deployments in ${session.name}, ${namespace}`}
-        watch={deployments}
+        rows={deployments.entries}
+        status={deployments.status}
+        retry={deployments.retry}
         columns={{
           Ready: ({ spec, status }) => `${status?.readyReplicas ?? 0} of ${spec?.replicas ?? 1}`,
           Scale: scaleButtons,

@@ -1,5 +1,4 @@
-import type { WatchStatus } from "kubetide";
-import type { UseWatchResult } from "kubetide/react";
+import type { Entry, WatchStatus } from "kubetide";
 import type { ReactNode } from "react";
 
 /** A few words for a status that is not live. */
@@ -13,19 +12,32 @@ export function trouble({ error, reason }: WatchStatus): string {
 
 interface Props<T> {
   title: string;
-  watch: UseWatchResult<T>;
+  rows: readonly Entry<T>[];
+  status: WatchStatus;
+  retry: () => void;
+  /** What to say when there is no row. */
+  empty?: string | undefined;
+  /** Controls, which go above the rows. */
+  children?: ReactNode;
   columns: Record<string, (item: T) => ReactNode>;
 }
 
 /** A table that says when its rows may be old. Only a live watch can say that there are none. */
-export function List<T>({ title, watch: { entries, status, retry }, columns }: Props<T>) {
+export function List<T>({
+  title,
+  rows,
+  status,
+  retry,
+  empty = "There are none.",
+  children,
+  columns,
+}: Props<T>) {
   const isLive = status.state === "live";
   return (
     <>
       <h1>{title}</h1>
       <p role="status" className={isLive ? "live" : status.reason && "trouble"}>
-        {isLive ? "Live" : trouble(status)}.
-        {!isLive && entries.length > 0 && " These rows may be out of date."}
+        {isLive ? "Live" : trouble(status)}.{!isLive && rows.length > 0 && " These rows may be out of date."}
         {status.error?.code === "forbidden" && ` ${status.error.serverMessage ?? ""}`}
         {status.error?.retrying && (
           <button type="button" onClick={retry}>
@@ -33,8 +45,9 @@ export function List<T>({ title, watch: { entries, status, retry }, columns }: P
           </button>
         )}
       </p>
-      {isLive && entries.length === 0 && <p>There are none.</p>}
-      {entries.length > 0 && (
+      {children}
+      {isLive && rows.length === 0 && <p>{empty}</p>}
+      {rows.length > 0 && (
         <table>
           <thead>
             <tr>
@@ -44,7 +57,7 @@ export function List<T>({ title, watch: { entries, status, retry }, columns }: P
             </tr>
           </thead>
           <tbody>
-            {entries.map(({ uid, name, object }) => (
+            {rows.map(({ uid, name, object }) => (
               <tr key={uid}>
                 <th scope="row">{name}</th>
                 {Object.entries(columns).map(([column, cell]) => (
