@@ -51,12 +51,23 @@ export async function exposeHeapBytes(page) {
   });
 }
 
+/** Gives a function that reads how much CPU time the page's main thread has used, in milliseconds. */
+export async function mainThreadClock(page) {
+  const devtools = await page.context().newCDPSession(page);
+  await devtools.send("Performance.enable", { timeDomain: "threadTicks" });
+  return async () => {
+    const { metrics } = await devtools.send("Performance.getMetrics");
+    return 1000 * metrics.find(({ name }) => name === "ThreadTime").value;
+  };
+}
+
 /** Runs one of page/trials.js in a new renderer, so that no trial inherits a heap or compiled code. */
 export async function runInPage(browser, url, { trial, ...request }) {
   const page = await browser.newPage({ viewport: { width: 1280, height: 800 } });
   let timer;
   try {
     await exposeHeapBytes(page);
+    if (trial === "reactTable") await page.exposeFunction("mainThreadMs", await mainThreadClock(page));
     const broken = new Promise((_, reject) => {
       page.on("pageerror", reject);
       timer = setTimeout(reject, TRIAL_TIMEOUT_MS, new Error(`the ${trial} trial never ended`));

@@ -6,6 +6,7 @@ import { launchBrowser } from "../tests/support/browser.js";
 import { root } from "../tests/support/processes.js";
 import { buildPage, runInPage } from "./browser.js";
 import { changes, pairs, relist, scaling, steady, sync, widget } from "./cases/browser.js";
+import { dashboard } from "./cases/dashboard.js";
 import { link } from "./cases/link.js";
 import { logs } from "./cases/logs.js";
 import { node } from "./cases/node.js";
@@ -14,6 +15,7 @@ import { reload } from "./cases/reload.js";
 import { reuse, small } from "./cases/reuse.js";
 import { size } from "./cases/size.js";
 import { tabs, token } from "./cases/tabs.js";
+import { table } from "./cases/window.js";
 import { compare, withOtherBuild } from "./compare.js";
 import { markdown } from "./report.js";
 import { startServer } from "./server.js";
@@ -30,6 +32,8 @@ const CASES = {
   relist,
   steady,
   widget,
+  table,
+  dashboard,
   scaling,
   query,
   logs,

@@ -193,7 +193,7 @@ export function podOf(workload, health) {
   };
 }
 
-/** The same pod as a one-row Table with `includeObject=Metadata`. */
+/** The same pod as a one-row Table with `includeObject=Object`, as the widget asks for it. */
 export function tableOf(workload, health) {
   const count = workload.containers.length;
   const cells = [
@@ -207,13 +207,12 @@ export function tableOf(workload, health) {
     "<none>",
     "<none>",
   ];
-  const { metadata } = podOf(workload, health);
   return {
     kind: "Table",
     apiVersion: "meta.k8s.io/v1",
     metadata: { resourceVersion: "«resourceVersion»" },
     columnDefinitions: null,
-    rows: [{ cells, object: { kind: "PartialObjectMetadata", apiVersion: "meta.k8s.io/v1", metadata } }],
+    rows: [{ cells, object: podOf(workload, health) }],
   };
 }
 

@@ -22,6 +22,13 @@ function streamingList(fleet) {
   ]);
 }
 
+/** Joins Tables of one row each. All arguments are JSON. */
+export function tablePage(metadata, tables) {
+  const rows = tables.map((text) => text.slice(text.indexOf('"rows":[') + 8, -2));
+  const head = `"kind":"Table","apiVersion":"meta.k8s.io/v1","metadata":${metadata}`;
+  return `{${head},"columnDefinitions":${JSON.stringify(COLUMNS)},"rows":[${rows}]}\n`;
+}
+
 /** `print` gives an object, or a Table of one row. The token of each page is its number. */
 function pagedList(fleet, { form, print = (pod) => fleet.print(pod, form), pageSize = PAGE_SIZE } = {}) {
   const count = Math.ceil(fleet.pods.length / pageSize);
@@ -33,9 +40,7 @@ function pagedList(fleet, { form, print = (pod) => fleet.print(pod, form), pageS
       const items = texts.map((text) => text.replace('{"kind":"Pod","apiVersion":"v1",', "{"));
       return `{"kind":"PodList","apiVersion":"v1","metadata":${metadata},"items":[${items}]}\n`;
     }
-    const rows = texts.map((text) => text.slice(text.indexOf('"rows":[') + 8, -2));
-    const head = `"kind":"Table","apiVersion":"meta.k8s.io/v1","metadata":${metadata}`;
-    return `{${head},"columnDefinitions":${JSON.stringify(COLUMNS)},"rows":[${rows}]}\n`;
+    return tablePage(metadata, texts);
   };
   return Buffer.concat(Array.from({ length: count }, (_, index) => Buffer.from(page(index))));
 }
@@ -67,8 +72,10 @@ export function sync(size, mix) {
   return { pages: pagedList(fleet), lines: streamingList(fleet), ...outcome(fleet) };
 }
 
-export function churn(size, count, form) {
-  const fleet = new Fleet(size);
+export const churn = (size, count, form) => churnOf(new Fleet(size), count, form);
+
+/** It leaves the fleet as it is after the changes. */
+export function churnOf(fleet, count, form) {
   const first = { pages: pagedList(fleet, { form }), lines: form ? undefined : streamingList(fleet) };
   return { ...first, later: changes(fleet, count, form), count, ...outcome(fleet) };
 }

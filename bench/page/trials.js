@@ -8,6 +8,9 @@ export { readLogs } from "./logs.js";
 export { query } from "./query.js";
 export { widget } from "./widget.js";
 
+/** It is loaded on demand, since it brings React. */
+export const reactTable = async (options) => (await import("./window.js")).reactTable(options);
+
 const start = (who, source, options) =>
   ({ plain, keepLines, kubetide })[who]({ connect, url: location.origin, fetch: source.fetch, ...options });
 const floorOf = async (lines) =>
