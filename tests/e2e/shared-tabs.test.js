@@ -85,6 +85,15 @@ describe("tabs that share", () => {
     });
   }
 
+  it("feed a watch that a wider one fed until it was paused for an instant", async (t) => {
+    const { watchIn, openTab, isExact } = await startSite(t);
+    const tab = await openTab();
+    await liveWatch(tab, "pods", {}, ALICE);
+    const narrower = await watchIn(tab);
+    await narrower.run(({ watch }) => watch.resume(watch.pause()));
+    await isExact(narrower);
+  });
+
   it("all say so when the server is down, and all recover", async (t) => {
     const { pods, gateway, leader, watch, isExact } = await startSite(t);
     const follower = await watch();

@@ -20,24 +20,29 @@ const QUERIES = [
 test("each is sent once, as its core would send it, and proves no later moment than its own", async (t) => {
   const server = await serverFor(t);
   server.apply(pod("web"));
-  // The test's own delay must not let a request expire.
-  t.mock.method(AbortSignal, "timeout", () => new AbortController().signal);
-  let openGate;
+  let [openGate, isGateOpen] = [undefined, false];
   const gate = new Promise((resolve) => {
     openGate = resolve;
   });
-  const start = (query, options) => {
+  const start = (query) => {
     const asked = [];
     const fetch = (url, init) => {
-      if (/limit=\d\d/.test(url)) asked.push({ url, signal: init.signal, at: Date.now() });
+      if (/limit=\d\d/.test(url)) asked.push({ url, signal: init.signal });
       return server.fetch(url, init);
     };
     const backoff = { initialMs: 600_000 };
-    const cluster = clusterOn({ fetch, backoff, ...options }, { loadCore: () => gate.then(startCore) });
+    // Until the wasm starts, the only timers are those that end an early request. The test fires them itself.
+    const expiries = [];
+    const after = (ms, run) => {
+      const timer = isGateOpen ? setTimeout(run, ms) : void expiries.push(run);
+      return () => clearTimeout(timer);
+    };
+    const platform = { loadCore: () => gate.then(startCore), clock: { now: Date.now, after } };
+    const cluster = clusterOn({ fetch, backoff }, platform);
     t.after(() => cluster.close());
     const watch = cluster.watch(...query);
     watch.on("error", () => {});
-    return { watch, asked };
+    return { watch, asked, expiries };
   };
   const started = QUERIES.map((query) => start(query));
   const [stopped, stoppedAtOnce, many] = [
@@ -45,6 +50,7 @@ test("each is sent once, as its core would send it, and proves no later moment t
     start(["pods"]),
     start(["pods", { namespace: [..."abcd"] }]),
   ];
+  const expired = start(["pods"]);
   stoppedAtOnce.watch.stop();
   await soon(() => [...started, stopped].every(({ asked }) => asked.length === 1));
   stopped.watch.stop();
@@ -53,12 +59,14 @@ test("each is sent once, as its core would send it, and proves no later moment t
     [true, 0, 2],
   );
 
+  expired.expiries[0]();
   await sleep(300);
   const [first] = started;
   const evidence = new Promise((resolve) =>
     first.watch.on("status", ({ lastContact }) => lastContact && resolve(lastContact)),
   );
   const openedAt = Date.now();
+  isGateOpen = true;
   openGate();
   await Promise.all(
     [...started, many].map(({ watch }) =>
@@ -70,5 +78,9 @@ test("each is sent once, as its core would send it, and proves no later moment t
     QUERIES.map(() => 1),
   );
   assert.deepEqual([first.watch.size, many.asked.length], [1, 4]);
+  await expired.watch.ready;
+  assert.deepEqual([expired.asked[0].signal.aborted, expired.asked.length], [true, 2]);
+  // Its last two namespaces were not asked for early.
+  assert.ok(many.watch.status.namespaces.d.lastContact >= openedAt - 5);
   assert.ok((await evidence) < openedAt - 100);
 });

@@ -46,3 +46,11 @@ fn a_list_that_was_sent_early_proves_only_that_moment() {
     story.list(10, &[pod("b", 5)]);
     assert_eq!(story.watcher.progress().last_contact, Some(200));
 }
+
+#[test]
+fn a_request_that_replaces_an_early_one_has_its_own_time() {
+    let mut story = Story::fresh();
+    story.watcher.sent_early(0);
+    story.act(Watcher::suspend).pass(60_000).act(Watcher::resume).list(10, &[pod("b", 5)]);
+    assert_eq!((story.state(), story.watcher.progress().last_contact), (Live, Some(60_000)));
+}

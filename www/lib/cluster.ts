@@ -14,6 +14,7 @@ import { readWatchOptions } from "./options/watch.js";
 import { Session } from "./persist/session.js";
 import { Storage } from "./persist/storage.js";
 import { coreSources } from "./source/core-source.js";
+import { EarlyRequests } from "./source/early.js";
 import type { OpenSource } from "./source/source.js";
 import type { Cluster, ResourceInfo, Sharing } from "./types.js";
 import { FeedPool } from "./watch/feed-pool.js";
@@ -37,7 +38,8 @@ export function createCluster(settings: Settings, platform: Platform): Cluster {
   const session = new Session(settings);
   const http = new Http(settings, session.answered);
   const discovery = new Discovery(http, settings);
-  const cores = coreSources(http, settings, clock);
+  const early = new EarlyRequests(http, clock);
+  const cores = coreSources(http, early, settings, clock);
   const share = settings.share as SharedSources | undefined;
   const sources = platform.sources?.(cores) ?? share?.sources(cores, { settings, session, clock }) ?? cores;
   const feeds = new FeedPool(sources, settings, clock, session);
@@ -63,7 +65,7 @@ export function createCluster(settings: Settings, platform: Platform): Cluster {
         feeds,
         storage,
         members,
-        early: http.early,
+        early,
       }) as never;
     },
 

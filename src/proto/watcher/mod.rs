@@ -159,6 +159,7 @@ pub struct Watcher<C> {
     phase: Phase,
     /// The last list was cut by `Settings::first`.
     has_more: bool,
+    /// When the driver sent the request that is queued, if it did not wait to be asked.
     sent_early: Option<Millis>,
 
     freshness: Freshness,

@@ -150,6 +150,7 @@ impl<C: Cache> Watcher<C> {
             _ => Need::default(),
         };
         self.last_ticket = self.last_ticket.wrapping_add(1);
+        self.sent_early = None;
         Phase::Queued { ticket: self.last_ticket, purpose, need }
     }
 

@@ -4,7 +4,6 @@ import { Fault } from "../errors/fault.js";
 import { areHeaders, type Settings } from "../options/connect.js";
 import { parseJson, readBody } from "./body.js";
 import { Budget } from "./budget.js";
-import { EarlyRequests } from "./early.js";
 import { type Reply, readHead } from "./head.js";
 import { readSocket } from "./socket.js";
 
@@ -17,9 +16,6 @@ interface Answer {
 export class Http {
   readonly url: string;
   readonly budget: Budget;
-  readonly early = new EarlyRequests((target, accept, signal) =>
-    this.get(target, { Accept: accept }, signal),
-  );
   /** The credentials met a 401 or a redirect, and no new ones have been accepted since. */
   #wasRefused = false;
   /** The last WebSocket did not open. A browser does not say why, so its credentials may have expired. */

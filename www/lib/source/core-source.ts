@@ -10,16 +10,19 @@ import { columnsKey } from "../store/entry.js";
 import { BatchReader } from "./batch.js";
 import { BufferingCheck } from "./buffering.js";
 import type { Change, Failure, SourceProgress } from "./change.js";
+import type { EarlyRequest, EarlyRequests } from "./early.js";
 import { coreGroupOf, onReset, resetInstance } from "./instance.js";
 import { CoreRequest, type RequestOwner } from "./request.js";
 import type { OpenSource, Source, SourceReader } from "./source.js";
 
 /** Opens sources that each run a core in this tab. The wasm must have loaded. */
-export function coreSources(http: Http, settings: Settings, clock: Clock): OpenSource {
+export function coreSources(http: Http, early: EarlyRequests, settings: Settings, clock: Clock): OpenSource {
   const buffering = new BufferingCheck(settings);
-  return ({ target, selection, ...query }, reader) => {
+  return (asked, reader) => {
+    const { target, selection, ...query } = asked;
     const { resourceVersion, known, columns, liveAsOf = Number.NaN } = reader.position();
     const evidenceAge = clock.now() - liveAsOf;
+    const first = resourceVersion ? undefined : early.take(asked);
     const config: Config = {
       ...settings,
       ...target,
@@ -31,10 +34,10 @@ export function coreSources(http: Http, settings: Settings, clock: Clock): OpenS
       knownJson: JSON.stringify(known),
       columnsJson: columnsKey(columns),
       evidenceAgeMs: evidenceAge >= 0 && evidenceAge < settings.staleAfterMs ? evidenceAge : undefined,
-      requestAgeMs: http.early.ageMs,
+      requestAgeMs: first && Math.ceil(performance.now() - first.sentAt),
       seed: Math.floor(Math.random() * 2 ** 53),
     };
-    return new CoreSource(config, { http, clock, buffering }, reader);
+    return new CoreSource(config, { http, clock, buffering }, reader, first);
   };
 }
 
@@ -65,7 +68,12 @@ class CoreSource implements Source {
   readonly #clock: Clock;
   readonly #stopListening: () => boolean;
 
-  constructor(config: Config, { http, clock, buffering }: Shared, reader: SourceReader) {
+  constructor(
+    config: Config,
+    { http, clock, buffering }: Shared,
+    reader: SourceReader,
+    first: EarlyRequest | undefined,
+  ) {
     this.#clock = clock;
     this.#reader = reader;
     this.#http = http;
@@ -74,7 +82,9 @@ class CoreSource implements Source {
       this.#core = undefined;
       soon(() => this.#abandon() && reader.lost());
     });
-    this.#core = this.#callCore(() => new Core(coreGroupOf(http), config, this.#host(buffering, config)));
+    // It must end with the source, even if the core never asks for it.
+    if (first) this.#requests.add(first.abort);
+    this.#core = this.#callCore(() => new Core(coreGroupOf(http), config, this.#host(buffering, first)));
     this.send("tick");
   }
 
@@ -152,9 +162,7 @@ class CoreSource implements Source {
     this.#reader.receive([{ type: "status", progress, failures: [failure] }]);
   }
 
-  #host(buffering: BufferingCheck, { requestAgeMs }: Config): Host {
-    /** The core knows the age of no answer but the first. */
-    let mayTakeEarly = requestAgeMs !== undefined;
+  #host(buffering: BufferingCheck, first: EarlyRequest | undefined): Host {
     const [retryAt, lastContact] = [epochTime(this.#clock), epochTime(this.#clock)];
     const afterCore = (work: () => void): unknown => this.#afterCore.push(work);
     /** Why the last request could not be made. The core knows only that it could not. */
@@ -166,11 +174,6 @@ class CoreSource implements Source {
         if (this.#changedAt > arrivals.sent) buffering.watched(arrivals);
       },
       log: (message) => this.#reader.log("debug", message),
-      takeEarly: (...request) => {
-        const reply = mayTakeEarly ? this.#http.early.take(...request) : undefined;
-        mayTakeEarly = false;
-        return reply;
-      },
       wake: this.#run,
       afterCore,
       failed: (fault) => {
@@ -183,7 +186,14 @@ class CoreSource implements Source {
         const abort = new AbortController();
         this.#requests.add(abort);
         whenAborted(abort.signal, () => this.#requests.delete(abort));
-        return new CoreRequest({ stream, list, ...(socket && { claimSocket }) }, abort, owner);
+        const request = new CoreRequest(
+          { stream, list, ...(socket && { claimSocket }) },
+          abort,
+          owner,
+          first,
+        );
+        first = undefined;
+        return request;
       },
       alarm: (delay) => {
         this.#cancelAlarm?.();

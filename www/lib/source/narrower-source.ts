@@ -43,8 +43,10 @@ export function narrowerSource(wider: Wider, lens: Lens, reader: SourceReader): 
   };
   return {
     send(command) {
-      if (command === "suspend") leave();
-      else if (command !== "resume") wider.send(command);
+      if (command === "suspend") {
+        soon(() => reader.receive([lapsed(reader.store)]));
+        leave();
+      } else if (command !== "resume") wider.send(command);
     },
     close,
   };

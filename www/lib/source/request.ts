@@ -1,18 +1,18 @@
 import type { Head, HostRequest, InputName, LaneName } from "../../../build/core/kubetide.js";
+import { whenAborted } from "../abort.js";
 import { Fault } from "../errors/fault.js";
 import type { Clock } from "../live/clock.js";
 import type { Grant, Need } from "../net/budget.js";
 import type { Reply } from "../net/head.js";
 import type { Http } from "../net/http.js";
 import type { Arrivals } from "./buffering.js";
+import type { EarlyRequest } from "./early.js";
 
 /** What a request needs of its source. */
 export interface RequestOwner {
   readonly http: Http;
   readonly clock: Clock;
   log(message: string): void;
-  /** The answer to an equal request that was sent before the core was made. */
-  takeEarly(target: string, accept: string, signal: AbortSignal): Promise<Reply> | undefined;
   /** A watch by fetch has come to its end, and the core has read all of it. */
   watched(arrivals: Arrivals): void;
   /** The request has something new. */
@@ -38,8 +38,11 @@ export class CoreRequest implements HostRequest {
   readonly #isWatch: boolean;
   readonly #abort: AbortController;
   readonly #owner: RequestOwner;
+  readonly #early: EarlyRequest | undefined;
 
-  constructor(need: Need, abort: AbortController, owner: RequestOwner) {
+  /** With `early`, it is under way already, and waits for no lane. */
+  constructor(need: Need, abort: AbortController, owner: RequestOwner, early: EarlyRequest | undefined) {
+    this.#early = early;
     this.#isWatch = need.stream === true;
     this.#abort = abort;
     this.#owner = owner;
@@ -49,11 +52,14 @@ export class CoreRequest implements HostRequest {
     };
     // If the budget itself breaks, a short request is the safe choice.
     const refused = (): unknown => this.#abort.signal.aborted || granted({ lane: "turn" });
-    owner.afterCore(() => owner.http.budget.acquire(need, this.#abort.signal).then(granted, refused));
+    if (early) {
+      this.lane = "turn";
+      whenAborted(abort.signal, () => early.abort.abort());
+    } else owner.afterCore(() => owner.http.budget.acquire(need, abort.signal).then(granted, refused));
   }
 
   send(target: string, accept: string, uncompressed: boolean): void {
-    const { http, log, afterCore, takeEarly } = this.#owner;
+    const { http, log, afterCore } = this.#owner;
     const { signal } = this.#abort;
     const isSocket = this.lane === "socket";
     this.#arrivals.sent = this.#owner.clock.now();
@@ -61,9 +67,8 @@ export class CoreRequest implements HostRequest {
       log(`${isSocket ? "WebSocket" : "GET"} ${target.replace(/(continue=)[^&]*/, "$1…")}`);
       // With a Range, a browser asks for no content coding. The API server ignores the header.
       const headers = uncompressed ? { Accept: accept, Range: "bytes=0-" } : { Accept: accept };
-      const reply = isSocket
-        ? http.openSocket(target, signal)
-        : (takeEarly(target, accept, signal) ?? http.get(target, headers, signal));
+      const sent = this.#early?.key === accept + target ? this.#early.reply : undefined;
+      const reply = sent ?? (isSocket ? http.openSocket(target, signal) : http.get(target, headers, signal));
       reply.then(this.#answered, this.#failed);
     });
   }

@@ -6,11 +6,10 @@ import { explain } from "../errors/words.js";
 import type { Urgency } from "../live/retrier.js";
 import { soon } from "../live/scheduler.js";
 import { combinedStatus, deriveStatus, type Facts } from "../live/status.js";
-import type { EarlyRequests } from "../net/early.js";
 import type { WatchPlan } from "../options/watch.js";
 import type { Storage } from "../persist/storage.js";
 import type { Failure } from "../source/change.js";
-import { firstPage } from "../source/first-page.js";
+import type { EarlyRequests } from "../source/early.js";
 import { hasCoreLoaded } from "../source/instance.js";
 import { readSnapshot, writeSnapshot } from "../store/snapshot.js";
 import type { WatchStatus } from "../types.js";
@@ -123,9 +122,8 @@ export class NamespaceViews {
   #askEarly(): void {
     const { target, plan } = this;
     const { settings, early } = this.services;
-    if (!target || !settings.url || settings.share || plan.limit || this.#presentation.isFrozen) return;
-    for (const { namespace } of this.all)
-      early.send(...firstPage(target, namespace, plan.selection), this.#closing.signal);
+    if (!target || !settings.url || settings.share || this.#presentation.isFrozen) return;
+    for (const { namespace } of this.all) early.send({ ...plan, target, namespace }, this.#closing.signal);
   }
 
   /** With no view, as for `namespace: []`, there is nothing to be behind on. */
