@@ -11,11 +11,23 @@ import type { Line, LogStream } from "./stream.js";
 
 /** How many lines are drawn at first, and added by "Show older". */
 const PAGE = 400;
+/** A line counts once for each so many characters that are drawn of it, since it wraps. */
+const LINE_CHARACTERS = 200;
 /** Laying out long lines is what stalls a page, so only their start is drawn until the user asks. */
 const FOLD_CHARACTERS = 1000;
 
 /** The end of a pod's name, which tells it from the others of its workload. */
 const shortName = (pod: string): string => pod.slice(pod.lastIndexOf("-") + 1);
+
+/** The last lines that fit into `limit`. */
+function newest(lines: readonly Line[], limit: number): readonly Line[] {
+  let [start, used] = [lines.length, 0];
+  while (start > 0 && used < limit) {
+    const drawn = Math.min(lines[--start]?.text.length ?? 0, FOLD_CHARACTERS);
+    used += Math.max(1, drawn / LINE_CHARACTERS);
+  }
+  return lines.slice(start);
+}
 
 /** Log lines that follow the newest, until the user pauses or scrolls up. */
 class LogLines extends Pane {
@@ -112,6 +124,7 @@ class LogLines extends Pane {
   }
 
   protected override render(): TemplateResult {
+    const drawn = newest(this.#matching, this.#limit);
     const older = html`<button type="button" class="older" @click=${this.#showOlder}>Show older</button>`;
     const start = html`<p class="older absent">There may be older lines: try kubectl logs.</p>`;
     const nothingMatches = notice(
@@ -120,9 +133,9 @@ class LogLines extends Pane {
       `${formatCount(this.#held.length)} were searched.`,
     );
     return html`<div class="log" tabindex="0" role="log" aria-live="off" aria-label="Log" @scroll=${this.#onScroll}>
-        ${this.#matching.length > this.#limit ? older : this.stream.trimmed ? start : nothing}
+        ${this.#matching.length > drawn.length ? older : this.stream.trimmed ? start : nothing}
         ${repeat(
-          this.#matching.slice(-this.#limit),
+          drawn,
           (line) => line,
           (line) => guard([this.shell, this.#expanded.has(line)], () => this.#line(line)),
         )}
