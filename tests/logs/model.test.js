@@ -131,9 +131,13 @@ class World {
     const first = this.written.find(({ run }) => run === this.node.runs.length);
     if (!first || this.now - first.endedAt < 7000) return;
     this.#write(120);
+    const splitsLine = this.random(2) === 0;
+    if (splitsLine) this.#writePart(20);
     trace("rotate after", this.written.length - 1);
     const isFirst = this.#rotatedAt < Date.parse(this.node.run.startedAt);
     this.node.rotate();
+    if (splitsLine) this.#writePart(20);
+    if (splitsLine) this.#write(1);
     // And a run of which nothing has been read, and whose file is empty, looks like one that wrote nothing.
     if (isFirst) this.#write(1);
     [this.#rotatedAt, this.mayHaveLost] = [this.now, true];
@@ -170,24 +174,21 @@ class World {
     this.#write(2 + this.random(3), time, this.random(2) ? "same" : undefined);
   }
 
-  #writePart() {
+  #writePart(length = [10, 20_000, 50_000][this.random(3)]) {
     const { file } = this.node.run;
-    this.#openLine ??= { text: "", start: file.length };
-    const part = `<${this.written.length}:${this.#openLine.text.length}>`.padEnd(
-      [10, 20_000, 50_000][this.random(3)],
-      ".",
-    );
+    this.#openLine ??= { text: "", file, start: file.length };
+    const part = `<${this.written.length}:${this.#openLine.text.length}>`.padEnd(length, ".");
     this.#openLine.text += part;
     this.node.write(part);
   }
 
   #endLine(ending) {
     if (!this.#openLine) return;
-    const { text, start } = this.#openLine;
+    const { text, file, start } = this.#openLine;
     this.#openLine = undefined;
     if (ending) this.node.write(ending);
     else this.node.exit();
-    this.#note(text, this.node.run.file[start].time);
+    this.#note(text, file[start].time);
   }
 
   /** Throws a `Fault` as the driver would. */
@@ -294,10 +295,14 @@ class Judge {
       let index = this.next;
       while (index < written.length && !isIt(written[index])) index++;
       const shown = () => JSON.stringify({ ...line, text: line.text.slice(0, 40), index, next: this.next });
+      // The start of a line that a rotation split, and what a kubelet that then skipped a file sent after it.
+      const isSplit = ({ time, text }) => time === line.time && /^<\d+:0>\.+<\d+:20>/.test(text);
+      if (index === written.length && line.truncated && written.some(isSplit)) continue;
       if (index === written.length && line.truncated && this.world.hasOpenLine) return;
       // The end of a line whose start cannot be read.
       const isAfterFragment = this.#wasFragment;
-      this.#wasFragment = index === written.length && line.gap && has.damage && /^([.<]|$)/.test(line.text);
+      this.#wasFragment =
+        index === written.length && line.gap && (has.damage || has.rotations) && /^([.<]|$)/.test(line.text);
       if (this.#wasFragment) continue;
       if (index === written.length) assert.fail(`repeated or made up: ${shown()}`);
       if (index > this.next && !line.gap && !isAfterFragment) assert.fail(`lost with no mark: ${shown()}`);

@@ -40,6 +40,48 @@ test("a skip that leaves no pause in the times is marked once the repeat shows i
   assert.deepEqual(texts(), ["a", "b", "c", "(gap) d"]);
 });
 
+test("a line that a rotation splits comes whole, but is marked as cut if the kubelet then skips a file", async (t) => {
+  const { addPod, follow, node, advance } = await fakeNode(t);
+  const [app, { texts }] = [addPod(), follow()];
+  await advance();
+  app.write(`${asOutput(numbers(1, 300))}start of A, `);
+  app.rotate();
+  app.write("end of A\n");
+  await advance();
+  node.isBehind = true;
+  app.write("start of B, ");
+  for (const output of ["end of B\nstart of C, ", "end of C\nD\n"]) {
+    app.rotate();
+    app.write(output);
+    await advance(3000);
+  }
+  node.isBehind = false;
+  await advance(1000);
+  assert.deepEqual(texts().slice(300), [
+    "start of A, end of A",
+    "(truncated) start of B, end of C",
+    "(gap) end of C",
+    "D",
+  ]);
+});
+
+test("lines that a kubelet leaves unread in the old file are a gap, if the log is too steady for such a pause", async (t) => {
+  const { addPod, follow, node, advance } = await fakeNode(t);
+  const [app, { texts }] = [addPod(), follow()];
+  let count = 0;
+  const write = () => {
+    for (let ms = -250; ms < 0; ms += 5) app.write(`${++count}\n`, app.stamp(Date.now() + ms));
+  };
+  await advance(2000, write);
+  node.isBehind = true;
+  await advance(500, write);
+  app.run.file.length = 400;
+  app.rotate();
+  node.isBehind = false;
+  await advance(1000, write);
+  assert.deepEqual(texts(), [...numbers(1, 400), ...marked(numbers(501, 700))]);
+});
+
 test("a steady writer is followed through rotations with no gap", async (t) => {
   const { addPod, follow, advance } = await fakeNode(t);
   const [app, { texts }] = [addPod(), follow()];
@@ -220,6 +262,18 @@ for (const isFull of [false, true]) {
     assert.ok(node.bytes < 1.25 * lines.length * 42, `${node.bytes / lines.length / 42} times`);
   });
 }
+
+test("a polled log whose rate varies costs little more than its own bytes too", async (t) => {
+  const { addPod, follow, link, node, advance } = await fakeNode(t);
+  link.isFull = true;
+  const [app, { lines }] = [addPod(), follow()];
+  let ticks = 0;
+  await advance(60_000, () => {
+    const apartMs = Math.floor(ticks++ / 11) % 2 ? 2 : 2.5;
+    for (let ms = -250; ms < 0; ms += apartMs) app.write("0123456789\n", app.stamp(Date.now() + ms));
+  });
+  assert.ok(node.bytes < 1.25 * lines.length * 42, `${node.bytes / lines.length / 42} times`);
+});
 
 test("a kubelet's own 401 or 403 blames the node, and asks for no new token", async (t) => {
   const asked = [];

@@ -1,7 +1,7 @@
 // The model node against replies of a real kubelet (1.34.3, with containerd 1.6.20), byte for byte.
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { ModelContainer, queryOf, RECORD_BYTES } from "../support/log-node.js";
+import { BLOCK_BYTES, ModelContainer, queryOf, RECORD_BYTES } from "../support/log-node.js";
 import { loadRequests } from "../support/node/recordings.js";
 
 /** A reply's lines as `[time, text]`, each with its line break. */
@@ -20,8 +20,8 @@ test("tailLines and sinceTime count and filter records, and only some records ge
   const [lastTime, lastText] = lines.pop();
   for (const [time, text] of lines) node.write(text, time);
   // The last line's third record came 4 s later.
-  node.write(lastText.slice(0, 2 * RECORD_BYTES + 1), lastTime);
-  node.write(lastText.slice(2 * RECORD_BYTES + 1), replies[3].body.slice(0, 30));
+  node.write(lastText.slice(0, 2 * RECORD_BYTES + BLOCK_BYTES), lastTime);
+  node.write(lastText.slice(2 * RECORD_BYTES + BLOCK_BYTES), replies[3].body.slice(0, 30));
   node.exit(0);
   assert.equal(replies.length, 5);
   for (const { url, body } of replies) assert.equal(node.open(queryOf(url)).body.pull(), body, url);

@@ -1,15 +1,15 @@
 // The library against a real kubelet. With KUBETIDE_RECORD=1, this rewrites what recorded.test.js plays back.
 import assert from "node:assert/strict";
 import { after, before, describe, test } from "node:test";
+import { inspect } from "node:util";
 import { connect } from "kubetide";
 import { health, podStatus } from "kubetide/kube";
-import { record } from "../logs/setup.js";
 import { startControlPlane } from "../support/control-plane.js";
 import { startControllers } from "../support/controllers.js";
 import { eventually } from "../support/eventually.js";
 import { IMAGES, PATIENTLY, startNode } from "../support/node/index.js";
 import { recordRequests, saveObject } from "../support/node/recordings.js";
-import { LOG_MAX_SIZE, nodeScenarios, outcomeOf, podScenarios } from "./log-scenarios.js";
+import { followScenario, LOG_MAX_SIZE, nodeScenarios, outcomeOf, podScenarios } from "./log-scenarios.js";
 
 let plane;
 let node;
@@ -24,35 +24,32 @@ after(() => Promise.all([node?.stop(), plane?.stop()]));
 const until = (check) => eventually(check, PATIENTLY);
 
 async function actOut(t, name, scenario) {
-  const signals = `/tmp/${name}`;
-  await node.exec(`mkdir ${signals} && mkfifo ${signals}/go`);
-  await node.runPod(name, `await_go() { read _ </signals/go; }\n${scenario.script}`, {
+  const path = `/api/v1/namespaces/default/pods/${name}`;
+  const go = await node.runInSteps(name, scenario.script, {
     restartPolicy: scenario.restartPolicy ?? "Never",
-    volumes: [{ name: "signals", hostPath: { path: signals } }],
-    container: { volumeMounts: [{ name: "signals", mountPath: "/signals" }] },
   });
+  const untilNodeLog = (pattern) =>
+    until(async () => assert.match(await plane.request("GET", `${path}/log`), pattern));
+  const untilPhase = (phase) =>
+    until(async () => assert.equal((await plane.request("GET", path)).status.phase, phase));
+  await scenario.prepare?.({ node, name, untilNodeLog, untilPhase });
+
   const [proxy, recorder] = [await plane.startProxy(), recordRequests()];
-  const cluster = connect({ url: proxy.url, fetch: recorder.fetch });
+  const seen = followScenario(name, scenario, { url: proxy.url, fetch: recorder.fetch });
   t.after(async () => {
-    cluster.close();
+    seen.cluster.close();
     await proxy.kill();
-    await plane.request("DELETE", `/api/v1/namespaces/default/pods/${name}`);
+    await plane.request("DELETE", path);
   });
-  const seen = record(cluster, { namespace: "default", pod: name });
-  const untilText = (text) => until(() => assert.ok(seen.texts().includes(text), seen.texts().join()));
-  await untilText(scenario.texts[0]);
+  const untilSeen = (check) => until(() => assert.ok(check(seen), inspect([seen.texts(), seen.log.status])));
+  const untilText = (text) => untilSeen(({ texts }) => texts().includes(text));
+  if (!scenario.beginsUnread) await untilText(scenario.texts[0]);
   await scenario.act({
-    node,
-    proxy,
-    go: () => node.exec(`echo >${signals}/go`),
-    untilText,
-    untilState: (state) => until(() => assert.equal(seen.log.status.state, state)),
-    untilNodeLog: (pattern) =>
-      until(async () =>
-        assert.match(await plane.request("GET", `/api/v1/namespaces/default/pods/${name}/log`), pattern),
-      ),
+    ...{ node, proxy, go, untilSeen, untilText, untilNodeLog },
+    untilState: (state) => untilSeen(({ log }) => log.status.state === state),
+    untilError: (pattern) => untilSeen(({ errors }) => errors.some(({ message }) => pattern.test(message))),
   });
-  await until(() => assert.deepEqual(outcomeOf(seen, scenario), [scenario.texts, scenario.states]));
+  await until(() => assert.deepEqual(seen.outcome(), outcomeOf(scenario)));
   recorder.save(`log-${name}`);
 }
 

@@ -4,12 +4,10 @@ import assert from "node:assert/strict";
 import { describe, test } from "node:test";
 import { setImmediate } from "node:timers/promises";
 import { isDeepStrictEqual } from "node:util";
-import { connect } from "kubetide";
 import { health, podStatus } from "kubetide/kube";
-import { record } from "../logs/setup.js";
 import { startControlPlane } from "../support/control-plane.js";
 import { loadObjects, loadRequests, replayRequests } from "../support/node/recordings.js";
-import { nodeScenarios, outcomeOf, podScenarios } from "./log-scenarios.js";
+import { followScenario, nodeScenarios, outcomeOf, podScenarios } from "./log-scenarios.js";
 
 const objects = loadObjects();
 
@@ -68,20 +66,18 @@ describe("followLog", () => {
       t.mock.timers.enable({ apis: ["setTimeout", "Date"] });
       const exchanges = loadRequests(`log-${name}`);
       const { fetch, unrecorded } = replayRequests(exchanges);
-      const cluster = connect({ fetch });
-      t.after(() => cluster.close());
-      const seen = record(cluster, { namespace: "default", pod: name });
+      const seen = followScenario(name, scenario, { fetch });
+      t.after(() => seen.cluster.close());
       const lastRequestAt = exchanges.at(-1).at;
-      const expected = [scenario.texts, scenario.states];
-      const isDone = () =>
-        Date.now() > lastRequestAt && isDeepStrictEqual(outcomeOf(seen, scenario), expected);
+      const expected = outcomeOf(scenario);
+      const isDone = () => Date.now() > lastRequestAt && isDeepStrictEqual(seen.outcome(), expected);
       // Retries wait for a random time, so the replay can be later than the recording.
       while (!isDone() && Date.now() < lastRequestAt + 60_000) {
         await setImmediate();
         t.mock.timers.tick(STEP_MS);
       }
       assert.deepEqual(unrecorded, [], "followLog asks in a new way, so record the node again");
-      assert.deepEqual(outcomeOf(seen, scenario), expected);
+      assert.deepEqual(seen.outcome(), expected);
     });
   }
 });

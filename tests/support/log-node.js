@@ -1,8 +1,10 @@
 // A model of what a kubelet and its runtime do with one container's log, with no I/O and no clock of its own.
-// It shares no code with the product. tests/logs/samples.test.js holds it to a real node's replies.
+// It shares no code with the product. In tests/logs, conformance.test.js and samples.test.js hold it to a real node's replies.
 
 /** containerd's longest record. */
 export const RECORD_BYTES = 16 << 10;
+/** It sees output with no line break only in blocks of this size. */
+export const BLOCK_BYTES = 4 << 10;
 
 /** `now()` gives epoch milliseconds. With `runtime: "cri-o"`, output with no line break is recorded at once. */
 export class ModelContainer {
@@ -53,8 +55,7 @@ export class ModelContainer {
   }
 
   exit(exitCode = 1) {
-    if (this.#held) this.#record(this.#held, true, this.stamp());
-    this.#held = "";
+    this.#recordHeld();
     this.run.exit = { exitCode, startedAt: this.run.startedAt };
   }
 
@@ -69,7 +70,8 @@ export class ModelContainer {
     for (const [index, piece] of pieces.entries()) {
       const hasBreak = index < pieces.length - 1;
       let rest = piece;
-      while (rest.length > RECORD_BYTES) {
+      const leastSplit = RECORD_BYTES + (hasBreak || this.#runtime === "cri-o" ? 1 : BLOCK_BYTES);
+      while (rest.length >= leastSplit) {
         this.#record(rest.slice(0, RECORD_BYTES), true, time);
         rest = rest.slice(RECORD_BYTES);
       }
@@ -79,8 +81,9 @@ export class ModelContainer {
     }
   }
 
-  /** Starts a new file. No request can reach the old one, but one that has it open reads on. */
+  /** Starts a new file. No request can reach the old one, but one that has it open reads on. It splits a line that has begun. */
   rotate() {
+    this.#recordHeld();
     this.run.file = [];
     for (const follower of this.run.followers) follower.noteRotation();
   }
@@ -104,6 +107,12 @@ export class ModelContainer {
     if (run.isRemoved) error = "unable to retrieve container logs for containerd://0";
     else if (this.isRotating && !run.exit) error = 'failed to try resolving symlinks in path "0.log"';
     return { status: 200, body: new Body(run, query, error) };
+  }
+
+  #recordHeld() {
+    for (let at = 0; at < this.#held.length; at += RECORD_BYTES)
+      this.#record(this.#held.slice(at, at + RECORD_BYTES), true);
+    this.#held = "";
   }
 
   #record(text, isPartial, time = this.stamp()) {

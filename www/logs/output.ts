@@ -34,10 +34,9 @@ export class Output {
 
   /** The first is marked as a gap if earlier ones have been dropped. */
   recent(): readonly LogLine[] {
-    const [first, ...others] = this.#recent;
-    return Object.freeze(
-      first ? [this.#hasForgotten ? { ...first, gap: true as const } : first, ...others] : [],
-    );
+    const lines = this.#recent.slice();
+    if (lines[0] && this.#hasForgotten) lines[0] = { ...lines[0], gap: true };
+    return Object.freeze(lines);
   }
 
   /** The listener is first to hear of the recent lines. */

@@ -89,7 +89,32 @@ class RealNode {
     }, PATIENTLY);
   }
 
-  /** Runs a shell script on the node, and resolves with its output. A `hostPath` volume lets it signal a pod. */
+  /** As `runPod`, but resolves with a function. In `script`, each `await_go` waits for one call of that. */
+  async runInSteps(name, script, spec) {
+    const signals = `/tmp/${name}`;
+    await this.exec(`mkdir ${signals} && mkfifo ${signals}/go`);
+    await this.runPod(name, `await_go() { read _ </signals/go; }\n${script}`, {
+      restartPolicy: "Never",
+      volumes: [{ name: "signals", hostPath: { path: signals } }],
+      container: { volumeMounts: [{ name: "signals", mountPath: "/signals" }] },
+      ...spec,
+    });
+    return () => this.exec(`echo >${signals}/go`);
+  }
+
+  /** A shell pattern for the current log file of a pod from `podSpec`, in its first run. */
+  logFile(name) {
+    return `/var/log/pods/*_${name}_*/app/0.log`;
+  }
+
+  /** Puts something that is no record at that file's start, as a crash of the node can. */
+  async damageLog(name) {
+    await this.exec(
+      `file=$(echo ${this.logFile(name)}); { echo damaged; cat $file; } >/tmp/copy; cat /tmp/copy >$file`,
+    );
+  }
+
+  /** Runs a shell script on the node, and resolves with its output. */
   exec(script) {
     return this.#guest.exec(script);
   }

@@ -3,10 +3,11 @@
 // No request can name a place, so each reply repeats lines. Times are neither unique nor quite in order, so
 // the place is the last line read: its time, and which line of that time it is. A reply is new from there on.
 import type { LogLine } from "../types.js";
+import { Pace } from "./pace.js";
 import { DISORDER_MS, msBetween, secondBefore } from "./time.js";
 
-/** How many different times are remembered, at least. */
-const REMEMBERED_TIMES = 8192;
+/** How many different times are remembered, at least. More would lengthen a page's garbage collections. */
+const REMEMBERED_TIMES = 1024;
 /** containerd's longest record. */
 const RECORD_BYTES = 16 << 10;
 /** Past this many lines with one time, finding them from the end is no cheaper than asking by time. */
@@ -28,6 +29,7 @@ class Recent {
   #ties = new Map<string, Tie>();
   #olderTies = new Map<string, Tie>();
   #characters = 0;
+  #latestTime = "";
   /** The times of the lines with which `#ties` and `#olderTies` began. */
   #tiesFrom = "";
   #olderTiesFrom = "";
@@ -42,7 +44,9 @@ class Recent {
   }
 
   add(line: LogLine): Tie {
-    const tie = this.get(line.time) ?? { count: 0, first: line, before: this.last };
+    const isLatest = line.time > this.#latestTime;
+    if (isLatest) this.#latestTime = line.time;
+    const tie = (isLatest ? undefined : this.get(line.time)) ?? { count: 0, first: line, before: this.last };
     tie.count++;
     this.#characters += line.text.length;
     if (this.#ties.size >= REMEMBERED_TIMES || this.#characters > 64 * RECORD_BYTES) {
@@ -62,6 +66,7 @@ export type Sighting = "earlier" | "place" | "beyond";
 export class Cursor {
   /** Whether a reply may lack the last line read, as a new run's does. Later times then count as new. */
   isLoose = false;
+  readonly pace = new Pace();
   /** The time of a record far inside the last line, which was cut. Reading goes on from there. */
   #timeInsideLine: string | undefined;
   #recent = new Recent();
@@ -153,6 +158,7 @@ export class Cursor {
   advance(line: LogLine, beginsFile: boolean): void {
     if (beginsFile) [this.#recent, this.#searched] = [this.#searched, new Recent()];
     this.#recent.add(line);
+    this.pace.note(line.time);
     if (line.time > this.#latestTime) this.#latestTime = line.time;
     [this.isLoose, this.#timeInsideLine] = [false, undefined];
   }

@@ -1,6 +1,7 @@
 // From the text of a log reply to lines with times.
 import { Fault, quotable } from "../../lib/errors/fault.js";
 import type { LogLine } from "../types.js";
+import { epochMsOf } from "./time.js";
 
 const MOST_LINE_CHARACTERS = 65_536;
 /** More than the longest timestamp and the space after it. */
@@ -9,6 +10,9 @@ const MOST_RAW_CHARACTERS = MOST_LINE_CHARACTERS + TIMESTAMP_ROOM;
 
 /** A kubelet writes the node's local time, and older ones leave out trailing zeros. */
 const TIMESTAMP = /^(\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d)(?:\.(\d{1,9}))?(Z|[+-]\d\d:\d\d) /;
+/** The form that nearly every kubelet writes, which is that of a line's time. */
+const USUAL_TIMESTAMP = /^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{9}Z /;
+const USUAL_LENGTH = 30;
 const PART_OF_TIMESTAMP = /^\d[\d:.TZ+-]{0,35}$/;
 /** How a kubelet's errors begin. It sends them as the text of a 200, with no line break. */
 const KUBELET_ERROR = /^(failed to|unable to retrieve) /;
@@ -88,6 +92,8 @@ export class LineParser {
 }
 
 function parseLine(raw: string): LogLine | undefined {
+  if (USUAL_TIMESTAMP.test(raw) && !Number.isNaN(epochMsOf(raw)))
+    return lineOf(raw.slice(0, USUAL_LENGTH), raw.slice(USUAL_LENGTH + 1));
   const [prefix, seconds = "", decimals = "", zone] = TIMESTAMP.exec(raw) ?? [];
   const epochMs = Date.parse(seconds + zone);
   if (!prefix || Number.isNaN(epochMs)) return undefined;

@@ -15,12 +15,15 @@ export class Outbox {
   tailLines: number | undefined;
   /** While it is set, lines are held in it. */
   tail: Tail | undefined;
+  /** Until a line of this time comes, the newest line is kept back: the one after it shows whether it is whole. */
+  holdsUntil: string | undefined;
   #lines: LogLine[] = [];
   #toldPending: LogLine | undefined;
 
   add(line: LogLine): void {
     this.pending = undefined;
     this.count++;
+    if (this.holdsUntil !== undefined && line.time >= this.holdsUntil) this.holdsUntil = undefined;
     this.characters += line.text.length + line.time.length;
     if (!this.tail) this.#push(line);
     else if (!this.tail.add(line)) this.endTail();
@@ -37,6 +40,13 @@ export class Outbox {
     [this.tail, this.tailLines] = [undefined, undefined];
   }
 
+  /** Lets go of a line that is kept back, as one that is not known to be whole. */
+  cutHeld(): void {
+    const held = this.holdsUntil === undefined ? undefined : this.#lines.pop();
+    if (held) this.#lines.push({ ...held, truncated: true });
+    this.holdsUntil = undefined;
+  }
+
   /** Empties it. */
   take(): LogLine[] {
     return this.#lines.splice(0);
@@ -45,12 +55,11 @@ export class Outbox {
   /** Delivers what is new, and tells whether the readers then made it wait. */
   *flush(): Steps<boolean> {
     const { pending } = this;
-    if (this.tail || (this.#lines.length === 0 && pending === this.#toldPending)) return false;
+    const count = this.#lines.length - (this.holdsUntil === undefined ? 0 : 1);
+    if (this.tail || (count <= 0 && pending === this.#toldPending)) return false;
     this.#toldPending = pending;
-    return (
-      (yield { do: "deliver", lines: this.take(), pending: pending && { ...pending, ...this.marks } }) ===
-      true
-    );
+    const lines = this.#lines.splice(0, count);
+    return (yield { do: "deliver", lines, pending: pending && { ...pending, ...this.marks } }) === true;
   }
 
   #push(line: LogLine): void {

@@ -2,9 +2,13 @@
 import { Fault, type LogCause } from "../../lib/errors/fault.js";
 import { LineParser, TIMESTAMP_ROOM } from "./lines.js";
 import { type LogFile, type LogQuery, read, type Steps } from "./steps.js";
+import { DISORDER_MS, msBetween } from "./time.js";
 
 /** More than a file of 1 GiB holds. */
 const MOST_RECORDS = 1 << 25;
+/** A count of a fast log's records allows for this much more writing than one request's time would see. */
+const SPARE_MS = 100;
+const MOST_ESTIMATES = 3;
 
 /** The time of the record that is so many from the end, or else of the first. An empty file has none. */
 export function* recordTime(file: LogFile, fromEnd?: number): Steps<string | undefined> {
@@ -24,6 +28,30 @@ export function* recordTime(file: LogFile, fromEnd?: number): Steps<string | und
   } finally {
     yield { do: "close", query };
   }
+}
+
+/**
+ * A count of records from the end that will just reach back to `time` in the next request, if one is found. A reply
+ * that falls short is wasted whole, so the estimate from `sinceMs` and the rate is first tried and corrected.
+ */
+export function* recordsSince(
+  file: LogFile,
+  { time, sinceMs, recordsPerMs }: { time: string; sinceMs: number; recordsPerMs: number },
+  now: () => number,
+): Steps<number | undefined> {
+  let records = Math.ceil(recordsPerMs * (sinceMs + SPARE_MS));
+  for (let tries = 1; tries <= MOST_ESTIMATES && records > 0 && records < MOST_RECORDS; tries++) {
+    const began = now();
+    const reached = yield* recordTime(file, records);
+    if (reached === undefined) return undefined;
+    const beyondMs = msBetween(reached, time);
+    const wantedMs = SPARE_MS + 2 * Math.max(0, now() - began);
+    // On the last try, any count will do that repeats less than `sinceTime` would.
+    const isClose = beyondMs <= (tries < MOST_ESTIMATES ? wantedMs + SPARE_MS : DISORDER_MS);
+    if (beyondMs >= 0 && isClose) return records + Math.ceil(recordsPerMs * Math.max(0, wantedMs - beyondMs));
+    records += Math.ceil(recordsPerMs * (wantedMs - beyondMs));
+  }
+  return undefined;
 }
 
 /** What `steps` give, or nothing if they fail with one of these causes. */

@@ -2,8 +2,9 @@
 import { Fault } from "../../lib/errors/fault.js";
 import type { LogLine } from "../types.js";
 import { Cursor, recordsOf } from "./cursor.js";
+import { Lag } from "./lag.js";
 import { Outbox } from "./outbox.js";
-import { hasCause, reachBack, recordTime, unless } from "./probes.js";
+import { hasCause, reachBack, recordsSince, recordTime, unless } from "./probes.js";
 import { type Ending, type Reading, Reply } from "./reply.js";
 import type { LogFile, LogQuery, Steps } from "./steps.js";
 import { Tail } from "./tail.js";
@@ -14,8 +15,10 @@ const MOST_REREADS = 4;
 const BUSY_CHARACTERS = 4096;
 /** A follow that repeats no more than this is not worth a guess, which may cost a second request. */
 const LITTLE_CHARACTERS = 4096;
-/** Above this many lines a second, the second or two that `sinceTime` repeats are worth a guess to avoid. */
-const FAST_RATE = 100;
+/** Above this many lines a millisecond, the second or two that `sinceTime` repeats are worth a guess to avoid. */
+const FAST_RATE = 0.1;
+/** A fast log that has had no line for this long has become a quiet one. */
+const SILENCE_MS = 1000;
 
 /** What the reader needs to know of the container's runs. */
 export interface Runs {
@@ -36,16 +39,17 @@ export class Reader {
   #endTime: string | undefined;
   /** `outbox.characters` at the start of the round before this one, and of this one. */
   #roundStarts: [number, number] = [0, 0];
-  /** The lines a second up to `time`, when `count` had been read. */
-  #rate: { perSecond: number; count: number; time: number } | undefined;
-  #lastReadAt = 0;
+  /** When a read that brought new lines last ended. */
+  #lastLinesAt = 0;
   /** The size of the latest reply that was asked for by time. */
   #sizeByTime = 0;
+  readonly #lag: Lag;
   readonly #runs: Runs;
   readonly #now: () => number;
 
   constructor(tailLines: number | undefined, runs: Runs, now: () => number) {
     this.outbox.tailLines = tailLines;
+    this.#lag = new Lag(now);
     this.#runs = runs;
     this.#now = now;
   }
@@ -75,6 +79,7 @@ export class Reader {
   /** Lets go of what is held. The pending line becomes a cut one, since there is no way left to learn how it ended. */
   cutPending(): void {
     this.outbox.endTail();
+    this.outbox.cutHeld();
     const { pending } = this.outbox;
     if (pending) this.#takePending({ ...pending, truncated: true });
   }
@@ -141,25 +146,28 @@ export class Reader {
 
   /** Asks for as many records from the end as should just reach the place. That also spares the node a scan. */
   *#guess(query: LogQuery): Steps<Ending> {
-    const [toPlace, perSecond = 0] = [this.#cursor.recordsToPlace, this.#rate?.perSecond];
-    const isFast = this.#isFast;
-    if (toPlace === undefined || !(this.#isQuiet || isFast)) return "no-place";
-    const seconds = Math.max(0, this.#now() - this.#lastReadAt) / 1000;
-    const expected = isFast ? Math.ceil(perSecond * (1.05 * seconds + 0.15)) : 0;
-    const tailLines = toPlace + recordsOf(this.outbox.pending) + expected;
+    const { recordsToPlace, last, pace } = this.#cursor;
+    if (recordsToPlace === undefined || !last) return "no-place";
+    let tailLines = this.#isQuiet ? recordsToPlace + recordsOf(this.outbox.pending) : undefined;
+    if (this.#isFast) {
+      const sinceMs = Math.max(0, this.#now() - this.#lastLinesAt);
+      const place = { time: last.time, sinceMs, recordsPerMs: pace.linesPerMs * recordsOf(last) };
+      const written = yield* unless(["log-damaged"], recordsSince(query, place, this.#now));
+      tailLines = written && recordsToPlace + written;
+    }
+    if (!tailLines) return "no-place";
     const reply = new Reply({ ...query, tailLines }, this.#reading(query), true);
     return (yield* unless(["log-damaged"], reply.read())) ?? "no-place";
   }
 
   get #isFast(): boolean {
-    return (this.#rate?.perSecond ?? 0) > FAST_RATE;
+    const isSilent = this.#isQuiet && this.#now() - this.#lastLinesAt > SILENCE_MS;
+    return this.#cursor.pace.linesPerMs > FAST_RATE && !isSilent;
   }
 
   #noteRead(countBefore: number): void {
-    const [time, { count }, rate] = [this.#now(), this.outbox, this.#rate];
-    [this.#isQuiet, this.#lastReadAt] = [count === countBefore, time];
-    if (rate && Math.abs(time - rate.time) < 1000) return;
-    this.#rate = { perSecond: rate ? (1000 * (count - rate.count)) / (time - rate.time) : 0, count, time };
+    this.#isQuiet = this.outbox.count === countBefore;
+    if (!this.#isQuiet) this.#lastLinesAt = this.#now();
   }
 
   /** A reply that ends before the place may have been cut, so it takes two alike to show that the place is gone. */
@@ -238,6 +246,7 @@ export class Reader {
   *#placeLost(file: LogFile): Steps {
     const { last } = this.#cursor;
     if (last) yield* this.#runs.confirm(file, last);
+    this.outbox.cutHeld();
     [this.outbox.marks.gap, this.outbox.pending, this.#cursor.isLoose] = [true, undefined, true];
   }
 
@@ -251,6 +260,7 @@ export class Reader {
     return {
       cursor,
       outbox,
+      lag: this.#lag,
       isBusy: () => outbox.characters - this.#roundStarts[0] >= BUSY_CHARACTERS,
       confirmNewRun: (first) => this.#confirmNewRun(file, first),
       placeLost: () => this.#placeLost(file),

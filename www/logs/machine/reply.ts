@@ -1,14 +1,15 @@
 // Reads one reply: finds the place in it, and lets no line through that may not follow the last one unmarked.
 import type { LogLine } from "../types.js";
 import type { Cursor } from "./cursor.js";
+import type { Lag } from "./lag.js";
 import { LineParser } from "./lines.js";
 import type { Outbox } from "./outbox.js";
 import { hasCause, recordTime, unless } from "./probes.js";
 import { type LogQuery, read, type Steps } from "./steps.js";
 import { DISORDER_MS, msBetween } from "./time.js";
 
-/** A kubelet rotates a log at most every 3 s, so a file that a follow has skipped leaves such a pause in the times. */
-const SKIPPED_FILE_MS = 2000;
+/** Later than any line's time. */
+const FOREVER = "9";
 
 export type Ending =
   /** The server ended it, after the place. */
@@ -24,6 +25,7 @@ export type Ending =
 export interface Reading {
   readonly cursor: Cursor;
   readonly outbox: Outbox;
+  readonly lag: Lag;
   /** Whether so much was written of late that the kubelet may be behind in following it. */
   isBusy(): boolean;
   /** The place is not in the file that the node now serves. Throws if that is another run's, and else marks a gap. */
@@ -39,6 +41,8 @@ export class Reply {
   /** How much text it had. */
   size = 0;
   #isSearching = true;
+  /** The newest line that was taken, until it is flushed. */
+  #newest: LogLine | undefined;
   /** A time that is known not to begin a file. */
   #clearedTime = "";
   readonly #parser = new LineParser();
@@ -59,7 +63,7 @@ export class Reply {
   }
 
   *read(): Steps<Ending> {
-    const [query, { cursor, outbox }] = [this.#query, this.#reading];
+    const [query, { cursor }] = [this.#query, this.#reading];
     cursor.beginSearch();
     try {
       for (;;) {
@@ -74,7 +78,7 @@ export class Reply {
         }
         if (query.follow) this.#notePending();
         // A follow that is held up falls behind, and the kubelet would then skip files unseen.
-        if ((yield* outbox.flush()) && query.follow) return "left";
+        if ((yield* this.#flush()) && query.follow) return "left";
       }
     } finally {
       yield { do: "close", query };
@@ -90,14 +94,32 @@ export class Reply {
   #take(line: LogLine, beginsFile = false): undefined {
     this.#reading.cursor.advance(line, beginsFile);
     this.#reading.outbox.add(line);
+    this.#newest = line;
+  }
+
+  /**
+   * A rotation can split a line. A kubelet that then skips a file joins that line's start to the end of another,
+   * and only the pause after it shows that. So a follow that is behind a rotation stays one line short.
+   */
+  *#flush(isBeforePause = false): Steps<boolean> {
+    const [{ outbox, lag }, newest] = [this.#reading, this.#newest];
+    this.#newest = undefined;
+    const isBehind = newest && lag.note(newest.time) && this.#query.follow && this.#reading.isBusy();
+    if (isBehind && isBeforePause) outbox.holdsUntil ??= FOREVER;
+    if (isBehind && outbox.holdsUntil === undefined && lag.isCheckDue) {
+      outbox.holdsUntil = FOREVER;
+      const fileStart = yield* this.#fileStart();
+      lag.noteCheck(fileStart === undefined);
+      outbox.holdsUntil = fileStart !== undefined && fileStart > newest.time ? fileStart : undefined;
+    }
+    return yield* outbox.flush();
   }
 
   *#weigh(line: LogLine): Steps<Ending | undefined> {
     if (this.#isSearching) return yield* this.#search(line);
-    yield* this.#reading.outbox.flush();
-    return this.#reading.cursor.mayBeRepeat(line)
-      ? yield* this.#checkRepeat(line)
-      : yield* this.#checkSkip(line);
+    const mayBeRepeat = this.#reading.cursor.mayBeRepeat(line);
+    yield* this.#flush(!mayBeRepeat);
+    return mayBeRepeat ? yield* this.#checkRepeat(line) : yield* this.#checkSkip(line);
   }
 
   *#search(line: LogLine): Steps<Ending | undefined> {
@@ -118,17 +140,18 @@ export class Reply {
     return this.#take(line, true);
   }
 
-  /** A kubelet that has missed rotations jumps to the current file, and says nothing. */
+  /** At a rotation a kubelet may leave the old file early, or jump over files that it has missed. It says nothing. */
   #mayFollowSkip({ time }: LogLine): boolean {
-    const lastTime = this.#reading.cursor.last?.time ?? time;
-    const isSameSecond = time.startsWith(lastTime.slice(0, 19));
-    return !isSameSecond && msBetween(lastTime, time) >= SKIPPED_FILE_MS && this.#reading.isBusy();
+    return this.#reading.cursor.pace.isUnusualPause(time) && this.#reading.isBusy();
   }
 
   *#checkSkip(line: LogLine): Steps<Ending | undefined> {
     const fileStart = yield* this.#fileStart();
     const isSameFile = fileStart !== undefined && fileStart <= (this.#reading.cursor.last?.time ?? "");
-    if (isSameFile) return this.#take(line);
+    if (isSameFile) {
+      this.#reading.outbox.holdsUntil = undefined;
+      return this.#take(line);
+    }
     yield* this.#reading.placeLost();
     // A repeat that begins inside a line passes for the rest of it, so the file is read afresh if it can be.
     return fileStart === undefined ? this.#take(line, true) : "left";
@@ -163,6 +186,7 @@ export class Reply {
 
   #found(): void {
     this.#isSearching = false;
+    this.#reading.outbox.holdsUntil = undefined;
     this.#reading.foundPlace();
   }
 
@@ -190,6 +214,7 @@ export class Reply {
       unfinished && unfinished.time === cursor.last?.time && unfinished.text === cursor.last.text;
     if (this.#isSearching && isLastRead && !this.#isGuess) return "end";
     this.#notePending();
+    if (this.#query.follow) outbox.holdsUntil = undefined;
     yield* outbox.flush();
     return this.#isSearching && cursor.last && !cursor.isLoose ? "no-place" : "end";
   }
