@@ -8,7 +8,7 @@ import { buildPage, runInPage } from "./browser.js";
 import { changes, pairs, relist, scaling, steady, sync, widget } from "./cases/browser.js";
 import { dashboard } from "./cases/dashboard.js";
 import { link } from "./cases/link.js";
-import { logs } from "./cases/logs.js";
+import { logPane, logs } from "./cases/logs.js";
 import { node } from "./cases/node.js";
 import { query } from "./cases/query.js";
 import { reload } from "./cases/reload.js";
@@ -37,6 +37,7 @@ const CASES = {
   scaling,
   query,
   logs,
+  "log-pane": logPane,
   size,
   tabs,
   token,

@@ -1,73 +1,91 @@
-// 20 pods write 1,000 lines a second each. A page reads them through nginx and a real API server, from a stand-in kubelet.
+// Busy logs, read in a page through a real API server, from a stand-in kubelet.
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { startControlPlane } from "../../tests/support/control-plane.js";
 import { startKubelet } from "../../tests/support/kubelet.js";
 import { startNginx } from "../../tests/support/nginx.js";
+import { removeFolder, temporaryFolder } from "../../tests/support/processes.js";
+import { exposeHeapBytes } from "../browser.js";
 import { grows, memory, responsive, task } from "../report.js";
 
-const [PODS, RATE, SECONDS] = [20, 1000, 35];
+/** 17 s outlast a follow, so the cost of renewing one counts. */
+const WORKLOAD = { pods: 20, rate: 1000, seconds: 17 };
+const PANE = { rate: 50, seconds: 20, lineBytes: 20_000 };
 const TICK_MS = 50;
 const TEXT = 'level=info msg="request served" method=GET path=/api/orders status=200 ms=12 n=';
 
-/** Writes on schedule, however late its timer is. */
-async function write(containers) {
+/** Writes `rate` lines a second to each container, on schedule however late its timer is. Then writes `last`. */
+async function write(containers, { rate, seconds }, textOf, last) {
   const began = Date.now();
-  for (let written = 0; written < RATE * SECONDS; await sleep(TICK_MS)) {
-    const due = Math.min(RATE * SECONDS, Math.floor(((Date.now() - began) * RATE) / 1000));
-    for (; written < due; written++) for (const container of containers) container.write(TEXT + written);
+  for (let written = 0; written < rate * seconds; await sleep(TICK_MS)) {
+    const due = Math.min(rate * seconds, Math.floor(((Date.now() - began) * rate) / 1000));
+    const lines = Array.from({ length: due - written }, (_, index) => textOf(written + index));
+    for (const container of containers) container.write(...lines);
+    written = due;
   }
-  for (const container of containers) container.write("end");
+  for (const container of containers) container.write(last);
 }
 
-/** Counts the bytes of every reply from the API, as the browser does. */
-async function trial({ browser, pageFolder }, origin, who, pods) {
+async function withKubelet(work) {
+  const plane = await startControlPlane();
+  let kubelet;
+  try {
+    kubelet = await startKubelet(plane);
+    return await work(plane, kubelet);
+  } finally {
+    kubelet?.stop();
+    await plane.stop();
+  }
+}
+
+/** nginx counts the bytes of every reply from the API, so those that the page drops unread count too. */
+async function workloadTrial({ browser, pageFolder }, plane, pods, { who, http2 }) {
+  const folder = temporaryFolder();
+  const sizes = join(folder, "sizes");
+  const changes = [
+    ["server {", "log_format sizes '$upstream_response_length'; server {"],
+    ["proxy_buffering off;", `proxy_buffering off; access_log ${sizes} sizes;`],
+  ];
+  const nginx = await startNginx(plane, { http2, user: "admin", changes });
   const page = await browser.newPage({ ignoreHTTPSErrors: true });
   const [names, containers] = [[...pods.keys()], [...pods.values()]];
   try {
     for (const container of containers) container.rotate();
-    const devtools = await page.context().newCDPSession(page);
-    const fromApi = new Set();
-    let bytes = 0;
-    devtools.on("Network.requestWillBeSent", ({ requestId, request }) => {
-      if (request.url.includes("/k8s/")) fromApi.add(requestId);
-    });
-    devtools.on("Network.dataReceived", ({ requestId, dataLength }) => {
-      if (fromApi.has(requestId)) bytes += dataLength;
-    });
-    await devtools.send("Network.enable", { maxTotalBufferSize: 1, maxResourceBufferSize: 1 });
-    await page.exposeFunction("startWriting", () => write(containers));
-    await page.goto(`${origin}/static/${pageFolder}index.html`);
+    await page.exposeFunction("startWriting", () => write(containers, WORKLOAD, (n) => TEXT + n, "end"));
+    await page.goto(`${nginx.url}/static/${pageFolder}index.html`);
     const run = async (request) => (await import(new URL("trials.js", location.href))).readLogs(request);
-    const { lines, longest } = await page.evaluate(run, { who, names, url: `${origin}/k8s` });
-    if (lines !== PODS * RATE * SECONDS) throw new Error(`${who} read ${lines} lines`);
-    return { bytes, longest };
+    const { lines, longest } = await page.evaluate(run, { who, names, url: `${nginx.url}/k8s` });
+    if (lines !== pods.size * WORKLOAD.rate * WORKLOAD.seconds) throw new Error(`${who} read ${lines} lines`);
+    await page.close();
+    // nginx notes a reply when it has ended.
+    while (containers.some(({ followers }) => followers > 0)) await sleep(TICK_MS);
+    await sleep(TICK_MS);
+    const replies = readFileSync(sizes, "utf8").match(/^\d+/gm);
+    return { bytes: replies.reduce((sum, size) => sum + Number(size), 0), longest };
   } finally {
     await page.close();
+    await nginx.stop();
+    removeFolder(folder);
   }
 }
 
-export async function logs(tools) {
-  const plane = await startControlPlane();
-  const running = [];
-  try {
-    const kubelet = await startKubelet(plane);
-    running.push(kubelet);
-    for (const http2 of [true, false]) running.push(await startNginx(plane, { http2, user: "admin" }));
-    const [, http2, http1] = running;
+export const logs = (tools) =>
+  withKubelet(async (plane, kubelet) => {
     const pods = new Map();
-    for (let n = 0; n < PODS; n++)
+    for (let n = 0; n < WORKLOAD.pods; n++)
       pods.set(`busy-${n}`, (await kubelet.addPod({ name: `busy-${n}`, labels: { app: "busy" } })).app);
 
     // Over HTTP/1.1 a browser cannot open 20 follows, so the plain reader runs only over HTTP/2.
     const entrants = {
-      plain: [http2, "plain"],
-      "HTTP/2": [http2, "kubetide"],
-      "HTTP/1.1": [http1, "kubetide"],
+      plain: { who: "plain", http2: true },
+      "HTTP/2": { who: "kubetide", http2: true },
+      "HTTP/1.1": { who: "kubetide", http2: false },
     };
     const results = {};
     for (let round = 1; round <= tools.rounds; round++) {
-      for (const [name, [{ url }, who]] of Object.entries(entrants)) {
-        const { bytes, longest } = await trial(tools, url, who, pods);
+      for (const [name, entrant] of Object.entries(entrants)) {
+        const { bytes, longest } = await workloadTrial(tools, plane, pods, entrant);
         console.error(`  round ${round}, ${name}: bytes=${bytes} longest=${Math.round(longest)}`);
         results[name] ??= { bytes: [], longest: [] };
         results[name].bytes.push(bytes);
@@ -77,7 +95,7 @@ export async function logs(tools) {
     const { plain, ...ours } = results;
     return Object.entries(ours).flatMap(([protocol, { bytes, longest }]) => [
       {
-        work: `logs of ${PODS} pods at 1,000 lines a second each, for ${SECONDS} s, over ${protocol}: bytes`,
+        work: `logs of ${pods.size} pods at 1,000 lines a second each, for ${WORKLOAD.seconds} s, over ${protocol}: bytes`,
         kubetide: memory(bytes),
         peer: `plain reader: ${memory(plain.bytes)}`,
         ...grows(1.25, plain.bytes, bytes),
@@ -89,8 +107,60 @@ export async function logs(tools) {
         ...responsive(longest),
       },
     ]);
+  });
+
+/** The pane is full after the first of two spells, so its memory must not grow in the second. */
+async function paneTrial({ browser }, plane, app) {
+  const page = await browser.newPage({ viewport: { width: 1280, height: 800 } });
+  const untilShown = (text) => page.locator(".log-line:last-child", { hasText: text }).waitFor();
+  const textOf = (n) => `${n} `.padEnd(PANE.lineBytes, `${TEXT}${n} `);
+  try {
+    app.rotate();
+    app.write("started");
+    await exposeHeapBytes(page);
+    await page.goto(`${plane.proxy.staticUrl}?selected=default/wordy&tab=logs`);
+    await untilShown("started");
+    await page.exposeFunction("writeSpell", (last) =>
+      write([app], PANE, textOf, last).then(() => untilShown(last)),
+    );
+    const spells = [];
+    for (const last of ["half", "end"]) {
+      const run = async (last) => {
+        const { longestTask } = await import("/static/bench/page/probes.js");
+        return {
+          longest: await longestTask(() => globalThis.writeSpell(last)),
+          bytes: await globalThis.heapBytes(),
+        };
+      };
+      spells.push(await page.evaluate(run, last));
+    }
+    const [half, end] = spells;
+    return { longest: Math.max(half.longest, end.longest), half: half.bytes, end: end.bytes };
   } finally {
-    for (const one of running) await one.stop();
-    await plane.stop();
+    await page.close();
   }
 }
+
+export const logPane = (tools) =>
+  withKubelet(async (plane, kubelet) => {
+    const { app } = await kubelet.addPod({ name: "wordy" });
+    const results = [];
+    for (let round = 1; round <= tools.rounds; round++) {
+      results.push(await paneTrial(tools, plane, app));
+      console.error(`  round ${round}: ${JSON.stringify(results.at(-1))}`);
+    }
+    const [longest, half, end] = ["longest", "half", "end"].map((name) => results.map((one) => one[name]));
+    return [
+      {
+        work: `the dashboard's log at fifty lines of 20 kB a second, for ${2 * PANE.seconds} s: longest task`,
+        kubetide: task(longest),
+        ...responsive(longest),
+      },
+      {
+        work: "the same: JS heap at the end",
+        kubetide: memory(end),
+        peer: `halfway: ${memory(half)}`,
+        ...grows(1.25, half, end),
+      },
+    ];
+  });
