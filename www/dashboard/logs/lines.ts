@@ -52,6 +52,8 @@ class LogLines extends Pane {
   /** The lines as they were at the pause, or else as they are. */
   #held: readonly Line[] = [];
   #matching: readonly Line[] = [];
+  /** Whether each line that was tested passes the filter. Only new lines then need the test. */
+  #passes = new WeakMap<Line, boolean>();
   readonly #expanded = new WeakSet<Line>();
   #limit = PAGE;
   #lastTop = 0;
@@ -79,9 +81,14 @@ class LogLines extends Pane {
     if (changed.has("paused") && !this.paused) this.#limit = PAGE;
     if (!this.paused && this.pending.length > 0) this.#fromEnd = 0;
     if (held === this.#held && !changed.has("filter")) return;
+    if (changed.has("filter")) this.#passes = new WeakMap();
     const matches = textTest(this.filter);
+    const passes = (line: Line): boolean => {
+      if (!this.#passes.has(line)) this.#passes.set(line, matches(line.text.toLowerCase()));
+      return this.#passes.get(line) === true;
+    };
     this.#held = held;
-    this.#matching = this.filter.trim() ? held.filter(({ text }) => matches(text.toLowerCase())) : held;
+    this.#matching = this.filter.trim() ? held.filter(passes) : held;
     this.#fromEnd = 0;
   }
 
