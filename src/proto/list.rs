@@ -93,6 +93,10 @@ impl ListReader {
         &self.end.continue_token
     }
 
+    pub(super) fn has_ended(&self) -> bool {
+        self.place == Place::After
+    }
+
     /// Says that nothing more will come, so that `next_item` holds nothing back.
     pub fn close(&mut self) {
         self.credit = usize::MAX;

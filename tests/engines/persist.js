@@ -11,7 +11,8 @@ export function persist({ plane, open }) {
   /** A page that has stored two ConfigMaps for alice. */
   async function withStored(t) {
     const space = await newNamespace(plane);
-    await space.configMaps.add("large", { data: { text: "é🌊".repeat(100_000) } });
+    // 3 MB when packed, which is past the size at which a new list is quicker than the gap.
+    await space.configMaps.add("large", { data: { text: "é🌊".repeat(170_000) } });
     await space.configMaps.add("deleted");
     const tab = await open(t);
     const watch = await liveWatch(tab.page, "configmaps", { namespace: space.namespace }, as("alice"));

@@ -140,3 +140,19 @@ test("a new filter takes effect even while a later list is stuck", async (t) => 
   watch.setFilter((object) => object.metadata.name === "b");
   assert.deepEqual([names(watch), watch.status.state], [["b"], "stale"]);
 });
+
+test("the last rows of a list do not wait for the watch to be answered", async (t) => {
+  const { cluster, next } = wire(t);
+  const watch = cluster.watch("pods");
+  const request = (await next()).beginList([pod("a", 1)]);
+  await soon(() => watch.size === 1);
+  const heard = new Promise((resolve) =>
+    watch.on("added", ({ name }) => name === "b" && resolve(watch.status.state)),
+  );
+  // A chunk this long counts as a list that pours in, whose small batches are held back.
+  const last = pod("b", 2, { metadata: { managedFields: "x".repeat(20_000) } });
+  const asked = next();
+  request.write(`${JSON.stringify(last)}],"metadata":{"resourceVersion":"10"}}`).end();
+  await asked;
+  assert.deepEqual([watch.size, await heard], [2, "syncing"]);
+});

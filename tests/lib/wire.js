@@ -98,6 +98,10 @@ class Request {
     this.send(["ERROR", { kind: "Status", code: 410 }]);
   }
 
+  end() {
+    this.#body.close();
+  }
+
   cut() {
     this.#body.error(new TypeError("terminated"));
   }

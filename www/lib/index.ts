@@ -1,5 +1,6 @@
 import inlined from "../../build/core/inline.js";
 import { createCluster } from "./cluster.js";
+import { nextTask } from "./live/scheduler.js";
 import { readConnectOptions } from "./options/connect.js";
 import { loadCore } from "./source/instance.js";
 import type { Cluster, ConnectOptions } from "./types.js";
@@ -10,9 +11,12 @@ export { valuesAt } from "./values.js";
 
 /** Returns at once. No request is made until something is watched. */
 export function connect(options?: ConnectOptions): Cluster {
-  return createCluster(readConnectOptions(options), { loadCore: () => loadCore(decode) });
+  return createCluster(readConnectOptions(options), {
+    loadCore: () => loadCore(() => nextTask().then(decode)),
+  });
 }
 
+/** It takes some milliseconds, so it runs after the first requests have left. */
 function decode(): Uint8Array<ArrayBuffer> {
   const text = atob(inlined);
   const bytes = new Uint8Array(text.length);

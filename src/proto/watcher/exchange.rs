@@ -184,6 +184,11 @@ impl Exchange {
         }
     }
 
+    /// Whether the body is a list whose closing bracket has yet to come.
+    pub fn is_inside_list(&self) -> bool {
+        matches!(&self.body, Body::List(list) if !list.0.has_ended())
+    }
+
     /// Where the next page starts, as soon as this one has said so.
     pub fn continue_token(&self) -> Option<&str> {
         match &self.body {

@@ -237,9 +237,10 @@ impl<C: Cache> Watcher<C> {
         &mut self.cache
     }
 
-    /// A list is arriving, and there is nothing to report but its objects.
+    /// More of a list is about to arrive, and there is nothing to report but its objects.
     pub fn is_listing(&self) -> bool {
-        self.reports.is_empty() && self.open().is_some_and(|open| open.run.purpose == Purpose::Page)
+        self.reports.is_empty()
+            && self.open().is_some_and(|open| open.run.purpose == Purpose::Page && open.is_inside_list())
     }
 
     /// A list has just made it `Live`, and its watch is not yet answered. A driver that reports

@@ -14,7 +14,8 @@ export function persist(world) {
   /** A tab on an origin of its own, which has stored two ConfigMaps for alice and been reloaded. */
   async function reloaded(t) {
     const space = await newNamespace(world.plane);
-    await space.configMaps.add("large", { data: { text: "é".repeat(300_000) } });
+    // 3 MB when packed, which is past the size at which a new list is quicker than the gap.
+    await space.configMaps.add("large", { data: { text: "é".repeat(500_000) } });
     await space.configMaps.add("deleted");
     const tab = await world.watchedTab(t);
     const options = { namespace: space.namespace };
@@ -43,6 +44,19 @@ export function persist(world) {
     );
     assert.ok(gateway.bytes < 100_000, `${gateway.bytes} bytes`);
     await eventually(async () => assert.match((await stored(page))[0], /"added"/));
+  });
+
+  it("shows a few stored rows, and then lists them with no check", async (t) => {
+    const { namespace, pods } = await newNamespace(world.plane, ["deleted", "kept"]);
+    const { page, gateway } = await world.watchedTab(t);
+    await liveWatch(page, "pods", { namespace }, as("alice"));
+    await untilStored(page, 1);
+    await page.reload();
+    await pods.remove("deleted");
+    gateway.requests.length = 0;
+    const watch = await startWatch(page, "pods", { namespace }, as("alice"));
+    assert.deepEqual(summary(await watch.takeEvents(3)), ["ADDED deleted", "ADDED kept", "DELETED deleted"]);
+    assert.equal(gateway.requests.find(({ purpose }) => purpose !== "other").purpose, "list");
   });
 
   it("shows nothing to another key, another query, or after maxAgeMs", async (t) => {

@@ -10,7 +10,7 @@ import type { Session } from "./session.js";
 const OPEN_TIMEOUT_MS = 2000;
 /** To confirm stored rows by a watch takes a second or more. Up to these sizes, a new list takes less. */
 const SHORT_LIST_OBJECTS = 2000;
-const SHORT_LIST_PACKED_BYTES = 1_500_000;
+const SHORT_LIST_PACKED_BYTES = 2_500_000;
 
 type Key = [user: string, url: string, query: string];
 

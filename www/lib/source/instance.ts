@@ -8,7 +8,7 @@ let groups = new WeakMap<object, core.CoreGroup>();
 const resetListeners = new Set<() => void>();
 
 /** Instantiates the wasm, once. After a failure the next call tries again. */
-export function loadCore(source: () => core.InitInput): Promise<unknown> {
+export function loadCore(source: () => core.InitInput | Promise<core.InitInput>): Promise<unknown> {
   loading ??= init({ module_or_path: source() }).then(
     () => {
       isLoaded = true;
