@@ -19,7 +19,7 @@ before(async () => {
 testJest(() => project);
 
 test("the React example passes its own tests", async () => {
-  assert.equal((await runJest(project, ["src/"])).numPassedTests, 3);
+  assert.equal((await runJest(project, ["src/"])).numPassedTests, 4);
 });
 
 test("the React example has no type error", async () => {
