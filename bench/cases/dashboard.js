@@ -32,6 +32,8 @@ function metricsPage(pods, metadata, poll) {
 /** Serves the checkout, the fleet and its usage. The in-memory server answers all else, such as discovery. */
 async function startSite(fleet) {
   const api = await createTestServer();
+  // Discovery lists the metrics API once it has an object.
+  api.apply({ apiVersion: METRICS, kind: "PodMetrics", metadata: { name: "any" }, containers: [] });
   const site = { polls: 0 };
   /** Pods change only while they are watched, so the pages of a list agree. */
   function watch(query, response) {

@@ -28,7 +28,8 @@ export async function table({ pods, race }) {
   const fleet = new Fleet(size);
   const scenario = churnOf(fleet, (CHANGES_A_SECOND * OVER_MS) / 1000);
   const trial = { trial: "reactTable", unchecked: true, overMs: OVER_MS, answers: answersOf(fleet) };
-  const { ours, plain, oursSelect, plainSelect } = await race(scenario, {
+  const { floor, ours, plain, oursSelect, plainSelect } = await race(scenario, {
+    floor: { ...trial, who: "floor" },
     ours: { ...trial, who: "kubetide" },
     plain: { ...trial, who: "plain" },
     oursSelect: { ...trial, who: "kubetide", select: true },
@@ -44,7 +45,10 @@ export async function table({ pods, race }) {
   const work = `a React table of ${size.toLocaleString("en")} pods at ${CHANGES_A_SECOND} changes a second`;
   return [
     row(`${work}: memory`, memory, "bytes", ours, plain, true),
-    row("the same: the main thread's time in each second", time, "busy", ours, plain, true),
+    {
+      ...row("the same: the main thread's time in each second", time, "busy", ours, plain, true),
+      floor: time(floor.busy),
+    },
     {
       work: "the same: the slowest of nine keystrokes, to the paint",
       kubetide: time(ours.keystroke),

@@ -4,7 +4,7 @@ import { windowOf } from "kubetide/query";
 import { useLive } from "kubetide/react";
 import { createElement as h, memo, useEffect, useMemo, useState, useSyncExternalStore } from "react";
 import { createRoot } from "react-dom/client";
-import { pickSelected, readLines, SELECT, STREAMING_LIST } from "./contenders.js";
+import { drain, pickSelected, readLines, SELECT, STREAMING_LIST } from "./contenders.js";
 import { heldBytes, load, nextTask, timed } from "./probes.js";
 import { Source } from "./source.js";
 
@@ -88,8 +88,20 @@ function App({ useRows, firstSearch }) {
 
 const nextFrame = () => new Promise((resolve) => requestAnimationFrame(resolve));
 
-/** `answers` gives the total and the top restart count for each search, the first of which holds during the changes. */
+/** The main thread's time in each second, while the changes are read and thrown away. */
+async function floor(overMs) {
+  const later = await load("later");
+  const source = new Source({}, CHUNK_BYTES);
+  const response = await source.fetch("/api/v1/pods?watch=1");
+  const began = await globalThis.mainThreadMs();
+  source.send(later, overMs);
+  await drain(response, later.length);
+  return { busy: (1000 * ((await globalThis.mainThreadMs()) - began)) / overMs };
+}
+
+/** `answers` gives the total and the restart counts on screen for each search, the first of which holds during the changes. */
 export async function reactTable({ who, select, overMs, answers }) {
+  if (who === "floor") return floor(overMs);
   const part = who === "kubetide" ? "pages" : "lines";
   const [first, later] = [await load(part), await load("later")];
   // The scenario's bytes must be in both readings of memory.
