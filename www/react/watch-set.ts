@@ -1,6 +1,6 @@
 import { contentKey } from "../hooks/content-key.js";
 import type { WatchRequest } from "../hooks/watch-request.js";
-import { memoLast } from "../lib/live/memo.js";
+import { memoLast, sameItems } from "../lib/live/memo.js";
 import type { UseWatchResult } from "./types.js";
 import { watchStore } from "./watch-store.js";
 
@@ -36,7 +36,7 @@ export function watchSet() {
         const { cluster, resource, options = {} } = request ?? {};
         const identity = [cluster, contentKey(resource, options), options.signal];
         const known = committed?.slots.get(name);
-        const isSame = known?.identity.every((part, i) => part === identity[i]);
+        const isSame = sameItems(identity, known?.identity);
         return [
           name,
           (isSame && known) || { store: watchStore(cluster, resource, options), identity },

@@ -1,4 +1,5 @@
 import type { ReactiveController, ReactiveControllerHost } from "lit";
+import { sameItems } from "../lib/live/memo.js";
 
 export interface KeeperHooks<T> {
   /** Asked before every render. Its parts are compared by identity, so give an object's content as JSON. */
@@ -44,11 +45,9 @@ export class Keeper<T extends { stop(): void }> implements ReactiveController {
     if (this.#ticker === undefined) return;
     let key: readonly unknown[] | undefined;
     try {
-      const last = this.#startedFor;
       key = this.#hooks.key();
       // The new one starts before the old one stops, so that whatever the two share stays open.
-      if (key.length !== last?.length || key.some((part, i) => part !== last[i]))
-        this.#replace(this.#hooks.start(), key);
+      if (!sameItems(key, this.#startedFor)) this.#replace(this.#hooks.start(), key);
     } catch (error) {
       this.#replace(undefined, key);
       this.mistake = error instanceof Error ? error.message : String(error);

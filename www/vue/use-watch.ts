@@ -13,6 +13,7 @@ import type {
   Watched,
   WatchOptions,
 } from "../lib/index.js";
+import { sameItems } from "../lib/live/memo.js";
 import type { Given, GivenOptions, UseWatchResult } from "./types.js";
 import { useLive } from "./use-live.js";
 
@@ -97,8 +98,7 @@ function keepWhileSame<V>(read: () => V, parts: (value: V) => readonly unknown[]
   return computed(() => {
     const value = read();
     const now = parts(value);
-    if (now.length !== last?.parts.length || last.parts.some((part, i) => part !== now[i]))
-      last = { value, parts: now };
+    if (!last || !sameItems(now, last.parts)) last = { value, parts: now };
     return last.value;
   });
 }
