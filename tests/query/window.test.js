@@ -142,6 +142,21 @@ test("after any writes and options, a window equals a plain filter and sort", as
   assert.ok(rowsSeen > 500, `${rowsSeen}`);
 });
 
+test("a search gives the same rows whichever search came before it", async (t) => {
+  const inNamespace = (namespace) =>
+    ["web-1", "web-12", "web-2", "db-1"].map((name) => onNode(name, "node", namespace));
+  const { pods } = await start(t, ["a", "a-b", "b"].flatMap(inNamespace));
+  const table = windowOf(pods, { limit: Infinity });
+  for (const first of SEARCHES) {
+    for (const search of SEARCHES) {
+      table.set({ search: first });
+      table.set({ search });
+      const truth = expected(pods.entries(), { search, limit: Infinity });
+      assert.deepEqual(summary(table), summary(truth), `"${first}", then "${search}"`);
+    }
+  }
+});
+
 test("subscribers hear only when the rows, the total or the status change", async (t) => {
   const { server, pods } = await start(
     t,

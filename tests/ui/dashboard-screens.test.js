@@ -2,6 +2,7 @@
 import assert from "node:assert/strict";
 import { after, test } from "node:test";
 import { launchBrowser } from "../support/browser.js";
+import { eventually } from "../support/eventually.js";
 import { dashboardOpener, expectParameter, node, ownedBy, workload } from "./dashboard-page.js";
 import { pod, vault } from "./objects.js";
 import { assertAccessible, expectColumn, expectLive, expectText } from "./page.js";
@@ -121,6 +122,28 @@ test("usage shows the figures that there are, and marks a sum that lacks one", a
   await expectColumn(page, "Memory", ["64Mi", "3Mi"]);
   await expectColumn(page, "CPU", ["", "≥ 20m"]);
   await expectText(page.locator("kt-summary"), /Usage memory 64Mi/);
+});
+
+test("new usage is read only for the rows on screen", async (t) => {
+  const names = Array.from({ length: 200 }, (_, i) => `web-${100 + i}`);
+  const objects = names.flatMap((name) => [pod(name), podMetrics(name, { cpu: "5m", memory: "1Mi" })]);
+  const { page } = await open(t, "?filter=web", { objects });
+  await expectText(page.getByRole("row", { name: "web-100" }), /5m/);
+  // A poll sets the columns again. Here their functions also note the rows that they are asked about.
+  await page.locator("kubetide-table").evaluate((table) => {
+    window.asked = new Set();
+    const noting = (member) =>
+      typeof member === "function" ? (row) => window.asked.add(row.name) && member(row) : member;
+    table.columns = table.columns.map((column) =>
+      column === "*"
+        ? column
+        : Object.fromEntries(Object.entries(column).map(([key, member]) => [key, noting(member)])),
+    );
+    return table.updateComplete;
+  });
+  await eventually(async () => (await page.getByRole("grid").getAttribute("aria-busy")) === "false");
+  const asked = await page.evaluate(() => [...window.asked]);
+  assert.ok(asked.includes("web-100") && asked.length < 100, `${asked.length} rows were asked`);
 });
 
 test("usage appears once metrics that were down at the start are back", async (t) => {

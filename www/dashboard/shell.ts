@@ -1,5 +1,5 @@
 import { html, nothing, type TemplateResult } from "lit";
-import { keyOf } from "../ui/row-index.js";
+import { keyOf } from "../query/slot.js";
 import type { Connection } from "./connection.js";
 import { resourceOf } from "./kinds.js";
 import type { SideView } from "./places.js";

@@ -6,7 +6,8 @@ import type {
   KubetideTable,
   KubetideView,
 } from "../element/index.js";
-import { keyOf } from "../ui/row-index.js";
+import { sameItems } from "../lib/live/memo.js";
+import { keyOf } from "../query/slot.js";
 import { inOutage } from "./outage.js";
 import { Pane } from "./pane.js";
 import { chooseNamespace } from "./shell.js";
@@ -54,8 +55,8 @@ class TablePane extends Pane {
   #usageColumns(): (string | KubetideColumn)[] | undefined {
     const { watch, status } = this.#usage.kept;
     const states = Object.values(status.namespaces ?? [status]).map(({ state }) => state);
-    const figures = [status.state !== "syncing" && watch?.entries(), states.join()];
-    if (figures.every((figure, i) => figure === this.#figures[i])) return this.#columns;
+    const figures = [status.state !== "syncing" && this.#usage.revision, states.join()];
+    if (sameItems(figures, this.#figures)) return this.#columns;
     this.#figures = figures;
     const column = (name: string, resource: Resource): KubetideColumn => {
       const figureOf = (row: KubetideRow) => this.#usage.of(row.name, row.namespace)?.[resource];

@@ -1,6 +1,7 @@
 import type { ReactiveControllerHost } from "lit";
 import { quantity } from "../kube/index.js";
 import type { KubeObject, WatchOptions } from "../lib/index.js";
+import { followedOf } from "../query/input.js";
 import { KeptWatch } from "../ui/kept-watch.js";
 import type { Connection } from "./connection.js";
 import { itemsOf } from "./containers.js";
@@ -56,6 +57,8 @@ function sum(parts: readonly KubeObject[], resource: Resource): Figure | undefin
 /** CPU and memory from the metrics API, where the cluster serves it. */
 export class UsageWatch {
   readonly kept: KeptWatch;
+  /** It grows with each batch of figures, and with each new watch. */
+  revision = 0;
 
   constructor(host: ReactiveControllerHost, query: () => UsageQuery | undefined, changed: () => void) {
     this.kept = new KeptWatch(host, {
@@ -71,8 +74,14 @@ export class UsageWatch {
         };
         return { cluster: asked.connection.cluster, resource: `${asked.plural}.metrics.k8s.io`, options };
       },
-      restart(watch) {
-        watch?.subscribe(changed);
+      restart: (watch) => {
+        const batchEnded = (): void => {
+          this.revision++;
+          changed();
+        };
+        // A subscriber's value would cost a sort of all the figures at each poll.
+        if (watch) followedOf(watch).followers.add({ changed() {}, batchEnded });
+        this.revision++;
       },
     });
   }

@@ -9,6 +9,8 @@ interface Change {
   readonly isNews?: boolean;
 }
 
+export const followedOf = (watch: Watch): Followed => (watch as Watch & { [FOLLOWED]: Followed })[FOLLOWED];
+
 /** One watch of a table: a slot for each of its entries, and the changes that have yet to reach them. */
 export class Input {
   /** Why the watch's `ready` was rejected. */
@@ -33,7 +35,7 @@ export class Input {
   constructor(source: string | undefined, watch: Watch, ids: Ids, onNews: () => void) {
     this.#source = source;
     this.#watch = watch;
-    this.#followed = (watch as Watch & { [FOLLOWED]: Followed })[FOLLOWED];
+    this.#followed = followedOf(watch);
     this.#ids = ids;
     // The page has the same array, and may sort it in place.
     this.#first = watch.size > 0 ? watch.entries().slice() : [];

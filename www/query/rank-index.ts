@@ -18,6 +18,8 @@ export interface SearchedText {
   read(slot: Slot): string;
   /** Whether a word with a slash may be in `namespace/name` instead. */
   readonly hasName: boolean;
+  /** Whether the namespace is searched beside the text. Joining the two would cost a string for each row. */
+  readonly hasNamespace?: boolean;
 }
 
 /** Several numbers are added. Of other values, the first counts. */
@@ -54,9 +56,14 @@ export class RankIndex implements Replaceable<RankIndex> {
   setSearch(search: string): void {
     if (search === this.#search) return;
     const matches = textTest(search);
-    const needsKey = this.#keys.searchIn?.hasName && search.includes("/");
-    const passes = (slot: Slot): boolean =>
-      matches(this.#texts[slot.id] ?? "", needsKey ? keyOf(slot.entry) : "");
+    const { hasName, hasNamespace } = this.#keys.searchIn ?? {};
+    const needsKey = hasName && search.includes("/");
+    const passes = ({ id, entry }: Slot): boolean =>
+      matches(
+        this.#texts[id] ?? "",
+        needsKey ? keyOf(entry) : "",
+        hasNamespace ? entry.namespace : undefined,
+      );
     this.rows.setTest(search.trim() ? passes : undefined, narrows(search, this.#search));
     this.#search = search;
   }

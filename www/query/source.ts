@@ -1,13 +1,11 @@
 import type { Watch } from "../lib/index.js";
+import { FOLLOWED } from "../lib/live/followers.js";
 import { type NamedWatch, Table } from "./table.js";
 
 /** The table of each merge, and of each watch that has a query. All queries on one source share it. */
 const tables = new WeakMap<object, Table>();
 
-function isWatch(source: unknown): source is Watch {
-  const { entries, snapshot } = (source ?? {}) as Partial<Watch>;
-  return typeof entries === "function" && typeof snapshot === "function";
-}
+const isWatch = (source: unknown): source is Watch => FOLLOWED in Object(source);
 
 /** The watches behind a source. `name` is what the error calls it. */
 export function membersOf(source: unknown, name: string): readonly NamedWatch[] {

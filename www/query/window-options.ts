@@ -2,7 +2,6 @@ import { sameItems } from "../lib/live/memo.js";
 import { expect, fields, flag } from "../lib/options/check.js";
 import { readerOf, readPath } from "./key.js";
 import type { Keys, SearchedText } from "./rank-index.js";
-import { keyOf } from "./slot.js";
 import type { NamedWatch } from "./table.js";
 
 const NAMES = ["sort", "descending", "search", "searchIn", "offset", "limit"];
@@ -21,7 +20,11 @@ export interface WindowPlan {
   readonly limit: number;
 }
 
-const NAMESPACE_AND_NAME: SearchedText = { read: ({ entry }) => keyOf(entry).toLowerCase(), hasName: false };
+const NAMESPACE_AND_NAME: SearchedText = {
+  read: ({ entry }) => entry.name.toLowerCase(),
+  hasName: true,
+  hasNamespace: true,
+};
 
 /** What `readPlan` starts from. It has no valid `limit`, so one must be given. */
 export const NO_OPTIONS: WindowPlan = {

@@ -1,6 +1,7 @@
 import type { Health } from "../../kube/index.js";
+import { textTest } from "../../query/search.js";
 import { isProblem } from "../../ui/health.js";
-import { type Row, type RowIndex, textTest } from "../../ui/row-index.js";
+import type { Row, RowIndex } from "../../ui/row-index.js";
 
 /** One group of pods, and its place in the scrolled content. */
 export interface Card {

@@ -1,11 +1,11 @@
 import { html, nothing, type TemplateResult } from "lit";
 import { repeat } from "lit/directives/repeat.js";
 import { type Problem, type Problems, problems } from "../../kube/index.js";
+import { textTest } from "../../query/search.js";
 import { formatCount, formatNamespaces, freshnessBadge } from "../../ui/freshness.js";
 import { healthMark } from "../../ui/icons.js";
 import { Keeper } from "../../ui/keeper.js";
 import { notice } from "../../ui/notice.js";
-import { textTest } from "../../ui/row-index.js";
 import { searchBox } from "../../ui/search-box.js";
 import { icon, PATHS } from "../icons.js";
 import { outageNotice, refusalBanner } from "../outage.js";

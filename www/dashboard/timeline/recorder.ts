@@ -1,5 +1,6 @@
 import type { Watch, WatchEvent, WatchOptions } from "../../lib/index.js";
-import { keyOf, textTest } from "../../ui/row-index.js";
+import { textTest } from "../../query/search.js";
+import { keyOf } from "../../query/slot.js";
 import { POLL_MS } from "../../ui/table-rows.js";
 import type { Connection } from "../connection.js";
 
