@@ -3,6 +3,7 @@ import assert from "node:assert/strict";
 import { cpSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { test } from "node:test";
+import { setTimeout as sleep } from "node:timers/promises";
 import { newNamespace } from "../e2e/support/objects.js";
 import { launchBrowser, openPage } from "../support/browser.js";
 import { startControlPlane } from "../support/control-plane.js";
@@ -76,7 +77,8 @@ test("the React example, on two real clusters", async (t) => {
   const url = await startExample(t, { east: east.plane, west: west.plane });
   const browser = await launchBrowser();
   t.after(() => browser.close());
-  const page = await openPage(browser, url);
+  const context = await browser.newContext();
+  const page = await openPage(context, url);
 
   const [tokens, addresses, socketsWithData] = [[], [], []];
   page.on("request", (request) => addresses.push(request.url()));
@@ -133,6 +135,33 @@ test("the React example, on two real clusters", async (t) => {
     assert.ok(await page.getByRole("button", { name: "More web" }).isDisabled());
   });
 
+  await t.test("a second tab, a details pane and a return to a route make no list", async () => {
+    const lists = [];
+    const openPods = async () => {
+      const tab = await openPage(context, `${url}#/east/pods`);
+      tab.on("request", (request) => /pods\?.*limit=1000/.test(request.url()) && lists.push(request.url()));
+      await tab.getByLabel("Namespace").fill(NAMESPACE);
+      await tab.getByRole("button", { name: "Show" }).click();
+      await tab.getByLabel("Token").first().fill(tokens.at(-1));
+      await tab.getByRole("button", { name: "Sign in" }).first().click();
+      await expectText(tab.locator("main"), /Live\..*cart.*stock.*till/);
+      return tab;
+    };
+    const [first, second] = [await openPods(), await openPods()];
+    await second.getByRole("button", { name: "Open cart" }).click();
+    await expectText(second.getByRole("complementary"), /^cartapp:1$/);
+    await first.close();
+
+    const link = (name) => second.getByRole("region", { name: "east" }).getByRole("link", { name });
+    await link("deployments").click();
+    // Past the half second for which a connection lingers.
+    await sleep(1000);
+    await link("pods").click();
+    await expectText(second.locator("main"), /Live\..*cart.*stock.*till/);
+    assert.deepEqual([lists.length, second.errors], [1, []]);
+    await second.close();
+  });
+
   await t.test("an empty list says so only while it is live", async () => {
     await go("west", "pods");
     await expectText(main, /Live\..*There are none\./);
@@ -146,7 +175,7 @@ test("the React example, on two real clusters", async (t) => {
     await go("east", "pods");
     await expectText(main, /Live\..*cartPending.*stock.*till/);
     await page.getByLabel("Search").fill("T !cart");
-    await expectRows(["stock\tPending\tunscheduled", "till\tPending\tunscheduled"]);
+    await expectRows(["stock\tPending\tunscheduled\tOpen", "till\tPending\tunscheduled\tOpen"]);
     await assertAccessible(page, "the pods");
     const stored = JSON.stringify([
       await page.context().storageState({ indexedDB: true }),

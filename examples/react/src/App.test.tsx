@@ -29,6 +29,8 @@ async function signIn(token: string): Promise<void> {
   const account = within(screen.getByRole("region", { name: "east" }));
   fireEvent.change(account.getByLabelText("Token"), { target: { value: token } });
   fireEvent.click(account.getByText("Sign in"));
+  // Once for the sign-in, and once for the watches that it starts.
+  await settle();
   await settle();
 }
 

@@ -5,6 +5,7 @@ import { Deployments } from "./Deployments";
 import { Overview } from "./Overview";
 import { Pods } from "./Pods";
 import { type Connect, openSession, type Session } from "./session";
+import { askForUser } from "./user";
 
 const PAGES = new Map([
   ["deployments", Deployments],
@@ -23,14 +24,18 @@ export function App({ names, connect }: { names: readonly string[]; connect: Con
   const route = useSyncExternalStore(onHashChange, () => location.hash || "#/");
   const sessionOf = (name: string) => sessions.find((session) => session.name === name);
 
-  function signIn(name: string, token: string): void {
+  async function signIn(name: string, token: string): Promise<void> {
     const session = sessionOf(name);
     if (session) session.renew(token);
-    else setSessions([...sessions, openSession(connect, name, token)]);
+    else {
+      const opened = openSession(connect, name, token, await askForUser(name, token));
+      setSessions((others) => [...others.filter((other) => other.name !== name), opened]);
+    }
     void queries.resetQueries({ queryKey: [name] });
   }
 
   function signOut(session: Session): void {
+    void session.cluster.forget();
     session.cluster.close();
     queries.removeQueries({ queryKey: [session.name] });
     setSessions(sessions.filter((other) => other !== session));

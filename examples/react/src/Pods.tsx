@@ -4,6 +4,7 @@ import { windowOf } from "kubetide/query";
 import { useLive } from "kubetide/react";
 import { useEffect, useState } from "react";
 import { List } from "./List";
+import { PodDetails } from "./PodDetails";
 import type { Session } from "./session";
 
 const PAGE_ROWS = 50;
@@ -22,6 +23,7 @@ export function Pods({ session, namespace }: { session: Session; namespace: stri
     [cluster, namespace],
   );
 
+  const [chosen, setChosen] = useState<string>();
   const [search, setSearch] = useState("");
   const [order, setOrder] = useState<Order>("Name");
   const [wantedPage, setPage] = useState(0);
@@ -33,6 +35,12 @@ export function Pods({ session, namespace }: { session: Session; namespace: stri
   useEffect(() => set?.({ search, sort: ORDERS[order], offset }), [set, search, order, offset]);
   if (!table) return null;
 
+  const openButton = ({ metadata: { name } }: Pod) => (
+    <button type="button" aria-label={`Open ${name}`} onClick={() => setChosen(name)}>
+      Open
+    </button>
+  );
+
   return (
     <List
       title={`Pods in ${session.name}, ${namespace}`}
@@ -40,7 +48,11 @@ export function Pods({ session, namespace }: { session: Session; namespace: stri
       status={table.status}
       retry={() => cluster.retry()}
       empty={search.trim() ? "None matches the search." : undefined}
-      columns={{ Status: podStatus, Node: (pod) => pod.spec?.nodeName ?? "unscheduled" }}
+      columns={{
+        Status: podStatus,
+        Node: (pod) => pod.spec?.nodeName ?? "unscheduled",
+        Details: openButton,
+      }}
     >
       <search>
         <label>
@@ -74,6 +86,7 @@ export function Pods({ session, namespace }: { session: Session; namespace: stri
           </div>
         )}
       </search>
+      {chosen && <PodDetails session={session} namespace={namespace} name={chosen} />}
     </List>
   );
 }

@@ -1,5 +1,6 @@
 // All that stands between the app and kubetide.
 import type { Cluster, ConnectOptions } from "kubetide";
+import { acrossTabs } from "kubetide/tabs";
 
 export type Connect = (options: ConnectOptions) => Cluster;
 export type Session = ReturnType<typeof openSession>;
@@ -7,9 +8,11 @@ export type Session = ReturnType<typeof openSession>;
 const base64url = (text: string) => btoa(text).replaceAll("+", "-").replaceAll("/", "_").replaceAll("=", "");
 
 /** The token is kept in this closure and nowhere else. Each request and each WebSocket reads the latest. */
-export function openSession(connect: Connect, name: string, token: string) {
+export function openSession(connect: Connect, name: string, token: string, user: string | undefined) {
   const cluster = connect({
     url: `/clusters/${name}`,
+    keepMs: 300_000,
+    share: user ? acrossTabs({ key: user }) : undefined,
     headers: () => ({ Authorization: `Bearer ${token}` }),
     webSocket: (url) =>
       new WebSocket(url, [
@@ -18,6 +21,7 @@ export function openSession(connect: Connect, name: string, token: string) {
       ]),
   });
 
+  /** It follows a 401, which has ended the keeping and sharing. So the new token may be another user's. */
   function renew(next: string): void {
     token = next;
     cluster.retry();

@@ -13,6 +13,10 @@ export class Browser {
     return this.#channels.size === 0 && [...this.#queues.values()].every((queue) => queue.length === 0);
   }
 
+  get channelNames() {
+    return [...this.#channels].map(({ name }) => name);
+  }
+
   /** Gives a tab with `share`, `hang()` and `wake()`. */
   openTab(key) {
     let held;
