@@ -103,8 +103,9 @@ test("forget, and a 401 for any request, drop what was kept and end the keeping"
   for (const signOut of signOuts) {
     const link = await left(t);
     await signOut(link);
-    await link.leave(PODS);
-    assert.equal((await link.back()).watch.size, 0);
+    const options = { fieldSelector: "spec.nodeName=later" };
+    await link.leave(PODS, options);
+    assert.deepEqual([(await link.back()).watch.size, (await link.back(options)).watch.size], [0, 0]);
   }
 });
 

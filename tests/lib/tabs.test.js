@@ -77,3 +77,20 @@ test("what a leader's `fetch` throws stays in its tab", async (t) => {
   await soon(() => errors.length > 0 && browser.inFlight === 0);
   assert.deepEqual(new Set(errors.map(({ code, cause }) => [code, cause].join())), new Set(["network,"]));
 });
+
+test("a tab gets nothing from one of another key, or one that has yet to notice a sign-out", async (t) => {
+  const browser = new Browser();
+  const open = (key) => wire(t, { share: browser.openTab(key).share, persist: { key: "the same" } });
+  const assertAlone = async ({ cluster, next }) => {
+    const watch = cluster.watch("secrets");
+    await next();
+    assert.equal(watch.size, 0);
+  };
+  const first = open("alice");
+  const leader = first.cluster.watch("secrets");
+  (await first.next()).sync(10, [pod("a", 1)]);
+  await leader.ready;
+  await assertAlone(open("bob"));
+  await first.cluster.forget();
+  await assertAlone(open("alice"));
+});
