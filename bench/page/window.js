@@ -1,12 +1,14 @@
 // One React table, fed by `windowOf` or by a plain loop.
 import { connect } from "kubetide";
-import { windowOf } from "kubetide/query";
 import { useLive } from "kubetide/react";
 import { createElement as h, memo, useEffect, useMemo, useState, useSyncExternalStore } from "react";
 import { createRoot } from "react-dom/client";
 import { drain, pickSelected, readLines, SELECT, STREAMING_LIST } from "./contenders.js";
 import { heldBytes, load, nextTask, timed } from "./probes.js";
 import { Source } from "./source.js";
+
+// With a static import, the page could not be bundled `--against` a build that lacks it.
+const { windowOf } = await import("kubetide/query");
 
 const ROWS = 50;
 /** About one event, so that changes come one by one. */
