@@ -9,8 +9,6 @@ import { type Field, haveSameText, type Layout, measure } from "./fields.js";
 import { type Health, type HealthCounts, isProblem, noHealthCounts } from "./health.js";
 import { type Scale, ScaleVotes } from "./scales.js";
 
-export { textTest };
-
 /** The scale is checked once this many rows are in, so that a long list is seldom sorted twice. */
 const SAMPLE_ROWS = 100;
 

@@ -1,9 +1,9 @@
 import { html, nothing, type PropertyValues, type TemplateResult } from "lit";
 import { guard } from "lit/directives/guard.js";
 import { repeat } from "lit/directives/repeat.js";
+import { textTest } from "../../query/search.js";
 import { formatCount, formatTime } from "../../ui/freshness.js";
 import { notice } from "../../ui/notice.js";
-import { textTest } from "../../ui/row-index.js";
 import { PATHS } from "../icons.js";
 import { Pane } from "../pane.js";
 import { link, showReference } from "../shell.js";
