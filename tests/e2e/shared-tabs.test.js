@@ -68,14 +68,12 @@ describe("tabs that share", () => {
       const { pods, gateway, leader, watch, isExact, watchesOpen } = await startSite(t);
       const followers = [await watch(), await watch()];
       await go(leader);
+      const states = async () => (await Promise.all(followers.map((probe) => probe.states()))).flat();
+      if (what === "hangs") await eventually(async () => (await states()).includes("stale"));
       await pods.add("meanwhile");
       for (const probe of followers) {
         await isExact(probe);
         assert.deepEqual(summary(await probe.takeEvents()), ["ADDED meanwhile"]);
-      }
-      if (what === "hangs") {
-        const states = await Promise.all(followers.map((probe) => probe.states()));
-        assert.ok(states.flat().includes("stale"), "live on the word of a hung tab");
       }
       await WAYS_BACK[what]?.(leader);
       await pods.add("later");

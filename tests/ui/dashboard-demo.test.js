@@ -1,11 +1,12 @@
 // The dashboard as `npx kubetide --demo` serves it.
 import assert from "node:assert/strict";
 import { after, test } from "node:test";
+import { setTimeout as sleep } from "node:timers/promises";
 import { startCommand } from "../cli/command.js";
 import { launchBrowser, openPage } from "../support/browser.js";
 import { eventually } from "../support/eventually.js";
 import { expectParameter } from "./dashboard-page.js";
-import { expectText } from "./page.js";
+import { expectLive, expectText } from "./page.js";
 
 const [browser, demo] = await Promise.all([
   launchBrowser(),
@@ -33,6 +34,37 @@ test("three clicks lead from the first page to the log line that explains the fa
     const [box, pane] = [await line.boundingBox(), await page.getByRole("log").boundingBox()];
     assert.ok(box.y >= pane.y && box.y + box.height <= pane.y + pane.height, "it needs no scrolling");
   });
+});
+
+test("a second tab, and a return to a kind, list no pods", async (t) => {
+  const context = await browser.newContext();
+  t.after(() => context.close());
+  const lists = [];
+  context.on(
+    "request",
+    (request) => /api\/v1\/.*pods\?.*limit=\d\d/.test(request.url()) && lists.push(request.url()),
+  );
+  const openTab = async () => {
+    const page = await openPage(context, `${demo.origin}/?resource=pods`);
+    await expectLive(page);
+    return page;
+  };
+  const [first, second] = [await openTab(), await openTab()];
+  await first.close();
+
+  const show = (query) =>
+    second.evaluate((query) => {
+      history.pushState(null, "", query);
+      dispatchEvent(new PopStateEvent("popstate"));
+    }, query);
+  await show("?resource=services");
+  await second.getByRole("columnheader", { name: /Cluster-IP/i }).waitFor();
+  // Past the half second for which a connection lingers.
+  await sleep(1000);
+  await show("?resource=pods");
+  await second.getByRole("columnheader", { name: "Restarts" }).waitFor();
+  await expectLive(second);
+  assert.deepEqual([lists.length, second.errors], [1, []], String(lists));
 });
 
 test("the header names the context, and the page switches among those that it was given, and no others", async (t) => {

@@ -29,12 +29,9 @@ export class Connection {
   /** `changed` is called whenever discovery or `identify` ends. */
   constructor(context: KubeContext, changed: () => void) {
     this.context = context;
-    this.cluster = connect({
-      url: context.url || "/",
-      keepMs: KEEP_MS,
-      // The command's URL names the user as well as the cluster. Behind any other host, the user is not known.
-      share: context.server ? acrossTabs({ key: "dashboard" }) : undefined,
-    });
+    // The command's URL names the cluster and the user. Behind any other host, either may change unseen.
+    const reuse = context.server && { keepMs: KEEP_MS, share: acrossTabs({ key: "dashboard" }) };
+    this.cluster = connect({ url: context.url || "/", ...reuse });
     this.clock = new ServerClock(this.cluster);
     this.#changed = changed;
     const { settings, clock } = servicesOf(this.cluster);
