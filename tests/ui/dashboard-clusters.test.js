@@ -7,6 +7,7 @@ import { after, test } from "node:test";
 import { promisify } from "node:util";
 import { ask, clusterInfo, openSocket, startCommand } from "../cli/command.js";
 import { editKubeconfig } from "../cli/kubeconfig.js";
+import { inStore } from "../e2e/support/database.js";
 import { launchBrowser, openPage } from "../support/browser.js";
 import { startControlPlane } from "../support/control-plane.js";
 import { eventually } from "../support/eventually.js";
@@ -145,7 +146,7 @@ for (const user of ["admin", "alice"]) {
   });
 }
 
-test("every request names the cluster, no URL holds a token, and the browser stores nothing", async (t) => {
+test("every request names the cluster, no URL holds a token, and the browser stores only a random id", async (t) => {
   const port = await onePort(t);
   await port.run([], kubeconfig({ prod: [prod] }));
   const logged = pod("logged", { node: "" });
@@ -162,11 +163,14 @@ test("every request names the cluster, no URL holds a token, and the browser sto
   assert.ok(!told.includes(prod.users.admin.token));
   const stored = await page.evaluate(async () => [
     ...Object.keys({ ...localStorage, ...sessionStorage }),
-    ...(await indexedDB.databases()),
+    ...(await indexedDB.databases()).map(({ name }) => name),
     ...(await caches.keys()),
     ...document.cookie,
   ]);
-  assert.deepEqual(stored, []);
+  assert.deepEqual(stored, ["kubetide"]);
+  // Tabs share under this id.
+  assert.deepEqual(await inStore(page, (store) => store.getAllKeys()), [["dashboard", port.origin + url]]);
+  assert.match(JSON.stringify(await inStore(page, (store) => store.getAll())), /^\[\{"id":"[\d-]+"\}\]$/);
 });
 
 test("a context's URL lasts over a restart and a new token, and leads to no other cluster or user", async (t) => {
