@@ -71,8 +71,8 @@ describe("a sign-out", { concurrency: 2 }, () => {
       site.isDown = true;
       const watch = await startWatch(tab, resource, options, connection);
       await watch.firstError();
-      site.isDown = false;
       await watch.run(({ watch }) => watch.stop());
+      site.isDown = false;
       return watch.names();
     };
     await site.signIn("alice");
